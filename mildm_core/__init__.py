@@ -1,0 +1,3 @@
+"""Multi-instance learning with discriminative bag mapping."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,219 @@
+"""Bags of instances, held as one matrix and the row at which each bag starts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mildm_core.errors import DataError
+from mildm_core.numerics import Floats, Ints, Matrix, is_sparse, squared_norms, stack_rows
+from mildm_core.timing import SharedValue
+
+T = TypeVar("T")
+
+LARGEST_VALUE = 1e60
+"""Past this, the squares of squared distances would overflow."""
+
+
+class Bags:
+    """An immutable sequence of bags.
+
+    `bags[3]` is one bag's 2-D array. A slice, an index array or a mask gives a subset that
+    remembers its `root`, so that folds look up what was computed once for all the bags.
+
+    Parameters
+    ----------
+    instances : array or sparse matrix of shape (n_instances, n_features)
+    offsets : array of shape (n_bags + 1,)
+        Bag i is `instances[offsets[i]:offsets[i + 1]]`.
+    """
+
+    def __init__(self, instances: Matrix, offsets: Any) -> None:
+        self._instances = as_matrix(instances)
+        self._link(None, np.arange(len(offsets) - 1), np.asarray(offsets, dtype=np.intp))
+
+    def _link(self, parent: Bags | None, positions: Ints, offsets: Ints) -> None:
+        self.parent = parent
+        self.positions = positions  # of these bags in the root
+        self.offsets = offsets
+        self.sizes: Ints = offsets[1:] - offsets[:-1]
+        self._instance_rows: Ints | None = None
+        self._memory: dict[Hashable, SharedValue] = {}
+
+    @classmethod
+    def from_arrays(cls, arrays: Any) -> Bags:
+        """Copy a sequence of 2-D arrays, one a bag."""
+        matrices = [as_matrix(array) for array in arrays]
+        if not matrices:
+            raise DataError("There are no bags.")
+        for number, matrix in enumerate(matrices, 1):
+            if matrix.ndim != 2 or matrix.shape[1] != matrices[0].shape[1]:
+                raise DataError(
+                    f"Bag {number} has shape {matrix.shape}. Each bag must be a 2-D array with a "
+                    "row for each instance, and all must have the same number of columns."
+                )
+        return cls(stack_rows(matrices), np.cumsum([0, *(m.shape[0] for m in matrices)]))
+
+    @property
+    def root(self) -> Bags:
+        return self if self.parent is None else self.parent
+
+    @property
+    def instance_rows(self) -> Ints:
+        """Each instance's row in the root."""
+        if self._instance_rows is None:
+            shifts = self.root.offsets[self.positions] - self.offsets[:-1]
+            self._instance_rows = np.arange(self.n_instances) + np.repeat(shifts, self.sizes)
+        return self._instance_rows
+
+    @property
+    def instances(self) -> Matrix:
+        """All instances as one matrix. A subset copies them on first use."""
+        if self._instances is None:
+            self._instances = self.root.instances[self.instance_rows]
+        return self._instances
+
+    @property
+    def owners(self) -> Ints:
+        """Each instance's bag."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @property
+    def n_instances(self) -> int:
+        return int(self.offsets[-1])
+
+    @property
+    def n_features(self) -> int:
+        return int(self.root.instances.shape[1])
+
+    @property
+    def shape(self) -> tuple[int]:
+        """Makes scikit-learn index folds as arrays, so that they keep their root."""
+        return (len(self),)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __iter__(self) -> Iterator[Matrix]:
+        return (self[position] for position in range(len(self)))
+
+    def __getitem__(self, key: Any) -> Any:
+        positions = self.positions[key]
+        root = self.root
+        if positions.ndim == 0:
+            return root.instances[root.offsets[positions] : root.offsets[positions + 1]]
+        offsets = np.zeros(len(positions) + 1, dtype=np.intp)
+        np.cumsum(root.sizes[positions], out=offsets[1:])
+        subset = object.__new__(Bags)
+        subset._instances = None
+        subset._link(root, positions, offsets)
+        return subset
+
+    def __reduce__(self) -> tuple[type[Bags], tuple[Matrix, Ints]]:
+        """Travel to another process without the root or anything remembered."""
+        return Bags, (self.instances, self.offsets)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} bags, {self.n_instances} instances, {self.n_features} features>"
+
+    def detached(self) -> Bags:
+        """The same bags as a root of their own, with nothing remembered."""
+        return Bags(self.instances, self.offsets)
+
+    def singletons(self) -> Bags:
+        """Every instance as a bag of its own."""
+        return Bags(self.instances, np.arange(self.n_instances + 1))
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute a value once for these bags. The caller must not change it."""
+        return (self._memory.get(key) or self._memory.setdefault(key, SharedValue())).get(compute)
+
+    def per_bag(self, key: Hashable, compute: Callable[[Bags], Matrix]) -> Matrix:
+        """Rows of `compute(root)`, computed once. Each row must depend on its own bag alone."""
+        root = self.root
+        return root.remember(key, lambda: compute(root))[self.positions]
+
+    def means(self) -> Matrix:
+        """Each bag's mean instance, of shape (n_bags, n_features); sparse if the bags are."""
+        return self.per_bag("means", _means)
+
+    def total_variance(self) -> float:
+        """The instances' variance, summed over the features."""
+        return self.remember("total variance", self._total_variance)
+
+    def _total_variance(self) -> float:
+        # Within bags plus between bags, so a fold costs bags × features and copies no instance.
+        means, shares = self.means(), self.sizes / self.n_instances
+        between = _scatter(means, shares)
+        return float(shares @ self.per_bag("scatter", _scatter_within) + between)
+
+
+def _means(bags: Bags) -> Matrix:
+    from scipy import sparse
+
+    weights = np.repeat(1 / bags.sizes, bags.sizes)
+    averaging = sparse.csr_array((weights, np.arange(bags.n_instances), bags.offsets))
+    return averaging @ bags.instances
+
+
+def _scatter(rows: Matrix, shares: Floats) -> float:
+    """The weighted mean squared distance of rows from their weighted mean."""
+    centre = shares @ rows
+    if is_sparse(rows):
+        return max(0.0, float(shares @ squared_norms(rows) - centre @ centre))
+    return float(shares @ squared_norms(rows - centre))
+
+
+def _scatter_within(bags: Bags) -> Floats:
+    means = bags.means()
+    if is_sparse(means):
+        squares = np.add.reduceat(squared_norms(bags.instances), bags.offsets[:-1]) / bags.sizes
+        return np.maximum(squares - squared_norms(means), 0)
+    deviations = np.repeat(means, bags.sizes, axis=0)
+    deviations -= bags.instances
+    return np.add.reduceat(squared_norms(deviations), bags.offsets[:-1]) / bags.sizes
+
+
+def as_matrix(values: Any) -> Matrix:
+    """A float64 array, or a `csr_array` for sparse input."""
+    if hasattr(values, "tocsr"):
+        from scipy import sparse
+
+        return sparse.csr_array(values, dtype=np.float64)
+    try:
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"Instances must be rows of numbers: {error}.") from error
+
+
+def stored_values(matrix: Matrix) -> Floats:
+    """A matrix's values, without the zeros that a sparse one leaves out."""
+    return matrix.data if is_sparse(matrix) else matrix
+
+
+def as_bags(bags: Any, n_features: int | None = None) -> Bags:
+    """Bags that an estimator can use, from `Bags` or a sequence of 2-D arrays."""
+    if not isinstance(bags, Bags):
+        bags = Bags.from_arrays(bags)
+    if bags.root.remember("fault", lambda: _fault(bags.root)):
+        # The fault may lie in a bag outside this subset, which then cannot use its root.
+        if fault := _fault(bags):
+            raise DataError(fault)
+        bags = bags.detached()
+    if n_features not in (None, bags.n_features):
+        raise DataError(f"The bags have {bags.n_features} features, but training had {n_features}.")
+    return bags
+
+
+def _fault(bags: Bags) -> str:
+    if not bags.sizes.all():
+        return f"Bag {bags.sizes.argmin() + 1} is empty. Leave it out."
+    values = stored_values(bags.instances)
+    largest = max(values.max(initial=0), -values.min(initial=0))
+    if np.isnan(largest):
+        return "The bags have missing values. Put a Preprocessor first, which fills them in."
+    if largest > LARGEST_VALUE:
+        return f"The bags hold a value of size {largest:g}; the limit is {LARGEST_VALUE:g}."
+    return ""

@@ -1,0 +1,1 @@
+"""Classifiers of single rows, such as mapped bags."""

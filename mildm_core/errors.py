@@ -1,0 +1,20 @@
+"""The errors a user can act on. Each message is a plain sentence: the cause, then the remedy."""
+
+
+class MildmError(ValueError):
+    """A problem to show as it is, without a traceback."""
+
+
+class DataError(MildmError):
+    """A file or an array cannot be read, written or learned from."""
+
+
+class SettingsError(MildmError):
+    """The settings are invalid, or do not suit the data."""
+
+
+class Cancelled(BaseException):
+    """Raised by a progress callback to stop the work.
+
+    Like KeyboardInterrupt it is no Exception, so that it is never recorded as a method's failure.
+    """

@@ -1,0 +1,169 @@
+"""What every estimator shares: label handling, graded scores and one-against-rest."""
+
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.exceptions import NotFittedError
+
+from mildm_core.bags import Bags, as_bags
+from mildm_core.dataset import guess_positive
+from mildm_core.errors import DataError, SettingsError
+from mildm_core.numerics import TIE, Floats, Ints
+from mildm_core.progress import step
+
+
+class Estimator(BaseEstimator):
+    """An estimator that a model file can hold.
+
+    The file stores the class name, the constructor's arguments and each attribute ending in `_`.
+    These may be numbers, text, arrays, lists, dicts with text keys, or other `Estimator`s. Their
+    names are part of the file format: renaming one needs a migration.
+    """
+
+    def _require_fit(self) -> None:
+        if not hasattr(self, "n_features_in_"):
+            raise NotFittedError(f"Call fit before using this {type(self).__name__}.")
+
+    def _fitted_bags(self, X: Any) -> Bags:
+        self._require_fit()
+        return as_bags(X, self.n_features_in_)
+
+
+class Verdict(NamedTuple):
+    """For each bag or row, the predicted class's position and a score from 0 to 1 a class."""
+
+    predicted: Ints
+    scores: Floats
+
+
+def verdict_of(scores: Floats) -> Verdict:
+    """Predict the class that scores highest, or the first of those tied.
+
+    A 1-D array holds the second of two classes' scores.
+    """
+    if scores.ndim == 1:
+        scores = np.column_stack([1 - scores, scores])
+    return Verdict((scores >= scores.max(axis=1, keepdims=True) - TIE).argmax(axis=1), scores)
+
+
+def shares(scores: Floats) -> Floats:
+    """Scale non-negative scores to sum to 1 along the last axis; equal shares where all are 0."""
+    total = scores.sum(axis=-1, keepdims=True)
+    return np.divide(
+        scores, total, out=np.full(scores.shape, 1 / scores.shape[-1]), where=total > 0
+    )
+
+
+class Labels(NamedTuple):
+    """Labels as codes from 0. Of two classes, the positive one has code 1."""
+
+    classes: np.ndarray  # sorted, as scikit-learn expects
+    codes: Ints
+    swapped: bool  # whether codes run against `classes`
+
+
+def encode_labels(y: Any, count: int, positive: Any = None) -> Labels:
+    y = np.asarray(y)
+    if y.shape != (count,):
+        raise DataError(
+            f"Expected one label for each of {count} bags or rows, not shape {y.shape}."
+        )
+    if y.dtype == object and None in y:
+        raise DataError("Some labels are missing. Dataset.labelled() leaves those bags out.")
+    classes = np.unique(y)
+    if len(classes) < 2:
+        raise DataError("The training data has only one class, so there is nothing to learn.")
+    codes = np.searchsorted(classes, y)
+    if len(classes) > 2:
+        return Labels(classes, codes, False)
+    if positive is not None and positive not in classes.tolist():
+        raise SettingsError(f"The positive class {positive!r} is not among {classes.tolist()}.")
+    swapped = guess_positive(classes) == 0 if positive is None else classes[0] == positive
+    return Labels(classes, 1 - codes if swapped else codes, bool(swapped))
+
+
+class Classifier(ClassifierMixin, Estimator):
+    """A classifier with graded scores."""
+
+    classes_: np.ndarray
+
+    def classify(self, X: Any) -> Verdict:
+        """Labels and scores in one pass, both in the order of `classes_`."""
+        raise NotImplementedError
+
+    def predict(self, X: Any) -> np.ndarray:
+        predicted = self.classify(X).predicted
+        return self.classes_[predicted]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Scores of shape (n, n_classes), under scikit-learn's name. They are not calibrated."""
+        return self.classify(X).scores
+
+
+class BagClassifier(Classifier):
+    """A classifier of bags. Subclasses write `_fit` and `_scores`.
+
+    One that sets `needs_positive` only ever sees two classes, with 1 the positive one. Given
+    more, each class is learned against the rest. Its constructor takes `positive`, the label of
+    the positive class, where None means a label such as 1 or yes, or else the second.
+    """
+
+    needs_positive: ClassVar[bool] = False
+
+    def _fit(self, bags: Bags, y: Ints) -> None:
+        """Learn from labels coded 0, 1, ..."""
+        raise NotImplementedError
+
+    def _scores(self, bags: Bags) -> Floats:
+        """Shape (n_bags, n_classes), or (n_bags,) for class 1 of two. Over 0.5 means class 1."""
+        raise NotImplementedError
+
+    def _classify(self, bags: Bags) -> Verdict:
+        return verdict_of(self._scores(bags))
+
+    def _importance(self, bags: Bags) -> Floats:
+        """Shape (n_instances, n_classes). By default, each instance's score as a bag alone."""
+        return self._classify(bags.singletons()).scores
+
+    def _learns_against_rest(self) -> bool:
+        return self.needs_positive
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from `Bags` or a list of arrays of shape (n_instances, n_features)."""
+        bags = as_bags(X)
+        self.classes_, codes, self.swapped_ = encode_labels(
+            y, len(bags), getattr(self, "positive", None)
+        )
+        self.against_rest_: list[Self] = []
+        if len(self.classes_) > 2 and self._learns_against_rest():
+            for code in range(len(self.classes_)):
+                with step(code, len(self.classes_)):
+                    member = clone(self).set_params(positive=None)
+                    self.against_rest_.append(member.fit(bags, (codes == code).astype(np.intp)))
+        else:
+            self._fit(bags, codes)
+        self.n_features_in_ = bags.n_features
+        return self
+
+    def classify(self, X: Any) -> Verdict:
+        bags = self._fitted_bags(X)
+        if self.against_rest_:
+            scores = [member.classify(bags).scores[:, 1] for member in self.against_rest_]
+            return verdict_of(shares(np.column_stack(scores)))
+        predicted, scores = self._classify(bags)
+        return (
+            Verdict(1 - predicted, scores[:, ::-1]) if self.swapped_ else Verdict(predicted, scores)
+        )
+
+    def instance_importance(self, X: Any) -> Floats:
+        """How strongly each instance speaks for each class, of shape (n_instances, n_classes)."""
+        bags = self._fitted_bags(X)
+        if self.against_rest_:
+            return np.column_stack([m.instance_importance(bags)[:, 1] for m in self.against_rest_])
+        importance = self._importance(bags)
+        return importance[:, ::-1] if self.swapped_ else importance
+
+    def describe(self) -> str:
+        """What the method chose while learning, in words. Empty if it chooses nothing."""
+        return ""

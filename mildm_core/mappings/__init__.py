@@ -1,0 +1,1 @@
+"""Mappings from bags to vectors, as scikit-learn transformers."""

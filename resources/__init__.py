@@ -1,0 +1,1 @@
+"""The icon, example data and help, read with importlib.resources."""
