@@ -1,0 +1,1 @@
+"""Timings and accuracy tables. Run one with `python -m benchmarks.NAME`."""
