@@ -1,0 +1,239 @@
+"""The one distance kernel: squared Euclidean distances, in cache-sized tiles of a matrix product.
+
+Nearly every method needs one table, of the distance from each instance to each bag's nearest
+instance. It depends on neither labels nor settings, so all folds and methods share it.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from mildm_core.bags import Bags
+from mildm_core.numerics import NOISE, Floats, Ints, Matrix, blocks, dense, is_sparse, squared_norms
+from mildm_core.parallel import parallel_map
+from mildm_core.progress import checkpoint
+
+T = TypeVar("T")
+
+TILE = 384
+"""Rows and columns of a tile."""
+
+BLOCK = 2**21
+"""The most distances that a thread gathers before handing them on."""
+
+SHARED_TABLE_BYTES = 2**30
+OWN_TABLE_BYTES = 2**27
+"""The largest tables that are kept for folds to share, and for a single fit."""
+
+_NARROW = 512
+
+
+class _Product:
+    """Distances between `rows` and `points`, as |x|² - 2x·y + |y|²."""
+
+    def __init__(self, rows: Matrix, points: Matrix, centre: bool = True) -> None:
+        same = rows is points
+        if centre and not (is_sparse(rows) or is_sparse(points)):
+            # Far from the origin the three terms cancel. A median is not moved by outliers.
+            sample = np.sort(points[:: max(1, len(points) // 15)], axis=0)
+            points = points - sample[len(sample) // 2]
+            rows = points if same else rows - sample[len(sample) // 2]
+        self.rows, self.points = rows, points
+        self.point_norms = squared_norms(points)
+        self.row_norms = self.point_norms if same else squared_norms(rows)
+        # With the norms as two more columns, the product alone gives the distances.
+        self.joined = centre and not (is_sparse(rows) or is_sparse(points))
+        self.joined &= rows.shape[1] <= _NARROW
+        if self.joined:
+            self.rows = np.column_stack([rows, self.row_norms, np.ones(len(rows))])
+            self.points = np.column_stack([-2 * points, np.ones(len(points)), self.point_norms])
+
+    def against(self, columns: slice) -> Callable[[slice], Floats]:
+        """A function from a slice of the rows to their distances from these points."""
+        rows, points = self.rows, self.points[columns]
+        if self.joined:
+            return lambda part: rows[part] @ points.T
+        if is_sparse(points) and is_sparse(rows):
+            multiply = _sparse_product(rows, points)
+        else:
+            multiply = lambda part: dense(rows[part] @ points.T)  # noqa: E731
+
+        def tile(part: slice) -> Floats:
+            distances = multiply(part)
+            distances *= -2
+            distances += self.row_norms[part, None]
+            distances += self.point_norms[columns]
+            return distances
+
+        return tile
+
+
+def _sparse_product(rows: Matrix, points: Matrix) -> Callable[[slice], Floats]:
+    """Sparse × dense is far quicker than sparse × sparse, so spell out the features in use."""
+    used, places = np.unique(points.indices, return_inverse=True)
+    spelled = np.zeros((len(used), points.shape[0]))
+    owners = np.repeat(np.arange(points.shape[0]), np.diff(points.indptr))
+    np.add.at(spelled, (places, owners), points.data)
+    rows = rows[:, used]
+    return lambda part: rows[part] @ spelled
+
+
+def _snap(distances: Floats, norms: Floats) -> Floats:
+    """Rounding leaves equal instances a tiny distance, of either sign. Make it exactly 0."""
+    distances[distances <= NOISE * norms] = 0
+    return distances
+
+
+class _Piece(NamedTuple):
+    """At most a tile's side of instances."""
+
+    rows: slice
+    bags: slice
+    starts: Ints  # of those bags, within the piece
+
+
+def _strips(offsets: Ints, most_bags: int) -> list[list[_Piece]]:
+    """Cut bags into strips: one piece of several whole bags, or one large bag in pieces."""
+    strips, first = [], 0
+    while first < len(offsets) - 1:
+        start = int(offsets[first])
+        fitting = int(np.searchsorted(offsets, start + TILE, "right")) - 1
+        end = max(first + 1, min(fitting, first + most_bags))
+        starts = offsets[first:end] - start
+        strips.append(
+            [
+                _Piece(slice(start + part.start, start + part.stop), slice(first, end), starts)
+                for part in blocks(int(offsets[end]) - start, TILE)
+            ]
+        )
+        first = end
+    return strips
+
+
+def _lower(target: Floats, tile: Floats, starts: Ints) -> None:
+    """Lower each row of `target` to the minimum over one bag's rows of the tile."""
+    if len(starts) == len(tile):
+        minima = tile
+    elif tile.size < 1000 * len(starts):
+        minima = np.minimum.reduceat(tile, starts)
+    else:  # reduceat does not use vector instructions along this axis
+        minima = np.empty((len(starts), tile.shape[1]))
+        for row, (start, stop) in zip(minima, pairwise([*starts.tolist(), None]), strict=True):
+            np.minimum.reduce(tile[start:stop], 0, None, row)
+    np.minimum(target, minima, out=target)
+
+
+def nearest(bags: Bags, points: Matrix, centre: bool = True) -> Floats:
+    """The squared distance from each bag's nearest instance to each point: (n_bags, n_points).
+
+    `centre=False` saves a copy of data that is known to lie around the origin.
+    """
+    product = _Product(bags.instances, points, centre)
+    answer = np.full((len(bags), points.shape[0]), np.inf)
+    strips = _strips(bags.offsets, TILE)
+
+    def fill(job: tuple[slice, slice]) -> None:
+        columns, share = job
+        tile = product.against(columns)
+        for strip in strips[share]:
+            for piece in strip:
+                checkpoint()
+                _lower(answer[piece.bags, columns], tile(piece.rows), piece.starts)
+        rows = slice(strips[share][0][0].bags.start, strips[share][-1][0].bags.stop)
+        _snap(answer[rows, columns], product.point_norms[columns])
+
+    shares = blocks(len(strips), 32)
+    list(parallel_map(fill, [(c, s) for c in blocks(points.shape[0], TILE) for s in shares]))
+    return answer
+
+
+def reduce_distances(rows: Matrix, points: Matrix, reduce: Callable[[Floats], T]) -> list[T]:
+    """`reduce` of each block of rows' squared distances to all the points, in order."""
+    product = _Product(points, rows)  # this way round, only a block is ever made dense
+
+    def block(part: slice) -> T:
+        distances = product.against(part)(slice(None))
+        return reduce(_snap(distances, product.point_norms[part]).T)
+
+    return list(parallel_map(block, blocks(rows.shape[0], max(16, BLOCK // points.shape[0]))))
+
+
+def squared_distances(rows: Matrix, points: Matrix) -> Floats:
+    """The squared distance from each row to each point: (n_rows, n_points)."""
+    return nearest(Bags(rows, np.arange(rows.shape[0] + 1)), points)
+
+
+class TablePart(NamedTuple):
+    """`table(bags)[instances, bags]`."""
+
+    instances: slice
+    bags: slice
+    distances: Floats
+
+
+def table_parts(bags: Bags, digest: Callable[[TablePart], Any]) -> Iterator[Any]:
+    """Yield `digest` of each part of the table, in a fixed order, without holding the whole.
+
+    Distances are symmetric, so each tile is reduced both ways and only half are computed.
+    """
+    product = _Product(bags.instances, bags.instances)
+    norms = product.point_norms
+    strips = _strips(bags.offsets, max(1, BLOCK // bags.n_instances))
+
+    def digest_strip(index: int) -> list[Any]:
+        own = strips[index]
+        own_bags, start, stop = own[0].bags, own[0].rows.start, own[-1].rows.stop
+        # From this strip's instances to its own and later bags; from later instances to its bags.
+        outward = np.full((len(bags) - own_bags.start, stop - start), np.inf)
+        inward = np.full((bags.n_instances - stop, own_bags.stop - own_bags.start), np.inf)
+        for piece in own:
+            tile_of = product.against(piece.rows)
+            target = outward[:, _shifted(piece.rows, start)]
+            for strip in strips[index:]:
+                for other in strip:
+                    checkpoint()
+                    tile = tile_of(other.rows)
+                    _lower(target[_shifted(other.bags, own_bags.start)], tile, other.starts)
+                    if strip is not own:
+                        back = inward[_shifted(other.rows, stop)]
+                        np.minimum(back, np.minimum.reduceat(tile, piece.starts, 1), out=back)
+        parts = [
+            TablePart(slice(start, stop), slice(own_bags.start, None), outward.T),
+            TablePart(slice(stop, None), own_bags, inward),
+        ]
+        for part in parts:
+            _snap(part.distances, norms[part.instances, None])
+        return [digest(part) for part in parts]
+
+    for digests in parallel_map(digest_strip, range(len(strips))):
+        yield from digests
+
+
+def _shifted(part: slice, origin: int) -> slice:
+    return slice(part.start - origin, part.stop - origin)
+
+
+def table(bags: Bags) -> Floats:
+    """The squared distance from each instance to each bag's nearest: (n_instances, n_bags)."""
+    whole = np.empty((bags.n_instances, len(bags)))
+
+    def store(part: TablePart) -> None:
+        whole[part.instances, part.bags] = part.distances
+
+    list(table_parts(bags, store))
+    return whole
+
+
+def shared_table(bags: Bags) -> Floats | None:
+    """The table of these bags' root, computed once; None if it is too large to keep.
+
+    Its rows are indexed by `bags.instance_rows` and its columns by `bags.positions`.
+    """
+    root = bags.root
+    limit = OWN_TABLE_BYTES if bags is root else SHARED_TABLE_BYTES
+    # A few bags cut from many are cheaper on their own.
+    if 8 * len(root) * root.n_instances > limit or 4 * bags.n_instances < root.n_instances:
+        return None
+    return root.remember("table", lambda: table(root))
