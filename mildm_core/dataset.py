@@ -16,9 +16,13 @@ from mildm_core.numerics import Floats
 _POSITIVE_WORDS = ("1", "+1", "1.0", "+", "true", "t", "yes", "y", "pos", "positive", "active")
 
 
+def sounds_positive(name: Any) -> bool:
+    return str(name).strip().casefold() in _POSITIVE_WORDS
+
+
 def guess_positive(classes: Sequence[Any]) -> int:
     """Which of two classes is positive: the one named like 1 or yes, otherwise the second."""
-    first, second = (str(name).strip().casefold() in _POSITIVE_WORDS for name in classes)
+    first, second = map(sounds_positive, classes)
     return 0 if first and not second else 1
 
 
@@ -48,7 +52,17 @@ class Feature:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The user's choices about a file. Each field is also a command-line flag."""
+    """The user's choices about a file. Each field is also a command-line flag.
+
+    A column is given by its name, in any letter case, or by its number from 1.
+
+    Attributes
+    ----------
+    label_column : "" says that the file has no labels.
+    keep : columns to use as features although they look like names, row numbers or labels.
+    decimal : the decimal mark of a table, "." or ",".
+    sheet : the sheet of a workbook, or the variable of a MATLAB file.
+    """
 
     bag_column: str | None = None
     label_column: str | None = None
@@ -56,6 +70,9 @@ class ReadOptions:
     ignore: tuple[str, ...] = ()
     positive: str | None = None
     encoding: str | None = None
+    keep: tuple[str, ...] = ()
+    decimal: str | None = None
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +96,7 @@ class Dataset:
     groups : each bag's group, such as its patient. Folds keep a group together.
     bag_weights, instance_weights : kept for writing back, and never used in learning.
     notes : anything odd that reading found, in sentences.
+    bag_column, label_column : the columns that the ids and the labels were read from.
     """
 
     name: str
@@ -93,6 +111,8 @@ class Dataset:
     instance_weights: Floats | None = None
     notes: tuple[str, ...] = ()
     source: Source | None = None
+    bag_column: str | None = None
+    label_column: str | None = None
 
     @classmethod
     def from_arrays(
