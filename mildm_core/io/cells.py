@@ -1,0 +1,107 @@
+"""What the text of a spreadsheet cell means: a number, a word, or nothing."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from math import nan
+
+from mildm_core.io.request import ChoiceNeeded, shown
+
+VERBATIM = "'"
+"""As in spreadsheets, a cell that starts with an apostrophe is text, to be taken as it stands."""
+
+_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
+# Letter case counts here, since Na is sodium.
+_NO_TEXT = {"", "?", "NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_ERRORS}
+_NO_NUMBER = {text.casefold() for text in _NO_TEXT} | {"-", "--", "–", "—", ".", "none", "n.a."}
+_BLANK = re.compile(r"[\s\0\ufeff\u200b]*")
+
+
+def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|\d+"
+    return re.compile(
+        rf"([-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?)( ?%)?", re.A
+    )
+
+
+_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+_DECORATED = re.compile(r"[<>≤≥~(]? ?[$€£¥]? ?[-+]?[\d.,]*\d(?:[-)]| ?[$€£¥°%].{0,3}| \S{1,8})?")
+DATE = re.compile(r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?)(?:[ T].*)?")
+TOTAL = re.compile(r"(?:.* )?(?:sub)?totals?:?|(?:sum|summe|gesamt|average|mean|median):?", re.I)
+
+
+def trimmed(cell: str) -> str:
+    return cell.strip().strip("\0\ufeff\u200b")
+
+
+def is_blank(cell: str) -> bool:
+    return _BLANK.fullmatch(cell) is not None
+
+
+def is_verbatim(cell: str) -> bool:
+    return cell.startswith(VERBATIM)
+
+
+def as_text(cell: str) -> str | None:
+    """A cell's text without stray spaces, or None if it says that there is no value."""
+    if is_verbatim(cell):
+        return cell[1:]
+    text = unicodedata.normalize("NFC", trimmed(cell))
+    return None if text in _NO_TEXT else text
+
+
+def folded(text: str) -> str:
+    """What stays the same however a word is typed."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def as_number(cell: str, decimal: str = ".") -> float | None:
+    """A cell's number, NaN if it says that there is none, or None if it holds something else."""
+    text = trimmed(cell)
+    if not text.isascii() and "²" not in text and "³" not in text:
+        text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    if match := _NUMBER[decimal].fullmatch(text):
+        return float(match[1].translate(_PLAIN[decimal])) / (100 if match[2] else 1)
+    return nan if text.casefold() in _NO_NUMBER else None
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a number, with either decimal mark."""
+    number = as_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
+    if number is None:
+        number = as_number(cell, "." if "," in cell else ",")
+    return number is not None and number == number
+
+
+def resembles_number(cell: str) -> bool:
+    """Whether a cell was meant as a number, as `<0.5`, `(3)` and `12 mg` were."""
+    return is_number(cell) or _DECORATED.fullmatch(trimmed(cell)) is not None
+
+
+def number_text(number: float) -> str:
+    """The shortest text that reads back as this number."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def decimal_mark(cells: Iterable[str], usual: str | None) -> str:
+    """The decimal mark that these cells show. 1,234 and 1.234 show none, and may need a choice.
+
+    `usual` is the mark to assume in 1.234 when nothing else tells.
+    """
+    votes, doubtful = {".": 0, ",": 0}, ""
+    for cell in cells:
+        if "," in cell or "." in cell:
+            fitting = [mark for mark in votes if as_number(cell, mark) is not None]
+            if len(fitting) == 1:
+                votes[fitting[0]] += 1
+            elif fitting and is_number(cell) and ("," in cell or not usual):
+                doubtful = doubtful or cell
+    if doubtful and not any(votes.values()):
+        raise ChoiceNeeded(
+            f"Is the mark in {shown(doubtful)} a decimal mark, or does it separate thousands? "
+            "Say which decimal mark the file uses.",
+            "decimal",
+            list(votes),
+        )
+    return max(votes, key=votes.__getitem__)

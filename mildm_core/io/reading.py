@@ -1,0 +1,132 @@
+"""Opening a file of any supported format."""
+
+import hashlib
+import os
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from mildm_core.dataset import Dataset, Feature, ReadOptions, Source
+from mildm_core.errors import DataError
+from mildm_core.io import limits
+from mildm_core.io.arff import read_arff
+from mildm_core.io.arff_syntax import holds_row
+from mildm_core.io.assembly import assemble
+from mildm_core.io.request import ChoiceNeeded, Request
+from mildm_core.io.roles import Roles
+from mildm_core.io.table import Content
+from mildm_core.io.text import line_blocks
+from mildm_core.progress import Progress, checkpoint, collecting_notes, reporting_to, step
+
+READ_SUFFIXES = (".arff", ".arff.gz", ".csv", ".tsv", ".txt", ".xlsx", ".dat", ".data", ".mat")
+
+
+def read(
+    path: str | os.PathLike[str],
+    options: ReadOptions | None = None,
+    *,
+    progress: Progress | None = None,
+    features: Sequence[Feature] | None = None,
+    label_hint: str | None = None,
+    bag_hint: str | None = None,
+    **choices: Any,
+) -> Dataset:
+    """Read a file of bags.
+
+    Parameters
+    ----------
+    options, **choices : the user's choices, as `ReadOptions` or as its fields.
+    features : the schema of the model that the file will be predicted with. Columns with these
+        names are the features, labels are optional, and other columns are passed over.
+    label_hint, bag_hint : the columns that the model was trained with, used if the file has them.
+
+    Raises
+    ------
+    ChoiceNeeded
+        If the file can be read in more than one way.
+    DataError
+        If it cannot be read. The message names the place and the cause.
+    """
+    options = replace(options or ReadOptions(), **choices)
+    options = replace(options, ignore=_names(options.ignore), keep=_names(options.keep))
+    request = Request(Path(path), options, features, bag_hint, label_hint)
+    message = f"Reading {request.path.name}"
+    with reporting_to(progress), collecting_notes() as notes, explained(request):
+        with step(0, 20, message):
+            digest = _sha256(request.path)
+        with step(1, 20, message, length=17):
+            roles = Roles(parse(request), request)
+        with step(18, 20, message, length=2):
+            roles.settle()
+            checkpoint(0.5)
+            dataset = assemble(roles)
+            checkpoint(1)
+    source = Source(str(request.path.resolve()), digest, options)
+    dataset = replace(dataset, notes=tuple(notes), source=source)
+    # A file to be predicted may well hold only one of the classes, or none.
+    if options.positive is None or (features is not None and len(dataset.classes) != 2):
+        return dataset
+    return dataset.with_positive(str(options.positive))
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given or ()))
+
+
+@contextmanager
+def explained(request: Request) -> Iterator[None]:
+    """Refuse what is too large, and word every failure of the block as a problem of this file."""
+    path = request.path
+    try:
+        if not path.is_file():
+            what = "It is a folder or a device" if path.exists() else "There is no such file"
+            raise DataError(f"{what}. Check the path: {path}")
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise DataError(f"It is larger than the limit of {limits.FILE_BYTES >> 30} GB.")
+        yield
+    except ChoiceNeeded:
+        raise
+    except DataError as error:
+        raise DataError(f"Cannot read {path.name}. {error}") from None
+    except (EOFError, zlib.error) as error:
+        raise DataError(
+            f"Cannot read {path.name}. It is damaged or cut short: fetch or save it again."
+        ) from error
+    except OSError as error:
+        raise DataError(f"Cannot read {path.name}. {error.strerror or error}.") from error
+    except MemoryError:
+        raise DataError(
+            f"Cannot read {path.name}. There is not enough memory: close other programs."
+        ) from None
+
+
+def _sha256(path: Path) -> str:
+    digest, size = hashlib.sha256(), path.stat().st_size
+    with path.open("rb") as file:
+        while chunk := file.read(limits.BLOCK):
+            digest.update(chunk)
+            checkpoint(file.tell() / size)
+    return digest.hexdigest()
+
+
+def parse(request: Request) -> Content:
+    """A file's columns. Its content tells its format, since suffixes are often wrong."""
+    content = _parse(request)
+    if not len(content.instances if content.bags is None else content.bags):
+        raise DataError("It has a header but no rows of data.")
+    return content
+
+
+def _parse(request: Request) -> Content:
+    with closing(line_blocks(request)) as rest:
+        for first in rest:
+            if opening := next(filter(holds_row, first[1]), ""):
+                break
+        else:
+            raise DataError("It is empty. Export or save the data again.")
+        blocks = chain([first], rest)
+        return read_arff(blocks, request)

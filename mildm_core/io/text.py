@@ -1,0 +1,102 @@
+"""A text file, packed with gzip or not, as blocks of lines."""
+
+import gzip
+import io
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+from mildm_core.errors import DataError
+from mildm_core.io import limits
+from mildm_core.io.request import Request
+from mildm_core.progress import checkpoint
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+Blocks = Iterator[tuple[int, list[str]]]
+"""Lines without their ends, about a megabyte at a time, with the number of the first."""
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    if size > (limit := limits.unpacked_bytes(packed)):
+        raise DataError(
+            f"It unpacks to more than {limit >> 20:,} MB, the limit for a packed file of its "
+            "size. If it is real data, unpack it or save it as CSV."
+        )
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[tuple[Any, Any]]:
+    """The file's content, and the file itself, whose position tells the progress."""
+    with path.open("rb") as file:
+        yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file, file
+
+
+def _telling_sample(request: Request) -> bytes:
+    """The first block that is not plain ASCII. The same pass refuses a file that unpacks too far."""
+    sample, size = b"", request.path.stat().st_size
+    with _unpacked(request.path) as (content, _):
+        chunks = iter(lambda: content.read(limits.BLOCK), b"")
+        for chunk in islice(chunks, limits.PREVIEW_BLOCKS + 1 if request.head_only else None):
+            checkpoint()
+            check_unpacked(content.tell(), size)
+            if not sample and not chunk.isascii():
+                sample = chunk + content.read(limits.BLOCK)
+    if len(sample) < 2 * limits.BLOCK:
+        return sample
+    sample = sample.rstrip(bytes(range(128, 256)))  # end on a whole character
+    return sample[: len(sample) & ~1]
+
+
+def _encoding(sample: bytes) -> str:
+    if not sample:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    # Tables of numbers are no prose, so the order of ENCODINGS decides among those that fit.
+    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    return min(fitting, key=ENCODINGS.index, default="utf_8")
+
+
+def line_blocks(request: Request) -> Generator[tuple[int, list[str]], None, None]:
+    sample, size = _telling_sample(request), request.path.stat().st_size
+    encoding = request.options.encoding or _encoding(sample)
+    with _unpacked(request.path) as (content, file):
+        try:
+            stream = io.TextIOWrapper(content, encoding)
+        except LookupError:
+            raise DataError(
+                f"There is no encoding called {encoding}. Try utf-8, utf-16 or cp1252."
+            ) from None
+        number = 1
+        for _ in range(limits.PREVIEW_BLOCKS) if request.head_only else count():
+            checkpoint(file.tell() / max(size, 1))
+            try:
+                text = _whole_lines(stream, number)
+            except UnicodeError:
+                raise DataError(
+                    f"It is not text in the {encoding.replace('_', '-')} encoding. "
+                    "Save it as UTF-8, or give its encoding."
+                ) from None
+            if not text:
+                return
+            lines = text.removesuffix("\n").split("\n")
+            lines[0] = lines[0].removeprefix("\ufeff")
+            yield number, lines
+            number += len(lines)
+
+
+def _whole_lines(stream: io.TextIOWrapper, number: int) -> str:
+    pieces = [stream.read(limits.BLOCK)]
+    while pieces[-1] and not pieces[-1].endswith("\n"):
+        if len(pieces) * limits.BLOCK > limits.LINE_CHARACTERS:
+            number += pieces[0].count("\n")
+            raise DataError(
+                f"Line {number} is longer than the limit of {limits.LINE_CHARACTERS >> 20} MB. "
+                "Save the data as CSV, with a line for each instance."
+            )
+        checkpoint()
+        pieces.append(stream.readline(limits.BLOCK))
+    return "".join(pieces)
