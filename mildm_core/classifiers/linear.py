@@ -1,20 +1,19 @@
-"""Ridge-penalised linear models of any size, by SciPy's trust-region Newton method."""
+"""Ridge-penalised linear models of any size, dense or sparse."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
+from mildm_core.classifiers.newton import Expansion, minimise
 from mildm_core.numerics import Floats, Ints, Matrix, is_sparse
-from mildm_core.progress import checkpoint, note
 
-MOST_STEPS = 300
 ROUNDING = 0.5
 """The width of margin over which the hinge's corner is rounded."""
 
 
-class Expansion(NamedTuple):
+class LocalLoss(NamedTuple):
     """A loss near the rows' present outputs."""
 
     value: float
@@ -23,7 +22,7 @@ class Expansion(NamedTuple):
     curved_rows: Ints | None = None  # the rows that `curve` takes and gives; None means all
 
 
-Loss = Callable[[Floats], Expansion]
+Loss = Callable[[Floats], LocalLoss]
 
 
 class LinearProblem:
@@ -62,51 +61,33 @@ class LinearProblem:
         gradient[-1] = total
         return gradient
 
-    def solve(self, loss: Loss, tolerance: float = 1e-9) -> None:
-        """Step until the gradient is shorter than `tolerance` times the root of the row count."""
+    def solve(self, loss: Loss) -> None:
         all_columns = self._rows.T
-        curved_at = None
-        rows, columns, curve = self._rows, all_columns, None
 
-        def objective(point: Floats) -> tuple[float, Floats]:
-            checkpoint()
+        def expand(point: Floats) -> Expansion:
             near = loss(self._forward(self._rows, point))
-            value = near.value + self._ridge @ point**2 / 2
-            return value, self._backward(all_columns, near.slopes, point)
+            rows = self._rows if near.curved_rows is None else self._rows[near.curved_rows]
+            columns = rows.T
 
-        def times_hessian(point: Floats, change: Floats) -> Floats:
-            nonlocal curved_at, rows, columns, curve
-            checkpoint()
-            if curve is None or (point != curved_at).any():
-                near = loss(self._forward(self._rows, point))
-                curved_at, curve = point.copy(), near.curve
-                if near.curved_rows is not None:
-                    rows = self._rows[near.curved_rows]
-                    columns = rows.T
-            return self._backward(columns, curve(self._forward(rows, change)), change)
+            def times_hessian(change: Floats) -> Floats:
+                return self._backward(columns, near.curve(self._forward(rows, change)), change)
 
-        result = optimize.minimize(
-            objective,
-            self._point,
-            method="trust-ncg",
-            jac=True,
-            hessp=times_hessian,
-            options={"gtol": tolerance * self._rows.shape[0] ** 0.5, "maxiter": MOST_STEPS},
-        )
-        if result.nit >= MOST_STEPS:
-            note(f"{self._name} stopped after {MOST_STEPS} steps, before it had fully converged.")
-        self._point = result.x
+            value = near.value + float(self._ridge @ point**2) / 2
+            return Expansion(value, self._backward(all_columns, near.slopes, point), times_hessian)
+
+        self._point = minimise(expand, self._point, self._name)
 
 
 def rounded_hinge(signs: Floats, costs: Floats) -> Loss:
     """The SVM's loss for labels of ±1, with a parabola across its corner at a margin of 1."""
 
-    def loss(outputs: Floats) -> Expansion:
+    def loss(outputs: Floats) -> LocalLoss:
         shortfall = 1 + ROUNDING / 2 - signs * outputs
         bend = np.clip(shortfall, 0, ROUNDING)
         pull = costs * bend / ROUNDING
         curved = np.flatnonzero(bend == shortfall)
         curvature = costs[curved] / ROUNDING
-        return Expansion(pull @ (shortfall - bend / 2), -signs * pull, curvature.__mul__, curved)
+        value = float(pull @ (shortfall - bend / 2))
+        return LocalLoss(value, -signs * pull, lambda change: curvature * change, curved)
 
     return loss

@@ -1,0 +1,204 @@
+"""EM-DD (Zhang and Goldman, 2001; Weka's MIEMDD).
+
+The concept is a point c with a weight s for each standardised feature. An instance lies at
+D = Σ s (x - c)² from it, and a bag is positive with probability exp(-D) of its closest instance.
+From a starting instance two steps alternate: pick each bag's closest instance, then fit c and s to
+those. There are usually more parameters than bags, so normal priors hold c and log s near where
+they started. Of several starts, the one that ends with the lowest loss is kept.
+"""
+
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from mildm_core.bags import Bags
+from mildm_core.classifiers.grading import graded
+from mildm_core.classifiers.newton import Expansion, minimise
+from mildm_core.distances import nearest
+from mildm_core.errors import SettingsError
+from mildm_core.estimator import BagClassifier
+from mildm_core.learners.scaling import Scaled
+from mildm_core.learners.threshold import CLOSE, best_threshold
+from mildm_core.numerics import (
+    Floats,
+    Ints,
+    Matrix,
+    best_in_segments,
+    dense,
+    is_sparse,
+    ranking,
+    reciprocal,
+)
+from mildm_core.progress import note, step
+
+EVEN = np.log(2)
+"""The D at which a bag is as likely positive as not."""
+
+FLOOR = 1e-3
+"""Added to every D, so that a negative bag with an instance on the point has a finite loss."""
+
+CANDIDATES = 256
+"""The most positive instances that are tried as a start."""
+
+FREEDOM = 6.0
+"""The prior's standard deviation for each feature's log weight. For c it is 1."""
+
+
+class MIEMDD(BagClassifier):
+    """Diverse density, maximised by expectation-maximisation.
+
+    Parameters
+    ----------
+    starts : how many of the most promising positive instances to start from.
+    max_rounds : the most times that the two steps alternate from each start.
+    positive : the label of the class whose bags hold an instance near the concept.
+
+    Attributes
+    ----------
+    point_, weights_ : arrays of shape (n_features,), c and s in the features' own units.
+    threshold_ : a bag is positive if its log(ln 2 / D) is above this.
+    """
+
+    needs_positive: ClassVar[bool] = True
+
+    def __init__(self, starts: int = 3, max_rounds: int = 30, positive: Any = None) -> None:
+        self.starts = starts
+        self.max_rounds = max_rounds
+        self.positive = positive
+
+    def _fit(self, bags: Bags, y: Ints) -> None:
+        if min(self.starts, self.max_rounds) < 1:
+            raise SettingsError(
+                f"MIEMDD needs at least 1 start and 1 round, not {self.starts} and "
+                f"{self.max_rounds}."
+            )
+        scaled = Scaled.of(bags.instances, standardise=True)
+        # A fixed direction orders the instances, so that their order in the file decides nothing.
+        keys = scaled.rows @ np.sin(np.arange(1.0, scaled.rows.shape[1] + 1) ** 2)
+        order = np.lexsort((keys, bags.owners))
+        ordered = Bags(scaled.rows[order], bags.offsets)
+        starts = _promising_starts(ordered, keys[order], y == 1, self.starts)
+        squares = ordered.instances**2
+        ends = []
+        for index, start in enumerate(starts):
+            with step(index, len(starts)):
+                ends.append(self._climb(ordered, squares, y == 1, start))
+        losses = np.array([loss for loss, _ in ends])
+        concept = ends[(losses <= losses.min() + CLOSE).argmax()][1]
+        self.point_ = scaled.widened(concept.point * scaled.spread + scaled.shift)
+        self.weights_ = scaled.widened(concept.weights * reciprocal(scaled.spread) ** 2)
+        distances = concept.distances(ordered.instances, squares)
+        self.threshold_ = best_threshold(_evidence(distances, bags), y)
+
+    def _climb(
+        self, bags: Bags, squares: Matrix, positive: np.ndarray, start: "Concept"
+    ) -> tuple[float, "Concept"]:
+        """The loss and concept at which the two steps stop improving."""
+        moves = np.zeros(2 * len(start.point) + 1)
+        best = (np.inf, start)
+        for done in range(self.max_rounds + 1):
+            concept = start.moved(moves)
+            closest = best_in_segments(-concept.distances(bags.instances, squares), bags.offsets)
+            posterior = Posterior(start, bags.instances[closest], squares[closest], positive)
+            loss = posterior(moves).value
+            if loss > best[0] - CLOSE:
+                return best
+            best = (loss, concept)
+            if done < self.max_rounds:
+                moves = minimise(posterior, moves, "MIEMDD", longest_step=4)
+        note(f"MIEMDD stopped after round {self.max_rounds}, while it was still improving.")
+        return best
+
+    def _scores(self, bags: Bags) -> Floats:
+        rows, point = bags.instances, self.point_
+        if not is_sparse(rows):  # far from the origin, the expanded square would cancel
+            rows, point = rows - point, np.zeros(len(point))
+        distances = Concept(point, self.weights_).distances(rows, rows**2)
+        return graded(_evidence(distances, bags) - self.threshold_)
+
+
+class Concept(NamedTuple):
+    point: Floats
+    weights: Floats
+
+    def distances(self, rows: Matrix, squares: Matrix) -> Floats:
+        """Each row's D, expanded so that sparse rows stay sparse."""
+        pull = self.weights * self.point
+        return np.maximum(squares @ self.weights - 2 * (rows @ pull) + pull @ self.point, 0) + FLOOR
+
+    def moved(self, moves: Floats) -> "Concept":
+        shift, log_factors = _unpack(moves)
+        return Concept(self.point + shift, self.weights * np.exp(log_factors))
+
+
+def _unpack(moves: Floats) -> tuple[Floats, Floats]:
+    """Changes of c and log s, from moves in prior deviations. The last move scales every s."""
+    width = len(moves) // 2
+    return moves[:width], FREEDOM * moves[width:-1] + moves[-1]
+
+
+def _pack(by_point: Floats, by_log_weights: Floats) -> Floats:
+    """Derivatives by the moves, from those by c and log s."""
+    return np.concatenate([by_point, FREEDOM * by_log_weights, [by_log_weights.sum()]])
+
+
+class Posterior:
+    """The negative log posterior of moves from `start`, given one row for each bag."""
+
+    def __init__(self, start: Concept, rows: Matrix, squares: Matrix, positive: np.ndarray) -> None:
+        self._start, self._rows, self._squares, self._positive = start, rows, squares, positive
+        self._columns, self._square_columns = rows.T, squares.T
+
+    def _chain(self, concept: Concept, slopes: Floats) -> tuple[Floats, Floats]:
+        """Derivatives by c and log s, from those by each row's D."""
+        point, weights = concept
+        first, centred = self._columns @ slopes, point * slopes.sum()
+        second = self._square_columns @ slopes + point * (centred - 2 * first)
+        return 2 * weights * (centred - first), weights * second
+
+    def __call__(self, moves: Floats) -> Expansion:
+        point, weights = concept = self._start.moved(moves)
+        distances = concept.distances(self._rows, self._squares)
+        odds = np.where(self._positive, 0, np.exp(-distances) / -np.expm1(-distances))
+        slopes, curvatures = self._positive - odds, odds * (1 + odds)
+        by_point, by_log_weights = self._chain(concept, slopes)
+        stiffness = 2 * weights * slopes.sum()
+
+        def times_hessian(change: Floats) -> Floats:
+            shift, log_factors = _unpack(change)
+            growth = weights * log_factors
+            pull = growth * point + weights * shift
+            further = self._squares @ growth - 2 * (self._rows @ pull)
+            further += point @ (pull + weights * shift)
+            on_point, on_log_weights = self._chain(concept, curvatures * further)
+            on_point += by_point * log_factors + stiffness * shift
+            on_log_weights += by_log_weights * log_factors + by_point * shift
+            return change + _pack(on_point, on_log_weights)
+
+        value = float(_losses(distances, self._positive) + moves @ moves / 2)
+        return Expansion(value, moves + _pack(by_point, by_log_weights), times_hessian)
+
+
+def _losses(distances: Floats, positive: np.ndarray) -> Floats:
+    """The negative log-likelihood, summed over the bags along the last axis."""
+    return np.where(positive, distances, -np.log(-np.expm1(-distances))).sum(axis=-1)
+
+
+def _evidence(distances: Floats, bags: Bags) -> Floats:
+    """Orders bags as exp(-D) does, but never rounds to a limit."""
+    return np.log(EVEN / np.minimum.reduceat(distances, bags.offsets[:-1]))
+
+
+def _promising_starts(bags: Bags, keys: Floats, positive: np.ndarray, count: int) -> list[Concept]:
+    """The distinct positive instances of lowest loss, with all features weighted alike."""
+    places = np.flatnonzero(positive[bags.owners])
+    places = places[keys[places].argsort()]
+    places = places[np.diff(keys[places], prepend=-np.inf) > CLOSE]
+    points = bags.instances[places[:: -(-len(places) // CANDIDATES)]]
+    distances = nearest(bags, points).T
+    weights = EVEN / np.maximum(distances.mean(axis=1), CLOSE)
+    losses = _losses(weights[:, None] * distances + FLOOR, positive)
+    return [
+        Concept(dense(points[[best]])[0], np.full(bags.n_features, weights[best]))
+        for best in ranking(-losses, count)
+    ]

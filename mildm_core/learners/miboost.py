@@ -1,0 +1,120 @@
+"""MIBoost (Xu and Frank, 2004), with decision stumps.
+
+In each round, instances take their bag's label and share its weight, and a stump learns from
+them. A bag's margin m is the mean of its instances' votes for its own class, from -1 to 1. The
+stump's say c minimises Σ w exp(-c m) over the bags, and those terms are the next weights. A bag's
+evidence is the weighted vote of the stumps, averaged over its instances.
+"""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import optimize
+
+from mildm_core.bags import Bags
+from mildm_core.classifiers.columns import SortedColumns
+from mildm_core.classifiers.grading import graded
+from mildm_core.errors import SettingsError
+from mildm_core.estimator import BagClassifier
+from mildm_core.learners.scaling import Scaled
+from mildm_core.numerics import TIE, Floats, Ints, Matrix, dense, is_sparse
+from mildm_core.progress import checkpoint
+
+LARGEST_SAY = 10.0
+"""A stump that is right about every bag would otherwise get an infinite one."""
+
+
+class MIBoost(BagClassifier):
+    """Boosted stumps, with a loss on the bags.
+
+    Parameters
+    ----------
+    rounds : the most stumps. Boosting ends sooner if no stump helps, or if one makes no error.
+    positive : the label of the positive class. The method treats both classes alike.
+
+    Attributes
+    ----------
+    features_, thresholds_ : arrays of shape (n_stumps,)
+    votes_ : array of shape (n_stumps, 2), for values up to the threshold and above it.
+    """
+
+    needs_positive: ClassVar[bool] = True
+
+    def __init__(self, rounds: int = 50, positive: Any = None) -> None:
+        self.rounds = rounds
+        self.positive = positive
+
+    def _fit(self, bags: Bags, y: Ints) -> None:
+        if self.rounds < 1:
+            raise SettingsError(f"MIBoost needs at least 1 round, not {self.rounds}.")
+        scaled = Scaled.of(bags.instances)
+        stumps = _Stumps(scaled.rows)
+        signs, weights = 2.0 * y - 1, np.full(len(y), 1 / len(y))
+        found = []
+        for index in range(self.rounds):
+            checkpoint(index / self.rounds)
+            feature, threshold, votes = stumps.best(
+                (signs * weights / bags.sizes).repeat(bags.sizes)
+            )
+            cast = _votes_cast(stumps.rows, feature, threshold, votes)
+            margins = signs * np.add.reduceat(cast, bags.offsets[:-1]) / bags.sizes
+            say = _best_say(weights, margins)
+            found.append((feature, threshold, say * votes))
+            if say in (0, LARGEST_SAY):
+                break
+            weights *= np.exp(-say * margins)
+            weights /= weights.sum()
+        features, thresholds, self.votes_ = map(np.array, zip(*found, strict=True))
+        self.features_ = np.flatnonzero(scaled.varies)[features]
+        self.thresholds_ = scaled.shift[features] + thresholds * scaled.spread[features]
+
+    def _scores(self, bags: Bags) -> Floats:
+        rows, evidence = _by_column(bags.instances), np.zeros(bags.n_instances)
+        for stump in zip(self.features_, self.thresholds_, self.votes_, strict=True):
+            checkpoint()
+            evidence += _votes_cast(rows, *stump)
+        return graded(2 * np.add.reduceat(evidence, bags.offsets[:-1]) / bags.sizes)
+
+
+class _Stumps:
+    """Every stump on these rows."""
+
+    def __init__(self, rows: Matrix) -> None:
+        self.rows = _by_column(rows)
+        blocks = ((block, block.gaps()) for block in SortedColumns.of(rows).in_blocks())
+        self._blocks = [(block, np.flatnonzero(gaps)) for block, gaps in blocks if gaps.any()]
+
+    def best(self, signed_weights: Floats) -> tuple[int, float, Floats]:
+        """The feature, threshold and votes of least weighted error; the first of tied ones."""
+        total = signed_weights.sum()
+        # A stump's edge is its weight of right votes less that of wrong ones.
+        best_edge, best = abs(total), (0, 0.0, np.full(2, np.sign(total)))
+        for block, cuts in self._blocks:
+            checkpoint()
+            edges = total - 2 * block.running_sums(signed_weights, total).take(cuts)
+            edge = max(edges.max(), -edges.min())
+            if edge > best_edge + TIE:
+                place = (np.abs(edges) >= edge - TIE).argmax()
+                feature = block.features[block.offsets.searchsorted(cuts[place], "right") - 1]
+                votes = np.sign(edges[place]) * np.array([-1.0, 1.0])
+                best_edge, best = edge, (feature, float(block.midpoints(cuts[place])), votes)
+        return best
+
+
+def _by_column(rows: Matrix) -> Matrix:
+    return rows.tocsc() if is_sparse(rows) else rows
+
+
+def _votes_cast(rows: Matrix, feature: int, threshold: float, votes: Floats) -> Floats:
+    return np.where(dense(rows[:, feature : feature + 1])[:, 0] > threshold, votes[1], votes[0])
+
+
+def _best_say(weights: Floats, margins: Floats) -> float:
+    def descent(say: float) -> float:
+        return (weights * margins) @ np.exp(-say * margins)
+
+    if descent(0) <= TIE:
+        return 0.0
+    if descent(LARGEST_SAY) >= 0:
+        return LARGEST_SAY
+    return optimize.brentq(descent, 0, LARGEST_SAY, xtol=1e-14)

@@ -1,0 +1,84 @@
+"""Multi-instance logistic regression (Ray and Craven, 2005; Weka's MILR).
+
+An instance is positive with probability p = logistic(w·x + b), and a bag is positive unless all
+its instances are negative (noisy-OR): P = 1 - Π(1 - p) = 1 - exp(-S), with S = Σ softplus(w·x + b).
+Training maximises the bags' likelihood less a ridge penalty on w.
+"""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import expit
+
+from mildm_core.bags import Bags
+from mildm_core.classifiers.grading import graded
+from mildm_core.classifiers.linear import LocalLoss, LinearProblem, Loss
+from mildm_core.errors import SettingsError
+from mildm_core.estimator import BagClassifier
+from mildm_core.learners.scaling import Scaled
+from mildm_core.numerics import Floats, Ints
+
+EVEN = np.log(2)
+"""The S at which a bag is as likely positive as not."""
+
+
+class MILR(BagClassifier):
+    """Logistic instances joined by noisy-OR.
+
+    Parameters
+    ----------
+    ridge : the penalty on the squared weights of the standardised features.
+    positive : the label of the class whose bags hold a positive instance.
+
+    Attributes
+    ----------
+    coef_, intercept_ : an instance's log-odds are `instance @ coef_ + intercept_`.
+    """
+
+    needs_positive: ClassVar[bool] = True
+
+    def __init__(self, ridge: float = 1.0, positive: Any = None) -> None:
+        self.ridge = ridge
+        self.positive = positive
+
+    def _fit(self, bags: Bags, y: Ints) -> None:
+        if not self.ridge >= 0:
+            raise SettingsError(f"MILR's ridge must be 0 or more, not {self.ridge}.")
+        scaled = Scaled.of(bags.instances, standardise=True)
+        # Start with a bag of average size undecided, however large that is.
+        start = np.log(np.expm1(EVEN / bags.sizes.mean()))
+        problem = LinearProblem(scaled.rows, 2 * self.ridge, "MILR", start)
+        problem.solve(noisy_or(bags, y == 1))
+        self.coef_, self.intercept_ = scaled.plane(problem.coef, problem.intercept)
+
+    def _scores(self, bags: Bags) -> Floats:
+        outputs = bags.instances @ self.coef_ + self.intercept_
+        # log S orders bags as P does but never saturates. Far below 0, log softplus(z) is z.
+        logs = np.log(_softplus(np.maximum(outputs, -30))) + np.minimum(outputs + 30, 0)
+        return graded(np.logaddexp.reduceat(logs, bags.offsets[:-1]) - np.log(EVEN))
+
+
+def _softplus(outputs: Floats) -> Floats:
+    return np.maximum(outputs, 0) + np.log1p(np.exp(-np.abs(outputs)))
+
+
+def noisy_or(bags: Bags, positive: np.ndarray) -> Loss:
+    """The bags' negative log-likelihood, as a function of their instances' log-odds."""
+    starts, sizes = bags.offsets[:-1], bags.sizes
+
+    def loss(outputs: Floats) -> LocalLoss:
+        sums = np.maximum(np.add.reduceat(_softplus(outputs), starts), 1e-100)
+        bag_chances = -np.expm1(-sums)
+        odds_against = np.exp(-sums) / bag_chances
+        chances = expit(outputs)
+        slopes = np.where(positive, -odds_against, 1.0).repeat(sizes) * chances
+        own = slopes * (1 - chances)
+        joint = positive * odds_against / bag_chances
+
+        def curve(change: Floats) -> Floats:
+            moved = joint * np.add.reduceat(chances * change, starts)
+            return own * change + chances * moved.repeat(sizes)
+
+        return LocalLoss(np.where(positive, -np.log(bag_chances), sums).sum(), slopes, curve)
+
+    return loss
