@@ -1,0 +1,77 @@
+"""The whole-bag models, which share one pass over the distances to reference bags."""
+
+import numpy as np
+
+from mildm_core.bags import Bags
+from mildm_core.distances import squared_distances
+from mildm_core.estimator import Estimator
+from mildm_core.learners.auto.ridge import DistanceRidge
+from mildm_core.learners.auto.sampling import sample_bags, thinned
+from mildm_core.learners.auto.scales import UnitScale
+from mildm_core.learners.auto.views import VIEWS
+from mildm_core.numerics import Floats, Ints, Matrix, blocks
+from mildm_core.progress import checkpoint
+
+REFERENCE_BAGS = 400
+REFERENCE_INSTANCES = 4000
+BLOCK = 1000
+"""The most bags that are described at once."""
+
+
+class Panel(Estimator):
+    """A linear and a curved ridge model on each view, of which `views` lists the names."""
+
+    def __init__(self, views: str = "") -> None:
+        self.views = views
+
+    def learn(self, bags: Bags, y: Ints, targets: Floats) -> Floats:
+        """Return held-out scores of shape (n_models, n_bags, n_targets)."""
+        chosen = sample_bags(y, REFERENCE_BAGS)
+        whole = bags[chosen].detached()
+        self.references_ = thinned(whole, REFERENCE_INSTANCES)
+        rows = {name: VIEWS[name].rows(whole, self.references_) for name in self.views.split()}
+        self.scales_ = {n: UnitScale().fit(rows[n]) for n in rows if VIEWS[n].mixed_units}
+        self.rows_ = {name: self._levelled(name, rows[name]) for name in rows}
+
+        distances = np.empty((len(rows), len(bags), len(chosen)))
+        distances[:, chosen] = [squared_distances(row, row) for row in self.rows_.values()]
+        others = np.setdiff1d(np.arange(len(bags)), chosen)
+        for part in blocks(len(others), BLOCK) if len(others) else []:
+            distances[:, others[part]] = self._distances(bags[others[part]].detached())
+
+        self.models_ = [[DistanceRidge(False), DistanceRidge(True)] for _ in rows]
+        held_out = []
+        for models, view_distances in zip(self.models_, distances, strict=True):
+            for model in models:
+                checkpoint()
+                held_out.append(model.learn(view_distances, chosen, targets))
+        return np.array(held_out)
+
+    def scores(self, bags: Bags) -> Floats:
+        parts = [
+            [
+                model.scores(distances)
+                for models, distances in zip(
+                    self.models_, self._distances(bags[part].detached()), strict=True
+                )
+                for model in models
+            ]
+            for part in blocks(len(bags), BLOCK)
+        ]
+        return np.concatenate(parts, axis=1)
+
+    def subjects(self) -> list[str]:
+        """What each model looks at, in words."""
+        return [VIEWS[name].words for name in self.views.split() for _ in range(2)]
+
+    def _levelled(self, name: str, rows: Matrix) -> Matrix:
+        return self.scales_[name].transform(rows) if name in self.scales_ else rows
+
+    def _distances(self, bags: Bags) -> list[Floats]:
+        """In each view, the squared distances from these bags to the reference bags."""
+        return [
+            squared_distances(
+                self._levelled(name, VIEWS[name].rows(bags, self.references_)), self.rows_[name]
+            )
+            for name in self.views.split()
+        ]

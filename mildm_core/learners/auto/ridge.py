@@ -1,0 +1,62 @@
+"""Kernel ridge regression whose penalty is chosen by exact leave-one-out error.
+
+With the training kernel's eigenvectors U and eigenvalues e, the fit is H·t for the hat matrix
+H = U·diag(e / (e + λ))·Uᵀ + 1/n, and leaving bag i out turns its residual r into r / (1 − Hᵢᵢ).
+Bags are only compared with reference bags (Nyström's method), which is exact when all are.
+"""
+
+import numpy as np
+
+from mildm_core.estimator import Estimator
+from mildm_core.numerics import TIE, Floats, Ints, reciprocal
+
+PENALTIES = np.array([10, 3, 1, 0.3, 0.1, 0.03, 0.003])
+"""As shares of the kernel's variance."""
+
+
+def whitening(kernel: Floats) -> Floats:
+    """Turns rows of kernel values into features whose inner products are the kernel."""
+    values, vectors = np.linalg.eigh(kernel)
+    kept = values > max(TIE * values[-1], TIE)
+    return vectors[:, kept] / np.sqrt(values[kept])
+
+
+class DistanceRidge(Estimator):
+    """Learns targets from squared distances to reference bags: linearly, or `curved` (Gaussian)."""
+
+    def __init__(self, curved: bool = False) -> None:
+        self.curved = curved
+
+    def learn(self, distances: Floats, references: Ints, targets: Floats) -> Floats:
+        """Fit centred targets of shape (n_bags, n_targets); return their leave-one-out scores."""
+        count = len(targets)
+        self.sharpness_ = float(reciprocal(distances.mean()))
+        kernel = self._kernel(distances)
+        among = kernel[references]
+        basis = whitening(among - among.mean(axis=0))
+        centre = kernel.mean(axis=0)
+        features = (kernel - centre) @ basis
+        if len(references) < count:  # otherwise the features are orthogonal already
+            turn = np.linalg.eigh(features.T @ features)[1]
+            basis, features = basis @ turn, features @ turn
+        squares = features**2
+        values = squares.sum(axis=0)
+        shrunk = 1 / (values + PENALTIES[:, None] * values.sum() / count)
+        weights = shrunk[:, :, None] * (features.T @ targets)
+        leverage = (shrunk @ squares.T)[:, :, None] + 1 / count
+        residuals = (targets - features @ weights) / (1 - leverage)
+        best, each = (residuals**2).sum(axis=1).argmin(axis=0), np.arange(targets.shape[1])
+        self.weights_ = basis @ weights[best, :, each].T
+        self.intercept_ = -centre @ self.weights_
+        # Leaving a bag out moves the mean target away from its class, which would count against it.
+        return targets * count / (count - 1) - residuals[best, :, each].T
+
+    def scores(self, distances: Floats) -> Floats:
+        return self._kernel(distances) @ self.weights_ + self.intercept_
+
+    def _kernel(self, distances: Floats) -> Floats:
+        kernel = distances * -self.sharpness_
+        if self.curved:
+            np.exp(kernel, out=kernel)
+        kernel -= kernel.mean(axis=1, keepdims=True)
+        return kernel

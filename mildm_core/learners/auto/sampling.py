@@ -1,0 +1,48 @@
+"""Fixed samples of bags and instances, which keep the cost bounded on large data."""
+
+import numpy as np
+
+from mildm_core.bags import Bags
+from mildm_core.numerics import Ints, column_range, reciprocal
+
+
+def _quotas(sizes: Ints, budget: int) -> Ints:
+    """Cut the largest groups to a common size, of at least 1, so that all fit the budget."""
+    ordered = np.sort(sizes)
+    smaller = np.cumsum(ordered) - ordered
+    return np.minimum(sizes, max(1, ((budget - smaller) // np.arange(len(sizes), 0, -1)).max()))
+
+
+def _evenly(order: Ints, sizes: Ints, budget: int) -> tuple[Ints, Ints]:
+    """Evenly spaced picks from each of the consecutive groups in `order`, and their offsets."""
+    quotas = _quotas(sizes, budget)
+    offsets = np.concatenate([[0], np.cumsum(quotas)])
+    group = np.repeat(np.arange(len(sizes)), quotas)
+    within = (
+        (2 * (np.arange(offsets[-1]) - offsets[group]) + 1) * sizes[group] // (2 * quotas[group])
+    )
+    return order[(np.cumsum(sizes) - sizes)[group] + within], offsets
+
+
+def by_class(y: Ints) -> Ints:
+    """The bags' positions, class by class, shuffled in a fixed way within each class."""
+    shuffled = np.random.default_rng(0).permutation(len(y))
+    return shuffled[np.argsort(y[shuffled], kind="stable")]
+
+
+def sample_bags(y: Ints, budget: int) -> Ints:
+    """The positions of at most `budget` bags, with the classes as equal as they can be."""
+    return np.sort(_evenly(by_class(y), np.bincount(y), budget)[0])
+
+
+def in_standard_order(bags: Bags) -> Bags:
+    """Sort each bag's instances along a fixed direction, so that the file's order is forgotten."""
+    direction = np.random.default_rng(0).normal(size=bags.n_features)
+    position = bags.instances @ (direction * reciprocal(column_range(bags.instances)[1]))
+    return Bags(bags.instances[np.lexsort((position, bags.owners))], bags.offsets)
+
+
+def thinned(bags: Bags, budget: int) -> Bags:
+    """The same bags with at most `budget` instances in all, or else one each."""
+    rows, offsets = _evenly(np.arange(bags.n_instances), bags.sizes, budget)
+    return Bags(bags.instances[rows], offsets)

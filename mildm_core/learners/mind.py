@@ -1,0 +1,16 @@
+"""MInD: a bag is described by its mean-of-minimum distance to each training bag.
+
+Cheplygina, Tax and Loog, "Multiple instance learning with bag dissimilarities", 2015.
+"""
+
+from typing import Any
+
+from mildm_core.learners.auto import Auto
+from mildm_core.learners.auto.panel import Panel
+
+
+class MInD(Auto):
+    """Ridge models on bag dissimilarities between standardised instances. It has no settings."""
+
+    def _candidates(self) -> dict[str, list[Any]]:
+        return {"spread": [Panel("mind")]}
