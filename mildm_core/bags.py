@@ -130,6 +130,9 @@ class Bags:
         """Compute a value once for these bags. The caller must not change it."""
         return (self._memory.get(key) or self._memory.setdefault(key, SharedValue())).get(compute)
 
+    def remembers(self, key: Hashable) -> bool:
+        return key in self._memory
+
     def per_bag(self, key: Hashable, compute: Callable[[Bags], Matrix]) -> Matrix:
         """Rows of `compute(root)`, computed once. Each row must depend on its own bag alone."""
         root = self.root

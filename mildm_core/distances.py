@@ -234,6 +234,5 @@ def shared_table(bags: Bags) -> Floats | None:
     root = bags.root
     limit = OWN_TABLE_BYTES if bags is root else SHARED_TABLE_BYTES
     # A few bags cut from many are cheaper on their own.
-    if 8 * len(root) * root.n_instances > limit or 4 * bags.n_instances < root.n_instances:
-        return None
-    return root.remember("table", lambda: table(root))
+    pays = 8 * len(root) * root.n_instances <= limit and 4 * len(bags) >= len(root)
+    return root.remember("table", lambda: table(root)) if pays or root.remembers("table") else None

@@ -1,5 +1,7 @@
 """What every estimator shares: label handling, graded scores and one-against-rest."""
 
+from functools import cache
+from inspect import signature
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +15,13 @@ from mildm_core.numerics import TIE, Floats, Ints
 from mildm_core.progress import step
 
 
+@cache
+def parameter_names(kind: type) -> tuple[str, ...]:
+    """The arguments of an estimator's constructor."""
+    parameters = signature(kind).parameters.values()
+    return tuple(p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
+
+
 class Estimator(BaseEstimator):
     """An estimator that a model file can hold.
 
@@ -20,6 +29,16 @@ class Estimator(BaseEstimator):
     These may be numbers, text, arrays, lists, dicts with text keys, or other `Estimator`s. Their
     names are part of the file format: renaming one needs a migration.
     """
+
+    def __sklearn_clone__(self) -> Self:
+        # The general clone inspects the constructor each time, which outlasts a small fold's fit.
+        arguments = {name: getattr(self, name) for name in parameter_names(type(self))}
+        return type(self)(
+            **{
+                name: clone(value) if isinstance(value, BaseEstimator) else value
+                for name, value in arguments.items()
+            }
+        )
 
     def _require_fit(self) -> None:
         if not hasattr(self, "n_features_in_"):
@@ -126,20 +145,21 @@ class BagClassifier(Classifier):
         """Shape (n_instances, n_classes). By default, each instance's score as a bag alone."""
         return self._classify(bags.singletons()).scores
 
+    def _positive(self) -> Any:
+        return getattr(self, "positive", None)
+
     def _learns_against_rest(self) -> bool:
         return self.needs_positive
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from `Bags` or a list of arrays of shape (n_instances, n_features)."""
         bags = as_bags(X)
-        self.classes_, codes, self.swapped_ = encode_labels(
-            y, len(bags), getattr(self, "positive", None)
-        )
+        self.classes_, codes, self.swapped_ = encode_labels(y, len(bags), self._positive())
         self.against_rest_: list[Self] = []
         if len(self.classes_) > 2 and self._learns_against_rest():
             for code in range(len(self.classes_)):
                 with step(code, len(self.classes_)):
-                    member = clone(self).set_params(positive=None)
+                    member = clone(self).set_params(positive=1)
                     self.against_rest_.append(member.fit(bags, (codes == code).astype(np.intp)))
         else:
             self._fit(bags, codes)

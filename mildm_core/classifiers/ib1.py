@@ -1,17 +1,20 @@
-"""IB1: the label of the nearest training row (Aha, Kibler and Albert, 1991).
+"""IB1: the label of the nearest training row.
 
 A class scores in inverse proportion to the distance of its nearest row. With two classes that is
 d₋ / (d₊ + d₋).
 """
 
+from collections.abc import Iterable
+from itertools import pairwise
+
 import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.classifiers.base import RowClassifier
-from mildm_core.distances import BLOCK, nearest
+from mildm_core.distances import BLOCK, nearest, squared_distances
 from mildm_core.estimator import Verdict
 from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks
-from mildm_core.progress import step
+from mildm_core.progress import checkpoint, step
 
 
 class IB1(RowClassifier):
@@ -26,23 +29,71 @@ class IB1(RowClassifier):
     def _classify(self, rows: Matrix) -> Verdict:
         # Only the nearest row of each run of one class matters, which is the kernel's own job.
         starts = np.flatnonzero(np.diff(self.codes_, prepend=-1))
+        if 4 * len(starts) > len(self.codes_):
+            starts = np.arange(len(self.codes_))  # short runs cost more than they save
         runs = Bags(self.rows_, np.append(starts, len(self.codes_)))
+        voters = _Voters(self.codes_[starts])
         parts = blocks(rows.shape[0], 4 * BLOCK // len(runs))
         verdicts = []
         for index, part in enumerate(parts):
             with step(index, len(parts)):
                 distances = nearest(runs, rows[part], centre=False)
-            verdicts.append(nearest_class(distances.T, self.codes_[starts], len(self.classes_)))
-        return Verdict(*map(np.concatenate, zip(*verdicts, strict=True)))
+            verdicts.append(voters.verdict(distances[voters.order].T))
+        return _joined(verdicts, axis=0)
+
+    def classify_by_width(self, X: Floats, widths: Ints) -> Verdict:
+        """Verdicts from only the first so many columns, of shape (n_widths, n_rows, ...).
+
+        Scaling is by column, so the distances at every width are one cumulative sum.
+        """
+        voters = _Voters(self.codes_)
+        rows, known = self._scaled(X), self.rows_[voters.order]
+        if widths[-1] == len(widths):
+            parts = blocks(len(rows), BLOCK // known.size)
+            totals = (_by_each_column(rows[part, : len(widths)], known) for part in parts)
+            return _joined(map(voters.verdict, totals), axis=1)
+        total, verdicts = np.zeros((1, len(rows), len(known))), []
+        for start, stop in pairwise([0, *widths]):
+            total += squared_distances(rows[:, start:stop], known[:, start:stop])
+            verdicts.append(voters.verdict(total))
+        return _joined(verdicts, axis=0)
 
 
-def nearest_class(squared: Floats, codes: Ints, n_classes: int) -> Verdict:
-    """IB1's verdicts from squared distances of shape (..., n_training_rows)."""
-    by_class = np.stack([squared[..., codes == code].min(-1) for code in range(n_classes)], -1)
-    least = by_class.min(axis=-1, keepdims=True)
-    tied = least * (1 + TIE)
-    closeness = np.divide(least, by_class, out=np.ones_like(by_class), where=by_class > tied)
-    np.sqrt(closeness, out=closeness)
-    return Verdict(
-        codes[(squared <= tied).argmax(axis=-1)], closeness / closeness.sum(-1, keepdims=True)
-    )
+def _by_each_column(rows: Floats, known: Floats) -> Floats:
+    checkpoint()
+    columns = np.ascontiguousarray(known.T[: rows.shape[1]])
+    totals = np.subtract(rows.T[:, :, None], columns[:, None, :], order="C")
+    np.square(totals, out=totals)
+    for before, layer in pairwise(totals):  # several times quicker than cumsum along this axis
+        layer += before
+    return totals
+
+
+def _joined(verdicts: Iterable[Verdict], axis: int) -> Verdict:
+    return Verdict(*(np.concatenate(parts, axis) for parts in zip(*verdicts, strict=True)))
+
+
+class _Voters:
+    """The training rows, put in `order` so that each class lies together."""
+
+    def __init__(self, codes: Ints) -> None:
+        self.codes = codes
+        self.order = np.argsort(codes, kind="stable")
+        counts = np.bincount(codes)
+        self.starts = np.cumsum(counts) - counts
+
+    def verdict(self, squared: Floats) -> Verdict:
+        """From squared distances of shape (..., n_training_rows), in `order`."""
+        by_class = np.minimum.reduceat(squared, self.starts, axis=-1)
+        # Reducing a short last axis is slow, so the classes come first from here on.
+        by_class = np.ascontiguousarray(np.moveaxis(by_class, -1, 0))
+        least = by_class.min(axis=0)
+        reach = least * (1 + TIE)
+        beaten = by_class > reach
+        predicted = beaten.argmin(axis=0)
+        tied = beaten.sum(axis=0) < len(by_class) - 1
+        if tied.any():
+            near = squared[tied] <= reach[tied][:, None]
+            predicted[tied] = self.codes[np.where(near, self.order, len(self.order)).min(axis=1)]
+        closeness = np.sqrt(np.divide(least, by_class, out=np.ones_like(by_class), where=beaten))
+        return Verdict(predicted, np.moveaxis(closeness / closeness.sum(axis=0), 0, -1))

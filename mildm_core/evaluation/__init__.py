@@ -1,1 +1,5 @@
-"""Experiments and their results."""
+"""Experiments and their results. Only running one imports scikit-learn."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

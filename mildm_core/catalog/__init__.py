@@ -1,0 +1,30 @@
+"""The methods and classifiers on offer. Listing them does not import scikit-learn."""
+
+from mildm_core.catalog.entries import Entry, Option
+from mildm_core.catalog.registry import (
+    DEFAULT_CLASSIFIER,
+    DEFAULT_METHOD,
+    PAPER_SIGMA2,
+    build,
+    check_options,
+    classifier,
+    classifiers,
+    method,
+    methods,
+    plugin_problems,
+)
+
+__all__ = [
+    "DEFAULT_CLASSIFIER",
+    "DEFAULT_METHOD",
+    "PAPER_SIGMA2",
+    "Entry",
+    "Option",
+    "build",
+    "check_options",
+    "classifier",
+    "classifiers",
+    "method",
+    "methods",
+    "plugin_problems",
+]

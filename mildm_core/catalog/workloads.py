@@ -1,0 +1,103 @@
+"""How each method's work grows with the data, for the estimate that is shown before a run."""
+
+from typing import NamedTuple
+
+
+class Size(NamedTuple):
+    """What a method is trained on. For a classifier, `bags` and `instances` both count its rows."""
+
+    bags: float
+    instances: float
+    values: float  # stored for each instance
+    positive_share: float = 0.5  # of the instances
+    tested_share: float = 0.1  # test bags for each training bag
+
+
+class Work(NamedTuple):
+    """What one fold costs.
+
+    Attributes
+    ----------
+    steps : arithmetic, in nanoseconds of one core of the machine in docs/speed.md.
+    distances : pairs of instances to measure.
+    shared_distances : pairs that are measured once for all folds, where the table fits.
+    held : the most float64 values held at once, beside the data.
+    rows : what the classifier is then trained on.
+    """
+
+    steps: float = 0
+    distances: float = 0
+    shared_distances: float = 0
+    held: float = 0
+    rows: Size | None = None
+
+
+def _mapped(size: Size, columns: float) -> Size:
+    return size._replace(instances=size.bags, values=columns)
+
+
+def _cells(size: Size) -> float:
+    return size.instances * size.values
+
+
+def iterative(size: Size) -> Work:
+    return Work(3e6 + 300 * _cells(size), held=4 * _cells(size))
+
+
+def mildm(size: Size) -> Work:
+    steps = 1e5 + 1.5 * size.bags * size.instances
+    return Work(steps, 0, size.instances**2 / 2, 0, _mapped(size, size.bags))
+
+
+def miles(size: Size) -> Work:
+    steps = 8 * size.bags * size.instances
+    return Work(steps, 0, size.instances**2, 0, _mapped(size, size.instances))
+
+
+def milfm(size: Size) -> Work:
+    pool = size.instances * size.positive_share
+    distances = size.instances * (pool + 10 * size.bags)
+    return Work(3e6 + 60 * _cells(size), distances, 0, _cells(size), _mapped(size, pool))
+
+
+def milis(size: Size) -> Work:
+    pairs = size.instances**2 * (1 - size.positive_share)
+    return Work(1500 * size.instances, pairs / 5, pairs, 0, _mapped(size, size.bags))
+
+
+def milir(size: Size) -> Work:
+    return milis(size)._replace(rows=_mapped(size, size.values))
+
+
+def milmr(size: Size) -> Work:
+    return Work(rows=_mapped(size, size.values))
+
+
+def milwa(size: Size) -> Work:
+    return Work(held=_cells(size), rows=size._replace(bags=size.instances))
+
+
+def mind(size: Size) -> Work:
+    return Work(2e6 + 0.5 * size.bags**3, 0, size.instances**2 / 2, 8 * size.bags**2)
+
+
+def auto(size: Size) -> Work:
+    sampled, kernels = min(size.instances, 8000), min(size.bags, 1500)
+    return Work(5e7 + 10 * kernels**3, sampled**2, 2 * sampled**2, 4 * _cells(size) + 3e7)
+
+
+def ib1(size: Size) -> Work:
+    steps = 2e5 + _cells(size) * (4 + 0.05 * size.tested_share * size.instances)
+    return Work(steps, held=1.2 * _cells(size))
+
+
+def naive_bayes(size: Size) -> Work:
+    return Work(1e6 + 30 * _cells(size), held=1.2 * _cells(size))
+
+
+def tree(size: Size) -> Work:
+    return Work(2e6 + 300 * _cells(size), held=3 * _cells(size))
+
+
+def svm(size: Size) -> Work:
+    return Work(1e6 + 100 * _cells(size), held=1.2 * _cells(size))

@@ -1,0 +1,71 @@
+"""The command line that repeats an experiment."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from mildm_core.dataset import ReadOptions, Source
+from mildm_core.evaluation.results import Result
+from mildm_core.evaluation.settings import Settings
+
+
+def _flag(name: str, value: object) -> list[str]:
+    flag = "--" + name.replace("_", "-")
+    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+
+
+def _reading_flags(options: ReadOptions) -> list[str]:
+    flags = []
+    for name, value in asdict(options).items():
+        for each in value if isinstance(value, tuple | list) else [value]:
+            flags += [] if each is None else _flag(name, each)
+    return flags
+
+
+def _settings_flags(settings: Settings, has_test_file: bool) -> list[str]:
+    flags = ["--method", ",".join(settings.methods)]
+    if settings.classifiers:
+        flags += ["--classifier", ",".join(settings.classifiers)]
+    for name, value in settings.options.items():
+        flags += [] if value is None else ["--option", f"{name}={value}"]
+    if not (has_test_file or settings.leave_one_out):
+        scheme = "holdout" if settings.holdout else "folds"
+        for name in scheme, "repeats", "seed":
+            flags += _flag(name, getattr(settings, name))
+    if settings.compare_by != Settings.compare_by:
+        flags += ["--compare-by", settings.compare_by]
+    switches = "paper", "standardise", "leave_one_out", "pool_sweep", "sigma_sweep", "plain_t_test"
+    return flags + ["--" + name.replace("_", "-") for name in switches if getattr(settings, name)]
+
+
+def command_for(settings: Settings, sources: Sequence[Source], test: Source | None = None) -> str:
+    """One line or, where files were read with different choices, one line for each choice.
+
+    Files go by name alone if they share a folder, which is where the command is then run.
+    """
+    folders = {Path(source.path).parent for source in [*sources, *filter(None, [test])]}
+
+    def place(source: Source) -> str:
+        name = Path(source.path).name if len(folders) == 1 else source.path
+        return f"./{name}" if name.startswith("-") else name
+
+    files: dict[ReadOptions, list[str]] = {}
+    for source in sources:
+        files.setdefault(source.options, []).append(place(source))
+    flags = (["--test", place(test)] if test else []) + _settings_flags(settings, bool(test))
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return "\n".join(
+        join(["mildm", "evaluate", *paths, *_reading_flags(options), *flags])
+        for options, paths in files.items()
+    )
+
+
+def command_of(result: Result) -> str:
+    """The command that repeats a result; "" if some of its data came from no file."""
+    sources = [trial.source for trial in result.trials if trial.source]
+    if not sources or len(sources) < len(result.trials):
+        return ""
+    return command_for(result.settings, sources, result.trials[0].test_source)

@@ -1,0 +1,144 @@
+"""A rough forecast of an experiment's time and memory, and the refusal of what cannot fit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+
+from mildm_core import catalog
+from mildm_core.bags import stored_values
+from mildm_core.catalog.workloads import Size
+from mildm_core.dataset import Dataset
+from mildm_core.distances import SHARED_TABLE_BYTES
+from mildm_core.evaluation.settings import Job, Settings
+from mildm_core.numerics import is_sparse
+from mildm_core.parallel import worker_count
+
+_PROGRAM_BYTES = 2e8
+
+
+class Cost(NamedTuple):
+    """One method on one data set, in seconds of one core and in bytes."""
+
+    once_seconds: float
+    fold_seconds: float
+    once_bytes: float
+    fold_bytes: float
+
+    @property
+    def least_bytes(self) -> float:
+        return self.once_bytes + self.fold_bytes
+
+
+def available_memory() -> float:
+    return float(psutil.virtual_memory().available)
+
+
+def _amount(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def shortage(cost: Cost) -> str:
+    """Why the method cannot run here, or "" if it can."""
+    if cost.least_bytes <= (free := available_memory()):
+        return ""
+    return (
+        f"It would need about {_amount(cost.least_bytes)} of memory, and {_amount(free)} is free. "
+        "Set a smaller pool size, or choose a method with a small pool, such as aMILLDM."
+    )
+
+
+def _splits(dataset: Dataset, settings: Settings, test: Dataset | None) -> tuple[int, float, float]:
+    """How many there are, and the shares of the data that each trains and tests on."""
+    count = max(2, len(dataset.ids))
+    if test is not None:
+        return 1, 1, len(test.ids) / count
+    if settings.holdout is not None:
+        return settings.repeats, 1 - settings.holdout, settings.holdout
+    parts = max(2, len(set(dataset.groups))) if dataset.groups else count
+    folds = parts if settings.leave_one_out else min(settings.folds, parts)
+    return folds * (1 if settings.leave_one_out else settings.repeats), 1 - 1 / folds, 1 / folds
+
+
+def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | None = None) -> Cost:
+    bags, entry = dataset.bags, catalog.method(job.method)
+    splits, trained, tested = _splits(dataset, settings, test)
+    stored = stored_values(bags.instances).size
+    values = stored / max(1, bags.n_instances)
+    positive = np.array([label == dataset.positive for label in dataset.labels], dtype=bool)
+    positive_share = bags.sizes[positive].sum() / max(1, bags.n_instances) or 0.5
+    size = Size(
+        len(bags) * trained, bags.n_instances * trained, values, positive_share, tested / trained
+    )
+    work, arguments = entry.workload(size), entry.arguments(settings.options)
+    if pool_size := arguments.get("pool_size"):
+        work = work._replace(rows=work.rows and work.rows._replace(values=pool_size))
+        if pool_size < size.instances and entry.name in ("MILES", "MILFM"):
+            work = work._replace(steps=0, distances=pool_size * size.instances, shared_distances=0)
+    if candidates := arguments.get("candidates"):
+        pairs = min(candidates, size.instances) * size.instances
+        work = work._replace(steps=0, distances=pairs, shared_distances=0)
+    pair = 1.6 + (0.6 if is_sparse(bags.instances) else 0.04) * values
+    steps, held = work.steps + pair * work.distances, work.held
+    if job.classifier and work.rows:
+        inner = catalog.classifier(job.classifier).workload(work.rows)
+        sweeping = entry.has_pool and settings.pool_sweep
+        steps += inner.steps * (1 + sweeping * (4 if job.classifier == "ib1" else 15))
+        held += inner.held + work.rows.instances * work.rows.values
+    if settings.sigma_sweep and entry.takes("width"):
+        steps *= 10
+    table_bytes = 8.0 * len(bags) * bags.n_instances * bool(work.shared_distances)
+    shared = splits > 1 and table_bytes <= SHARED_TABLE_BYTES and not settings.standardise
+    once = pair * work.shared_distances
+    if len(dataset.classes) > 2:
+        steps *= len(dataset.classes) / 2
+    if shared:
+        return Cost(once / trained**2 / 1e9, steps / 1e9, table_bytes + 24 * stored, 8 * held)
+    return Cost(0, (once + steps) / 1e9, 0, 8 * held + 32 * stored)
+
+
+class Estimate(NamedTuple):
+    """Good to within a factor of a few. `refusals` name the methods that cannot fit in memory."""
+
+    seconds: float
+    memory: float
+    refusals: tuple[str, ...]
+
+    def __str__(self) -> str:
+        seconds = self.seconds
+        if seconds < 5:
+            time = "a few seconds"
+        elif seconds < 90:
+            time = f"roughly {round(seconds / 5) * 5} seconds"
+        elif seconds < 5400:
+            time = f"roughly {seconds / 60:.0f} minutes"
+        else:
+            time = f"roughly {seconds / 3600:,.0f} hours"
+        return f"This should take {time} and about {_amount(self.memory)} of memory."
+
+
+def workers_for(cost: Cost) -> int:
+    """How many folds fit in half the free memory at once."""
+    room = (available_memory() / 2 - cost.once_bytes) // max(1, cost.fold_bytes)
+    return int(np.clip(room, 1, worker_count()))
+
+
+def estimate(
+    datasets: Dataset | Sequence[Dataset], settings: Settings, test: Dataset | None = None
+) -> Estimate:
+    """Forecast an experiment without running any of it."""
+    seconds, memory, refusals = 0.0, 0.0, []
+    for dataset in [datasets] if isinstance(datasets, Dataset) else datasets:
+        splits, once = _splits(dataset, settings, test)[0], 0.0
+        for job in settings.jobs():
+            cost = job_cost(dataset, job, settings, test)
+            if why := shortage(cost):
+                refusals.append(f"{job.name} cannot run on {dataset.name}. {why}")
+                continue
+            once = max(once, cost.once_seconds)
+            seconds += splits * cost.fold_seconds
+            at_once = min(splits, workers_for(cost))
+            memory = max(memory, cost.once_bytes + at_once * cost.fold_bytes)
+        seconds += once
+    return Estimate(seconds / worker_count() ** 0.8, memory + _PROGRAM_BYTES, tuple(refusals))

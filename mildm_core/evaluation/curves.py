@@ -1,0 +1,68 @@
+"""ROC and precision-recall curves, averaged over the same folds as the table's figures."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mildm_core.numerics import Floats, Ints
+
+_MOST_POINTS = 1000
+_NUDGE = 1e-9
+
+
+class Curve(NamedTuple):
+    """Empty, with an area of NaN, if the test bags lack a class that it needs."""
+
+    x: Floats
+    y: Floats
+    area: float
+
+
+_EMPTY = Curve(np.empty(0), np.empty(0), np.nan)
+
+
+def _counts(positive: np.ndarray, scores: Floats, units: Ints) -> list[tuple[Ints, Ints]]:
+    """For each unit with both classes, its true and false positives as the threshold falls."""
+    order = np.lexsort((-scores, units))
+    counts = []
+    for members in np.split(order, np.flatnonzero(np.diff(units[order])) + 1):
+        ends = np.flatnonzero(np.diff(scores[members], append=-np.inf))
+        true = np.cumsum(positive[members])[ends]
+        if 0 < true[-1] < len(members):
+            counts.append((true, ends + 1 - true))
+    return counts
+
+
+def _grid(xs: list[Floats]) -> Floats:
+    """Every corner, approached from both sides so that vertical steps stay vertical."""
+    corners = np.unique(np.concatenate([[0.0], *xs]))
+    if len(corners) > _MOST_POINTS:
+        corners = np.linspace(0, 1, _MOST_POINTS)
+    return (corners[:, None] + [-_NUDGE, _NUDGE]).ravel()
+
+
+def roc(positive: np.ndarray, scores: Floats, units: Ints) -> Curve:
+    """The mean true-positive rate at each false-positive rate. Its area is the mean AUC."""
+    lines = [
+        (np.append(0, false / false[-1]), np.append(0, true / true[-1]))
+        for true, false in _counts(positive, scores, units)
+    ]
+    if not lines:
+        return _EMPTY
+    grid = _grid([x for x, _ in lines])
+    heights = np.mean([np.interp(grid, x, y) for x, y in lines], axis=0)
+    area = np.mean([np.trapezoid(y, x) for x, y in lines])
+    return Curve(grid.clip(0, 1), heights, float(area))
+
+
+def precision_recall(positive: np.ndarray, scores: Floats, units: Ints) -> Curve:
+    """The mean precision on first reaching each recall. Its area is the mean average precision."""
+    lines = [
+        (true / true[-1], true / (true + false)) for true, false in _counts(positive, scores, units)
+    ]
+    if not lines:
+        return _EMPTY
+    grid = _grid([x for x, _ in lines])[1:-1]
+    heights = np.mean([y[np.searchsorted(x, grid)] for x, y in lines], axis=0)
+    area = np.mean([np.diff(x, prepend=0) @ y for x, y in lines])
+    return Curve(grid, heights, float(area))

@@ -1,0 +1,176 @@
+"""Running data sets × methods × classifiers on the same folds."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from platform import python_version
+from sys import modules
+from time import perf_counter
+from typing import Any
+
+from mildm_core import __version__, catalog
+from mildm_core.dataset import Dataset, name_some
+from mildm_core.errors import Cancelled, DataError, SettingsError
+from mildm_core.evaluation.cost import Cost, job_cost, shortage, workers_for
+from mildm_core.evaluation.fold_work import Batch, FoldOutcome
+from mildm_core.evaluation.plan import make_plan
+from mildm_core.evaluation.results import Failure, Result, Row
+from mildm_core.evaluation.rows import baseline_row, method_row
+from mildm_core.evaluation.settings import Job, Settings
+from mildm_core.io import read
+from mildm_core.parallel import one_blas_thread, parallel_map, using_workers
+from mildm_core.progress import Progress, reporting_to, step
+
+Data = Dataset | str | Path
+Runner = Callable[[Batch, Cost], list[list[FoldOutcome | str]]]
+"""Gives the outcomes of a batch, fold by fold."""
+
+_SHORTEST_THREADED_JOB = 0.0015
+"""Seconds. Quicker work is mostly Python, which threads only slow down."""
+
+
+def evaluate(
+    data: Data | Sequence[Data],
+    settings: Settings | None = None,
+    *,
+    test: Data | None = None,
+    progress: Progress | None = None,
+    on_result: Callable[[Result], None] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **choices: Any,
+) -> Result:
+    """Test methods on one or more data sets, or the paths of their files.
+
+    Parameters
+    ----------
+    settings, choices : a `Settings`, or its fields as keywords, or both.
+    test : train on all the data and test on this, in place of folds.
+    progress : if it raises `Cancelled`, the methods that have finished are returned.
+    on_result : called with the result so far whenever a method finishes.
+    workers : the most threads to use. Results do not depend on it.
+    scheduler : the address of a Dask scheduler to run on.
+
+    A method that fails is recorded in `failures` while the others go on. So is a data set that
+    cannot be learned from, unless it is the only one.
+    """
+    settings = replace(settings, **choices) if settings else Settings(**choices)
+    given = [data] if isinstance(data, Data) else list(data)
+    if not given:
+        raise SettingsError("Choose at least one data set.")
+    datasets = _named_apart([d if isinstance(d, Dataset) else read(d) for d in given])
+    if test is not None and not isinstance(test, Dataset):
+        test = read(test, features=datasets[0].features)
+    if test is not None and (settings.holdout is not None or settings.leave_one_out):
+        raise SettingsError("A test file takes the place of a split or folds. Choose only one.")
+    start, order = perf_counter(), {job: i for i, job in enumerate(settings.jobs())}
+    versions = {"mildm": __version__, "Python": python_version()}
+    versions |= {name: modules[name].__version__ for name in ("numpy", "scipy", "sklearn")}
+    now = datetime.now().astimezone().isoformat(timespec="seconds")
+    result = Result(settings, started=now, versions=versions)
+    with suppress(Cancelled), ExitStack() as stack:
+        for context in reporting_to(progress), using_workers(workers), one_blas_thread():
+            stack.enter_context(context)
+        runner: Runner = _run_here
+        if scheduler:
+            from mildm_core.evaluation.cluster import connected
+
+            runner = stack.enter_context(connected(scheduler))
+        for baselines, rows, failures in _findings(datasets, settings, test, runner):
+            baselines = (*result.baselines, *baselines)
+            trials = [baseline.trial for baseline in baselines]
+            rows = sorted(
+                (*result.rows, *rows),
+                key=lambda row: (trials.index(row.trial), order[Job(row.method, row.classifier)]),
+            )
+            result = replace(
+                result,
+                rows=tuple(rows),
+                baselines=baselines,
+                failures=(*result.failures, *failures),
+                seconds=perf_counter() - start,
+            )
+            if on_result and (result.rows or result.failures):
+                on_result(result)
+        result = replace(result, finished=True)
+    return result
+
+
+def _named_apart(datasets: list[Dataset]) -> list[Dataset]:
+    """Files of one name, from different folders, must not share rows in a table."""
+    counts, named = Counter(dataset.name for dataset in datasets), []
+    for number, dataset in enumerate(datasets, 1):
+        clash = counts[dataset.name] > 1
+        named.append(replace(dataset, name=f"{dataset.name} ({number})") if clash else dataset)
+    return named
+
+
+def _batches(jobs: list[Job], settings: Settings) -> list[list[Job]]:
+    """Mappings that share scores, neighbours or a fold's own table go together."""
+    together: dict[object, list[Job]] = {}
+    for job in jobs:
+        entry = catalog.method(job.method)
+        module = entry.target.partition(":")[0]
+        key = job if entry.kind != "mapping" else settings.standardise or module
+        together.setdefault(key, []).append(job)
+    return list(together.values())
+
+
+def _findings(
+    datasets: list[Dataset], settings: Settings, test: Dataset | None, runner: Runner
+) -> Iterator[tuple[Sequence[Row], Sequence[Row], Sequence[Failure]]]:
+    """Yield new baselines, rows and failures as they come."""
+    costs = [{j: job_cost(d, j, settings, test) for j in settings.jobs()} for d in datasets]
+    lengths = [{j: c.fold_seconds + c.once_seconds / 50 for j, c in cs.items()} for cs in costs]
+    done, total = 0.0, sum(sum(each.values()) for each in lengths) or 1
+    for dataset, cost, length in zip(datasets, costs, lengths, strict=True):
+        try:
+            with step(done, total, f"Preparing {dataset.name}", 0):
+                plan = make_plan(dataset, settings, test)
+        except DataError as error:
+            if len(datasets) == 1:
+                raise
+            yield [], [], [Failure(dataset.name, None, None, str(error))]
+            continue
+        baseline = baseline_row(plan)
+        refused = {job: why for job in cost if (why := shortage(cost[job]))}
+        yield [baseline], [], [Failure(dataset.name, *job, why) for job, why in refused.items()]
+        batches = _batches([job for job in cost if job not in refused], settings)
+        # The quickest first, so that there is soon something to look at.
+        for jobs in sorted(batches, key=lambda jobs: sum(length[job] for job in jobs)):
+            names = name_some(list(dict.fromkeys(job.method for job in jobs)), 4)
+            share = sum(length[job] for job in jobs)
+            largest = max((cost[job] for job in jobs), key=lambda each: each.least_bytes)
+            with step(done, total, f"{names} on {dataset.name}", share):
+                by_fold = runner(Batch(plan, settings, jobs), largest)
+            done += share
+            yield [], *_gathered(jobs, by_fold, baseline)
+
+
+def _gathered(
+    jobs: list[Job], by_fold: list[list[Any]], baseline: Row
+) -> tuple[list[Row], list[Failure]]:
+    rows, failures = [], []
+    for job, outcomes in zip(jobs, zip(*by_fold, strict=True), strict=True):
+        if why := next((each for each in outcomes if isinstance(each, str)), None):
+            failures.append(Failure(baseline.trial.name, *job, why))
+        else:
+            rows.append(method_row(job, list(outcomes), baseline))
+    return rows, failures
+
+
+def _run_here(batch: Batch, cost: Cost) -> list[list[FoldOutcome | str]]:
+    """The first fold goes alone, so that all cores help with what the others will share."""
+    count = len(batch.plan.splits)
+    first = 1 + cost.once_seconds / max(cost.fold_seconds * len(batch.jobs), 1e-6)
+    with step(0, first + count - 1, length=first):
+        outcomes = [batch.run(0)]
+    if count > 1:
+        with step(first, first + count - 1, length=count - 1):
+            quick = cost.fold_seconds < _SHORTEST_THREADED_JOB
+            with using_workers(1 if quick else workers_for(cost)):
+                outcomes += parallel_map(batch.run, range(1, count))
+    return outcomes

@@ -1,0 +1,186 @@
+"""Getting a data set ready for an experiment: its usable bags, class codes and splits."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+import numpy as np
+
+from mildm_core.bags import Bags
+from mildm_core.dataset import Dataset, Feature, counted, name_some
+from mildm_core.description import describe, fingerprints, first_copies
+from mildm_core.errors import DataError
+from mildm_core.evaluation import folds
+from mildm_core.evaluation.folds import Split
+from mildm_core.evaluation.results import Trial
+from mildm_core.evaluation.settings import MOST_FOLDS, Settings
+from mildm_core.numerics import Ints, stack_rows
+from mildm_core.progress import checkpoint, collecting_notes, note
+from mildm_core.schema import aligned, class_order, positions_in
+
+_FEWEST_FOLDS = 5
+_MOST_CLASSES = 200
+_MOST_POSITIONS = 200_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """`splits` index `bags` and `y`, where a test file's bags follow the training file's."""
+
+    trial: Trial
+    bags: Bags
+    y: Ints
+    features: tuple[Feature, ...]
+    splits: list[Split]
+
+
+def learnable(dataset: Dataset) -> tuple[Dataset, tuple[str, ...], Ints]:
+    """The bags that can be learned from, their classes in coded order, and each bag's code."""
+    usable = dataset.labelled()
+    present = set(usable.labels)
+    classes = tuple(name for name in class_order(dataset) if name in present)
+    if not classes:
+        raise DataError(f"{dataset.name} has no labelled bags, so there is nothing to learn from.")
+    if len(classes) == 1:
+        raise DataError(
+            f"{dataset.name} has only one class, {classes[0]}. Learning needs at least two."
+        )
+    if len(classes) > _MOST_CLASSES:
+        raise DataError(
+            f"{dataset.name} has {len(classes):,} classes, and the limit is {_MOST_CLASSES}. "
+            "Check that the right column is the label."
+        )
+    if not dataset.features:
+        raise DataError(f"{dataset.name} has no features to learn from.")
+    return usable, classes, positions_in(classes, usable.labels)
+
+
+def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None) -> Plan:
+    usable, classes, y = learnable(dataset)
+    # A root of its own, so that the distance table goes when the experiment ends.
+    bags, ids, digests = usable.bags.detached(), usable.ids, fingerprints(usable.bags)
+    digest = sha256(b"".join(digests) + y.astype(np.int64).tobytes()).hexdigest()
+    with collecting_notes() as notes:
+        if test is None:
+            repetitions, scheme = _resampled(usable, classes, y, settings)
+        else:
+            tested, tested_y, tested_ids = _test_bags(test, dataset, classes)
+            repetitions = [[Split(np.arange(len(y)), len(y) + np.arange(len(tested)))]]
+            scheme = f"a test on {test.name}"
+            instances = stack_rows([bags.instances, tested.instances])
+            bags = Bags(instances, np.append(bags.offsets, bags.n_instances + tested.offsets[1:]))
+            y, ids = np.append(y, tested_y), ids + tested_ids
+            digests = digests + fingerprints(tested)
+        splits = [split for repetition in repetitions for split in repetition]
+        _check_training_classes(dataset.name, classes, y, splits)
+        pooled = len(splits) > 1 and any(
+            len(set(y[s.test].tolist())) < len(classes) for s in splits
+        )
+        pooled &= settings.holdout is None
+        if pooled:
+            note("Some folds lack a class, so each repetition's predictions are measured together.")
+        _note_copies(first_copies(digests), splits)
+    sizes = [len(split.test) for split in splits]
+    repeat, fold = np.divmod(np.repeat(np.arange(len(splits)), sizes), len(repetitions[0]))
+    tested_bags = np.concatenate([split.test for split in splits])
+    trial = Trial(
+        dataset.name, dataset.source, test.source if test else None, digest, describe(dataset),
+        ids, classes, scheme, repeat, fold, tested_bags, y[tested_bags], pooled,
+        sum(sizes) / sum(len(split.train) for split in splits), tuple(notes),
+    )  # fmt: skip
+    return Plan(trial, bags, y, dataset.features, splits)
+
+
+def _test_bags(
+    test: Dataset, training: Dataset, classes: tuple[str, ...]
+) -> tuple[Bags, Ints, tuple[str, ...]]:
+    usable = test.labelled()
+    if not usable.ids:
+        raise DataError(f"The test file {test.name} has no labelled bags. Use a model to label it.")
+    y = positions_in(classes, usable.labels)
+    if unknown := sorted({str(usable.labels[i]) for i in np.flatnonzero(y < 0)}):
+        raise DataError(
+            f"The test file {test.name} has classes that {training.name} does not: "
+            f"{name_some(unknown)}."
+        )
+    if left_out := len(test.ids) - len(usable.ids):
+        note(f"Left out of the test file for having no label or no instance: {left_out:,}.")
+    if absent := [name for code, name in enumerate(classes) if code not in y]:
+        note(f"The test file has no bag of class {name_some(absent)}, which some metrics need.")
+    return aligned(usable, training.features), y, usable.ids
+
+
+def _resampled(
+    dataset: Dataset, classes: tuple[str, ...], y: Ints, settings: Settings
+) -> tuple[list[list[Split]], str]:
+    counts = np.bincount(y)
+    if counts.min() < 2:
+        raise DataError(
+            f"Class {classes[counts.argmin()]} of {dataset.name} has only one bag. Each class "
+            "needs at least two: one to learn from and one to test."
+        )
+    groups = np.unique(dataset.groups, return_inverse=True)[1] if dataset.groups else None
+    parts = len(y) if groups is None else int(groups.max()) + 1
+    noun, together = ("bag", "") if groups is None else ("group", ", keeping groups together")
+    if parts < 2:
+        raise DataError(f"All bags of {dataset.name} are in one group, so none can be held out.")
+    rounds = parts if settings.leave_one_out else settings.repeats * min(settings.folds, parts)
+    if rounds * len(y) > _MOST_POSITIONS or (settings.leave_one_out and parts > MOST_FOLDS):
+        raise DataError(
+            f"{rounds:,} folds of {len(y):,} bags are too many. Use fewer folds or repetitions."
+        )
+    if settings.leave_one_out:
+        each = np.arange(len(y)) if groups is None else groups
+        return [folds.leave_one_out_splits(each)], f"leave-one-{noun}-out testing"
+    seeds = range(settings.seed, settings.seed + settings.repeats)
+    if (share := settings.holdout) is not None:
+        splits = [
+            [folds.holdout_split(y, share, seed)]
+            if groups is None
+            else [folds.group_holdout_split(y, groups, share, seed)]
+            for seed in seeds
+        ]
+        held = np.mean([len(split.test) for (split,) in splits]) / len(y)
+        return splits, f"{counted(len(seeds), 'split')} with {held:.0%} held out{together}"
+    # Fewer folds let each hold every class, but very few would waste the training bags.
+    count = min(settings.folds, max(int(counts.min()), _FEWEST_FOLDS), parts)
+    if count < settings.folds:
+        cause = (
+            f"there are only {counted(parts, noun)}"
+            if count == parts
+            else f"class {classes[counts.argmin()]} has only {counts.min()} bags"
+        )
+        note(f"{count} folds were used instead of {settings.folds}, because {cause}.")
+    repetitions = []
+    for seed in seeds:
+        checkpoint()
+        repetitions.append(
+            folds.stratified_splits(y.tolist(), count, seed)
+            if groups is None
+            else folds.group_splits(y, groups, count, seed)
+        )
+    times = f"{len(seeds)} × " if len(seeds) > 1 else ""
+    return repetitions, f"{times}{count}-fold cross-validation{together}"
+
+
+def _check_training_classes(
+    name: str, classes: tuple[str, ...], y: Ints, splits: list[Split]
+) -> None:
+    for split in splits:
+        counts = np.bincount(y[split.train], minlength=len(classes))
+        if not counts.all():
+            raise DataError(
+                f"All bags of class {classes[counts.argmin()]} in {name} fall in one test fold, "
+                "leaving none to learn from. Each class must occur in more groups."
+            )
+
+
+def _note_copies(first: Ints, splits: list[Split]) -> None:
+    if len(set(first.tolist())) == len(first):
+        return
+    seen = sum(int(np.isin(first[split.test], first[split.train]).sum()) for split in splits)
+    if seen:
+        share = seen / sum(len(split.test) for split in splits)
+        note(
+            f"In {max(share, 0.001):.1%} of the tests an identical bag was among the training "
+            "bags, so the figures may be better than they would be for truly new bags."
+        )

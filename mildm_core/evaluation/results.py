@@ -1,0 +1,265 @@
+"""One immutable result, which feeds every table, plot and export.
+
+Project files store these classes field by field, so renaming a field needs a migration.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mildm_core.dataset import Source
+from mildm_core.description import Description
+from mildm_core.errors import SettingsError
+from mildm_core.evaluation import curves
+from mildm_core.evaluation.metrics import confusions
+from mildm_core.evaluation.settings import METRICS, Job, Settings
+from mildm_core.numerics import Floats, Ints
+
+BASELINE = "Majority class"
+
+PREDICTION_COLUMNS = (
+    "dataset", "method", "classifier", "repeat", "fold", "bag", "actual", "predicted", "score",
+)  # fmt: skip
+
+
+class Spread(NamedTuple):
+    """A metric's mean and sample standard deviation over `count` folds; 0 for a single one."""
+
+    mean: float
+    std: float
+    folds: int
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One data set, and the test that every method sat on it.
+
+    Attributes
+    ----------
+    digest : identifies the bags and labels that were learned from.
+    ids : the names of the bags that can be tested.
+    classes : in the order of their codes. Of two, the second is the positive one.
+    scheme : how the bags were split, in words.
+    repeat, fold, bag, actual : one entry for each prediction, all counted from 0.
+    pooled : some fold lacks a class, so metrics are taken over each whole repetition.
+    test_ratio : test bags for each training bag.
+    """
+
+    name: str
+    source: Source | None
+    test_source: Source | None
+    digest: str
+    description: Description
+    ids: tuple[str, ...]
+    classes: tuple[str, ...]
+    scheme: str
+    repeat: Ints
+    fold: Ints
+    bag: Ints
+    actual: Ints
+    pooled: bool
+    test_ratio: float
+    notes: tuple[str, ...]
+
+    @property
+    def splits(self) -> Ints:
+        """Each prediction's fold, counted through all the repetitions."""
+        return self.repeat * (self.fold.max() + 1) + self.fold
+
+    @property
+    def units(self) -> Ints:
+        """What each prediction is measured with: its fold or, if pooled, its repetition."""
+        return self.repeat if self.pooled else self.splits
+
+    @property
+    def curve_classes(self) -> tuple[str, ...]:
+        """The classes that have a curve: the positive one, or else each against the rest."""
+        return self.classes[1:] if len(self.classes) == 2 else self.classes
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Each metric's mean over the folds, at each pool size or relative σ².
+
+    Its best point was picked by looking at the test bags, so it is optimistic.
+    """
+
+    values: np.ndarray
+    means: dict[str, Floats]
+
+
+class BagOutcome(NamedTuple):
+    """How one bag fared. `repeat` and `fold` (from 0) name its first wrong test, or its first."""
+
+    bag: int
+    name: str
+    actual: str
+    predicted: str  # most often
+    score: float  # mean; of the positive class or, with more than two, of `predicted`
+    wrong: int
+    tests: int
+    repeat: int
+    fold: int
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """How one method did in one trial.
+
+    Attributes
+    ----------
+    predicted, scores : the class code and every class's score for each of the trial's predictions.
+    per_fold : each metric in each of the trial's units.
+    train_seconds, test_seconds : the method's own work in a fold, on average.
+    shared_seconds : work that it needs but shares with other folds or methods, such as the
+        distance table, counted in full and divided by the number of folds.
+    choice : what the method chose in its first fold, in words, if it chooses anything.
+    """
+
+    trial: Trial
+    method: str
+    classifier: str | None
+    predicted: Ints
+    scores: Floats
+    per_fold: dict[str, Floats]
+    train_seconds: float = 0.0
+    test_seconds: float = 0.0
+    shared_seconds: float = 0.0
+    notes: tuple[str, ...] = ()
+    choice: str = ""
+    pool_sweep: Sweep | None = None
+    sigma_sweep: Sweep | None = None
+
+    @property
+    def name(self) -> str:
+        return Job(self.method, self.classifier).name
+
+    def metric(self, key: str) -> Spread:
+        """One of `METRICS`. The mean is NaN if the test bags lack a class that it needs."""
+        values = self.per_fold[key]
+        spread = float(values.std(ddof=1)) if len(values) > 1 else 0.0
+        return Spread(float(values.mean()), spread, len(values))
+
+    def confusion(self) -> Ints:
+        """Counts over all repetitions, by actual class (rows) and predicted class (columns)."""
+        trial = self.trial
+        return confusions(trial.actual, self.predicted, trial.repeat, len(trial.classes)).sum(0)
+
+    def _against_rest(self, class_name: str | None) -> tuple[np.ndarray, Floats, Ints]:
+        code = self.trial.classes.index(class_name or self.trial.classes[-1])
+        return self.trial.actual == code, self.scores[:, code], self.trial.units
+
+    def roc(self, class_name: str | None = None) -> curves.Curve:
+        return curves.roc(*self._against_rest(class_name))
+
+    def precision_recall(self, class_name: str | None = None) -> curves.Curve:
+        return curves.precision_recall(*self._against_rest(class_name))
+
+    def outcomes(self) -> list[BagOutcome]:
+        """One for each bag that was tested, in the file's order."""
+        trial, outcomes = self.trial, []
+        order = np.argsort(trial.bag, kind="stable")
+        for tests in np.split(order, np.flatnonzero(np.diff(trial.bag[order])) + 1):
+            wrong = self.predicted[tests] != trial.actual[tests]
+            usual, shown = np.bincount(self.predicted[tests]).argmax(), tests[wrong.argmax()]
+            outcomes.append(
+                BagOutcome(
+                    int(trial.bag[shown]),
+                    trial.ids[trial.bag[shown]],
+                    trial.classes[trial.actual[shown]],
+                    trial.classes[usual],
+                    float(shown_scores(self.scores[tests], np.full(len(tests), usual)).mean()),
+                    int(wrong.sum()),
+                    len(tests),
+                    int(trial.repeat[shown]),
+                    int(trial.fold[shown]),
+                )
+            )
+        return outcomes
+
+
+def shown_scores(scores: Floats, predicted: Ints) -> Floats:
+    """The one score that tables show: the positive class's or, of more than two, the predicted's."""
+    return scores[:, 1] if scores.shape[1] == 2 else scores[np.arange(len(scores)), predicted]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A method that could not finish on a data set. With no method, the data set is unusable."""
+
+    dataset: str
+    method: str | None
+    classifier: str | None
+    message: str
+
+    def __str__(self) -> str:
+        if self.method is None:
+            return self.message
+        name = Job(self.method, self.classifier).name
+        return f"{name} failed on {self.dataset}: {self.message}"
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """An experiment, or the part of it that has finished.
+
+    Attributes
+    ----------
+    baselines : for each trial, what always answering the commonest training class achieves.
+    finished : False while it runs, and after it was cancelled.
+    started : in ISO 8601, with the local time zone.
+    versions : of the software that made it.
+    """
+
+    settings: Settings
+    rows: tuple[Row, ...] = ()
+    baselines: tuple[Row, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    finished: bool = False
+    started: str = ""
+    seconds: float = 0.0
+    versions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def trials(self) -> tuple[Trial, ...]:
+        return tuple(baseline.trial for baseline in self.baselines)
+
+    def rows_of(self, trial: Trial) -> list[Row]:
+        return [row for row in self.rows if row.trial is trial]
+
+    def baseline_of(self, trial: Trial) -> Row:
+        return self.baselines[self.trials.index(trial)]
+
+    def row(
+        self, method: str | None = None, classifier: str | None = None, dataset: str | None = None
+    ) -> Row:
+        """The first row with these names, in any letter case."""
+        for row in self.rows:
+            pairs = (method, row.method), (classifier, row.classifier), (dataset, row.trial.name)
+            if all(not wanted or wanted.lower() == str(own).lower() for wanted, own in pairs):
+                return row
+        raise SettingsError(" ".join(["There is no such result.", *map(str, self.failures)]))
+
+    def predictions(self) -> Iterator[tuple[Any, ...]]:
+        """Every prediction, under `PREDICTION_COLUMNS`."""
+        for row in self.rows:
+            trial, classes = row.trial, row.trial.classes
+            scores = shown_scores(row.scores, row.predicted)
+            columns = trial.repeat + 1, trial.fold + 1, trial.bag, trial.actual, row.predicted
+            for *place, bag, actual, predicted, score in zip(
+                *(column.tolist() for column in (*columns, scores)), strict=True
+            ):
+                outcome = trial.ids[bag], classes[actual], classes[predicted], score
+                yield trial.name, row.method, row.classifier or "", *place, *outcome
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{row.trial.name}, {row.name}: "
+            + ", ".join(f"{METRICS[k]} {row.metric(k).mean:.3f}" for k in ("f1", "auc", "accuracy"))
+            for row in self.rows
+        ]
+        return "\n".join([*lines, *map(str, self.failures)]) or "No results."

@@ -1,0 +1,126 @@
+"""What to run. The window, the command line and the API all fill in the same `Settings`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from mildm_core import catalog
+from mildm_core.errors import SettingsError
+
+METRICS = {
+    "f1": "F-measure",
+    "auc": "AUC",
+    "balanced_accuracy": "Balanced accuracy",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+}
+"""Each metric's key and its name for people."""
+
+MOST_FOLDS = 10_000
+MOST_REPEATS = 1_000
+
+
+class Job(NamedTuple):
+    """A method, with its classifier if it takes one."""
+
+    method: str
+    classifier: str | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.method} + {self.classifier}" if self.classifier else self.method
+
+
+@dataclass(frozen=True)
+class Settings:
+    """An experiment, checked when it is made.
+
+    Attributes
+    ----------
+    methods, classifiers : names in any letter case, as a sequence or joined by commas; or "all".
+    options : values by "option", for each chosen entry that has it, or by "method.option".
+    paper : use the paper's σ² of 800,000, on unscaled features.
+    standardise : divide each feature by its standard deviation in the training bags.
+    holdout : test on this share of the bags in each repetition, in place of folds.
+    leave_one_out : test on each bag, or each group, in turn.
+    seed : repetition r uses seed + r - 1.
+    pool_sweep, sigma_sweep : also try the pool methods at a range of pool sizes, or of σ².
+    compare_by : the metric that ranks methods and that significance tests use.
+    plain_t_test : use the paper's paired t-test, which is overconfident on overlapping folds.
+    """
+
+    methods: Sequence[str] = (catalog.DEFAULT_METHOD,)
+    classifiers: Sequence[str] = (catalog.DEFAULT_CLASSIFIER,)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    paper: bool = False
+    standardise: bool = False
+    folds: int = 10
+    repeats: int = 10
+    holdout: float | None = None
+    leave_one_out: bool = False
+    seed: int = 1
+    pool_sweep: bool = False
+    sigma_sweep: bool = False
+    compare_by: str = "balanced_accuracy"
+    plain_t_test: bool = False
+
+    def __post_init__(self) -> None:
+        methods = _chosen(self.methods, catalog.method, catalog.methods(), "method")
+        classifiers: tuple[catalog.Entry, ...] = ()
+        if any(entry.uses_classifier for entry in methods):
+            offered = catalog.classifiers()
+            classifiers = _chosen(self.classifiers, catalog.classifier, offered, "classifier")
+        catalog.check_options(self.options, methods + classifiers)
+        object.__setattr__(self, "methods", tuple(entry.name for entry in methods))
+        object.__setattr__(self, "classifiers", tuple(entry.name for entry in classifiers))
+        object.__setattr__(self, "options", dict(self.options))
+        _require_whole("The number of folds", self.folds, 2, MOST_FOLDS)
+        _require_whole("The number of repetitions", self.repeats, 1, MOST_REPEATS)
+        _require_whole("The seed", self.seed, -(2**31), 2**31 - 1)
+        if self.holdout is not None and not 0 < self.holdout < 1:
+            raise SettingsError(
+                f"The held-out share must lie between 0 and 1, such as 0.3, not {self.holdout}."
+            )
+        if self.holdout is not None and self.leave_one_out:
+            raise SettingsError("Choose either a percentage split or leave-one-out, not both.")
+        if self.paper and self.standardise:
+            raise SettingsError("The paper's settings leave features unscaled: do not standardise.")
+        if self.compare_by not in METRICS:
+            raise SettingsError(f"Compare by one of {', '.join(METRICS)}, not {self.compare_by}.")
+
+    def jobs(self) -> list[Job]:
+        return [
+            Job(method, classifier)
+            for method in self.methods
+            for classifier in (
+                self.classifiers if catalog.method(method).uses_classifier else [None]
+            )
+        ]
+
+    def effective_options(self) -> dict[str, Any]:
+        """`options`, over what the paper's settings imply."""
+        return ({"sigma2": catalog.PAPER_SIGMA2} if self.paper else {}) | dict(self.options)
+
+
+def _chosen(
+    names: Sequence[str],
+    find: Callable[[str], catalog.Entry],
+    offered: tuple[catalog.Entry, ...],
+    what: str,
+) -> tuple[catalog.Entry, ...]:
+    words = (names if isinstance(names, str) else ",".join(names)).replace(",", " ").split()
+    if not words:
+        raise SettingsError(f"Choose at least one {what}.")
+    entries = (e for word in words for e in (offered if word.lower() == "all" else [find(word)]))
+    return tuple({entry.name: entry for entry in entries}.values())
+
+
+def _require_whole(what: str, value: Any, least: int, most: int) -> None:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise SettingsError(
+            f"{what} must be a whole number from {least:,} to {most:,}, not {value}."
+        )

@@ -1,0 +1,81 @@
+"""What an experiment found, in plain sentences."""
+
+from math import isnan
+
+from mildm_core.dataset import name_some
+from mildm_core.evaluation.results import Result, Trial
+from mildm_core.evaluation.settings import METRICS
+from mildm_core.evaluation.significance import LEVEL, Comparison, compare, rank_methods
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def metric_words(metric: str) -> str:
+    """A metric's name inside a sentence."""
+    return METRICS[metric] if metric in ("f1", "auc") else METRICS[metric].lower()
+
+
+def trial_verdict(result: Result, trial: Trial, metric: str | None = None) -> str:
+    """How good the best method is on one data set, and whether its lead is real."""
+    if not result.rows_of(trial):
+        return f"No method finished on {trial.name}."
+    comparison = compare(result, trial, metric)
+    best, check = comparison.ranked[0], comparison.against_baseline[0]
+    accuracy, auc = best.metric("accuracy").mean, best.metric("auc").mean
+    lead = f" had the best {metric_words(comparison.metric)}. It" if comparison.pairs else ""
+    sentences = [
+        f"On {trial.name}, {best.name}{lead} labelled {accuracy:.0%} of unseen bags correctly"
+        + ("" if isnan(auc) else f" (AUC {auc:.2f})")
+        + f", against {result.baseline_of(trial).metric('accuracy').mean:.0%} for always "
+        "answering the majority class."
+    ]
+    if check.better is not best:
+        sentences.append("It is no better than that guess.")
+    elif not check.significant:
+        sentences.append(f"Its edge over that guess could be chance ({p_text(check.adjusted_p)}).")
+    return " ".join([*sentences, *_leads(comparison)])
+
+
+def _leads(comparison: Comparison) -> list[str]:
+    pairs = [pair for pair in comparison.pairs if pair.better is comparison.ranked[0]]
+    sentences = []
+    if clear := [pair for pair in pairs if pair.significant]:
+        p = p_text(max(pair.adjusted_p for pair in clear))
+        names = name_some([pair.worse.name for pair in clear], 3)
+        sentences.append(f"It is clearly ahead of {names} ({p.replace('=', '≤', len(clear) - 1)}).")
+    if close := [pair for pair in pairs if not pair.significant]:
+        p = p_text(min(pair.adjusted_p for pair in close)).replace("=", "≥", len(close) - 1)
+        names = name_some([pair.worse.name for pair in close], 3)
+        tied = all(pair.difference < 1e-12 for pair in close)
+        sentences.append(
+            f"It ties with {names}." if tied else f"Its lead over {names} could be chance ({p})."
+        )
+    return sentences
+
+
+def overall_verdict(result: Result, metric: str | None = None) -> str:
+    """Which method ranks best over several data sets; "" if there is nothing to rank."""
+    ranking = rank_methods(result, metric)
+    if ranking is None:
+        return ""
+    least = min(ranking.mean_ranks.values())
+    best = [name for name, rank in ranking.mean_ranks.items() if rank == least]
+    test = f"{'Friedman' if len(ranking.mean_ranks) > 2 else 'sign'} test, {p_text(ranking.p)}"
+    finding = (
+        "The methods differ by more than chance"
+        if ranking.p < LEVEL
+        else "With this many data sets, the order could be chance"
+    )
+    return (
+        f"Over {ranking.datasets} data sets, {name_some(best, 3)} "
+        f"{'ranks' if len(best) == 1 else 'rank'} best by {metric_words(ranking.metric)} "
+        f"(mean rank {least:.1f} of {len(ranking.mean_ranks)}). {finding} ({test})."
+    )
+
+
+def summary(result: Result, metric: str | None = None) -> list[str]:
+    """The overall verdict if there is one, then a verdict for each data set."""
+    verdicts = [trial_verdict(result, trial, metric) for trial in result.trials]
+    return list(filter(None, [overall_verdict(result, metric), *verdicts]))

@@ -1,0 +1,181 @@
+"""Choosing instances by how unlike the negative ones they are.
+
+MILIS (Fu, Robles-Kelly and Zhou, IEEE TPAMI, 2011) estimates an instance's negative density as
+the mean of exp(-d² / σ²) over its k nearest negative training instances, itself excluded. This
+module works with its *remoteness*, 1 minus that density, which keeps its precision.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from mildm_core.bags import Bags
+from mildm_core.distances import reduce_distances
+from mildm_core.errors import SettingsError
+from mildm_core.mappings.base import (
+    WIDTH,
+    BagMapping,
+    PoolMapping,
+    Selection,
+    below_one,
+    choose_sigma2,
+)
+from mildm_core.numerics import Floats, Ints, Matrix, best_in_segments, ranking
+
+NEIGHBOURS = 10
+
+_LISTED = 96
+_MOST_LISTED_INSTANCES = 200_000
+
+
+def _smallest(distances: Floats, count: int) -> Floats:
+    return np.sort(np.partition(distances, count - 1, axis=1)[:, :count], axis=1)
+
+
+def _neighbour_lists(root: Bags) -> tuple[Floats, Ints]:
+    """Each instance's nearest instances of any class, nearest first, for all folds to share."""
+    count = min(_LISTED, root.n_instances)
+
+    def listed(distances: Floats) -> tuple[Floats, Ints]:
+        distances = np.ascontiguousarray(distances)
+        places = np.argpartition(distances, count - 1, axis=1)[:, :count]
+        found = np.take_along_axis(distances, places, 1)
+        order = np.argsort(found, axis=1)
+        return np.take_along_axis(found, order, 1), np.take_along_axis(places, order, 1)
+
+    distances, places = zip(*reduce_distances(root.instances, root.instances, listed), strict=True)
+    return np.vstack(distances), np.vstack(places)
+
+
+def _nearest_negatives(bags: Bags, negatives: Bags, count: int) -> Floats:
+    """Each instance's `count` smallest squared distances to the negative instances, ascending."""
+    root, rows = bags.root, bags.instance_rows
+    found, unknown = np.empty((len(rows), count)), np.ones(len(rows), dtype=bool)
+    is_fold = bags is not root and negatives.root is root
+    if is_fold and root.n_instances <= _MOST_LISTED_INSTANCES:
+        copies = np.bincount(negatives.instance_rows, minlength=root.n_instances)
+        if copies.max() == 1:  # a list cannot show a bag that was drawn twice
+            distances, places = root.remember("neighbours", lambda: _neighbour_lists(root))
+            negative = copies.astype(bool)[places[rows]]
+            seen = negative.cumsum(axis=1, dtype=np.uint8)
+            unknown = seen[:, -1] < min(count, _LISTED + 1)
+            wanted = negative & (seen <= min(count, _LISTED)) & ~unknown[:, None]
+            found[~unknown] = distances[rows][wanted].reshape(-1, count)
+    if unknown.any():
+        instances = root.instances[rows[unknown]]
+        parts = reduce_distances(instances, negatives.instances, lambda d: _smallest(d, count))
+        found[unknown] = np.vstack(parts)
+    return found
+
+
+def _remoteness(bags: Bags, negatives: Bags, neighbours: int, sigma2: float, own: Any) -> Floats:
+    """`own` says which instances are among the negatives, and so must skip themselves."""
+    if neighbours < 1:
+        raise SettingsError(f"The number of neighbours must be at least 1, not {neighbours}.")
+    count = min(neighbours + 1, negatives.n_instances)
+    key = ("nearest negatives", negatives.root, negatives.positions.tobytes(), count)
+    terms = -below_one(
+        bags.remember(key, lambda: _nearest_negatives(bags, negatives, count)), sigma2
+    )
+    without_self = terms[:, 1:].sum(axis=1) / max(1, count - 1)
+    return np.where(own, without_self, terms[:, :neighbours].mean(axis=1))
+
+
+def _training_remoteness(bags: Bags, y: Ints, neighbours: int, sigma2: float) -> Floats:
+    return _remoteness(bags, bags[y == 0], neighbours, sigma2, np.repeat(y == 0, bags.sizes))
+
+
+class pMILIS(PoolMapping):
+    """The least negative instance of each positive bag.
+
+    Parameters are those of `PoolMapping`, and `neighbours`, the k of the density estimate.
+    """
+
+    needs_positive = True
+
+    def __init__(
+        self,
+        pool_size: int | None = None,
+        sigma2: float | None = None,
+        width: float = WIDTH,
+        positive: Any = None,
+        neighbours: int = NEIGHBOURS,
+    ) -> None:
+        super().__init__(pool_size, sigma2, width, positive)
+        self.neighbours = neighbours
+
+    def _candidates(self, remoteness: Floats, bags: Bags, y: Ints) -> Ints:
+        return best_in_segments(remoteness, bags.offsets)[y == 1]
+
+    def _select(self, bags: Bags, y: Ints) -> Selection:
+        remoteness = _training_remoteness(bags, y, self.neighbours, self.sigma2_)
+        rows = self._candidates(remoteness, bags, y)
+        rows = rows[ranking(remoteness[rows], self.pool_size)]
+        return Selection(rows, remoteness[rows])
+
+
+class aMILIS(pMILIS):
+    """pMILIS's pool, and an instance of each negative bag.
+
+    `negatives` says which: the "least" negative, as in the MILDM paper, or the "most".
+    """
+
+    def __init__(
+        self,
+        pool_size: int | None = None,
+        sigma2: float | None = None,
+        width: float = WIDTH,
+        positive: Any = None,
+        neighbours: int = NEIGHBOURS,
+        negatives: str = "least",
+    ) -> None:
+        super().__init__(pool_size, sigma2, width, positive, neighbours)
+        self.negatives = negatives
+
+    def _candidates(self, remoteness: Floats, bags: Bags, y: Ints) -> Ints:
+        if self.negatives not in ("least", "most"):
+            raise SettingsError(f"negatives must be least or most, not {self.negatives}.")
+        signs = np.where((y == 0) & (self.negatives == "most"), -1, 1)
+        return best_in_segments(remoteness * np.repeat(signs, bags.sizes), bags.offsets)
+
+
+class MILIR(BagMapping):
+    """Represents a bag by its least negative instance.
+
+    `fit_transform` leaves each negative training instance out of its own density. `transform`
+    takes its bags to be new ones.
+    """
+
+    needs_positive = True
+
+    def __init__(
+        self,
+        neighbours: int = NEIGHBOURS,
+        sigma2: float | None = None,
+        width: float = WIDTH,
+        positive: Any = None,
+    ) -> None:
+        self.neighbours = neighbours
+        self.sigma2 = sigma2
+        self.width = width
+        self.positive = positive
+
+    def _fit(self, bags: Bags, y: Ints) -> None:
+        self.sigma2_ = choose_sigma2(bags, self.sigma2, self.width)
+        self.negatives_ = bags[y == 0]
+        self.n_features_in_ = bags.n_features
+
+    def learn(self, bags: Bags, y: Ints) -> Matrix:
+        self._fit(bags, y)
+        return _remotest(bags, _training_remoteness(bags, y, self.neighbours, self.sigma2_))
+
+    def remoteness(self, bags: Bags) -> Floats:
+        """1 minus each new instance's negative density."""
+        return _remoteness(bags, self.negatives_, self.neighbours, self.sigma2_, False)
+
+    def features(self, bags: Bags) -> Matrix:
+        return _remotest(bags, self.remoteness(bags))
+
+
+def _remotest(bags: Bags, remoteness: Floats) -> Matrix:
+    return bags.root.instances[bags.instance_rows[best_in_segments(remoteness, bags.offsets)]]
