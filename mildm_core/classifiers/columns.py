@@ -50,12 +50,14 @@ class SortedColumns:
         return self._keeping(keep if left else ~keep, count)
 
     def _keeping(self, keep: np.ndarray, count: int) -> SortedColumns:
+        checkpoint()
         keep[self._zeros] = False
         sizes = np.add.reduceat(keep, self.offsets[:-1], dtype=np.intp)
         others = sizes[self._with_zeros]
         mixed = (others > 0) & (others < count)
         keep[self._zeros] = mixed
         sizes[self._with_zeros] += mixed
+        checkpoint()
         kept, used = np.flatnonzero(keep), sizes > 0
         return SortedColumns(
             self.features[used], _offsets(sizes[used]), self.rows.take(kept), self.values.take(kept)

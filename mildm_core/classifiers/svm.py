@@ -46,7 +46,8 @@ class LinearSVM(RowClassifier):
         planes = []
         for first, second in self._pairs():
             checkpoint()
-            chosen = (y == first) | (y == second)
+            # libsvm drops rows of no weight itself, but then misreads a precomputed kernel.
+            chosen = ((y == first) | (y == second)) & (weights > 0)
             solve = _exact_plane if chosen.sum() <= MOST_EXACT_ROWS else _rounded_plane
             signs = np.where(y[chosen] == second, 1.0, -1.0)
             planes.append(
@@ -71,19 +72,22 @@ class _QuietSVC(SVC):
 
 
 def _exact_plane(rows: Matrix, signs: Floats, costs: Floats) -> tuple[Floats, float]:
-    # libsvm keeps the Gram matrix as float32. Centred, it rounds alike for sparse and dense rows.
     gram = dense(rows @ rows.T)
     along_centre = gram.mean(axis=0)
     gram -= along_centre
     gram -= (along_centre - along_centre.mean())[:, None]
+    # libsvm works in float32, so 1e-5 is as near as it can surely get. Centring, rounding and
+    # sorting give it the same problem, hence the same answer, for any units, storage or row order.
+    gram = gram.astype(np.float32)
+    order = np.lexsort((costs, signs, np.abs(gram).max(axis=0), gram.diagonal()))
     # libsvm draws random numbers only for probabilities; the seed leaves NumPy's generator alone.
-    model = _QuietSVC(kernel="precomputed", tol=1e-7, max_iter=MOST_EXACT_STEPS, random_state=0)
+    model = _QuietSVC(kernel="precomputed", tol=1e-5, max_iter=MOST_EXACT_STEPS, random_state=0)
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        model.fit(gram, signs > 0, costs)
+        model.fit(gram[order][:, order], signs[order] > 0, costs[order])
     if model.fit_status_:
         note(f"The SVM stopped after {MOST_EXACT_STEPS:,} steps, before it had fully converged.")
     duals = np.zeros(len(signs))
-    duals[model.support_] = model.dual_coef_[0]
+    duals[order[model.support_]] = model.dual_coef_[0]
     return duals @ rows, model.intercept_[0] - duals @ along_centre
 
 

@@ -74,7 +74,7 @@ class MIEMDD(BagClassifier):
             )
         scaled = Scaled.of(bags.instances, standardise=True)
         # A fixed direction orders the instances, so that their order in the file decides nothing.
-        keys = scaled.rows @ np.sin(np.arange(1.0, scaled.rows.shape[1] + 1) ** 2)
+        keys = scaled.rows @ _irregular(scaled.rows.shape[1])
         order = np.lexsort((keys, bags.owners))
         ordered = Bags(scaled.rows[order], bags.offsets)
         starts = _promising_starts(ordered, keys[order], y == 1, self.starts)
@@ -198,7 +198,14 @@ def _promising_starts(bags: Bags, keys: Floats, positive: np.ndarray, count: int
     distances = nearest(bags, points).T
     weights = EVEN / np.maximum(distances.mean(axis=1), CLOSE)
     losses = _losses(weights[:, None] * distances + FLOOR, positive)
+    # Repeated features with equal weights sit on a saddle, where rounding would pick the way down.
+    uneven = 1 + _irregular(bags.n_features) / 20
     return [
-        Concept(dense(points[[best]])[0], np.full(bags.n_features, weights[best]))
+        Concept(dense(points[[best]])[0], weights[best] * uneven)
         for best in ranking(-losses, count)
     ]
+
+
+def _irregular(count: int) -> Floats:
+    """Fixed numbers from -1 to 1 with no pattern."""
+    return np.sin(np.arange(1.0, count + 1) ** 2)

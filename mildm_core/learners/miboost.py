@@ -21,7 +21,7 @@ from mildm_core.numerics import TIE, Floats, Ints, Matrix, dense, is_sparse
 from mildm_core.progress import checkpoint
 
 LARGEST_SAY = 10.0
-"""A stump that is right about every bag would otherwise get an infinite one."""
+"""A stump that is wrong about no bag would otherwise get an infinite one."""
 
 
 class MIBoost(BagClassifier):
@@ -60,7 +60,7 @@ class MIBoost(BagClassifier):
             margins = signs * np.add.reduceat(cast, bags.offsets[:-1]) / bags.sizes
             say = _best_say(weights, margins)
             found.append((feature, threshold, say * votes))
-            if say in (0, LARGEST_SAY):
+            if say == 0 or margins.min() > TIE:
                 break
             weights *= np.exp(-say * margins)
             weights /= weights.sum()
@@ -111,7 +111,7 @@ def _votes_cast(rows: Matrix, feature: int, threshold: float, votes: Floats) -> 
 
 def _best_say(weights: Floats, margins: Floats) -> float:
     def descent(say: float) -> float:
-        return (weights * margins) @ np.exp(-say * margins)
+        return float((weights * margins) @ np.exp(-say * margins))
 
     if descent(0) <= TIE:
         return 0.0

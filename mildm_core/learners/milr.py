@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from mildm_core.bags import Bags
 from mildm_core.classifiers.grading import graded
-from mildm_core.classifiers.linear import LocalLoss, LinearProblem, Loss
+from mildm_core.classifiers.linear import LinearProblem, LocalLoss, Loss
 from mildm_core.errors import SettingsError
 from mildm_core.estimator import BagClassifier
 from mildm_core.learners.scaling import Scaled
