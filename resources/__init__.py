@@ -1,1 +1,43 @@
 """The icon, example data and help, read with importlib.resources."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Example(NamedTuple):
+    path: Path
+    title: str
+    description: str
+
+
+_EXAMPLES = (
+    (
+        "molecules.arff",
+        "Molecules (synthetic)",
+        "100 made-up molecules, each a bag of conformations. One conformation that fits the "
+        "target makes a molecule active.",
+    ),
+    (
+        "digits.arff",
+        "Handwritten digits",
+        "Bags of 8 × 8 images of digits, positive if one is a 9. The images are from the UCI "
+        "optical digits data of E. Alpaydin and C. Kaynak.",
+    ),
+    (
+        "molecules.csv",
+        "Molecules as a spreadsheet (synthetic)",
+        "The same 100 molecules with a row for each conformation: a pattern for your own data.",
+    ),
+    (
+        "new_molecules.csv",
+        "New molecules to predict (synthetic)",
+        "12 more made-up molecules, without labels, to try a trained model on.",
+    ),
+)
+
+
+def examples() -> list[Example]:
+    """The data files that come with the program. scripts/make_examples.py makes them."""
+    folder = Path(str(files(__name__))) / "examples"
+    return [Example(folder / name, title, description) for name, title, description in _EXAMPLES]

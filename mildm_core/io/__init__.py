@@ -1,6 +1,27 @@
-"""Reading and writing data files."""
+"""Reading and writing data files. docs/data-formats.md describes the formats.
 
+A reader turns a file into columns (`table`). `roles` settles which is the bag, the label and so
+on, and `assembly` builds the data set. Heavy libraries load only when a file needs them.
+"""
+
+from mildm_core.io.exporting import TABLE_SUFFIXES, tsv_text, write_sheets, write_table
+from mildm_core.io.previewing import ROLES, Preview, Role, preview
 from mildm_core.io.reading import READ_SUFFIXES, read
 from mildm_core.io.request import ChoiceNeeded
+from mildm_core.io.saving import WRITE_SUFFIXES, write
 
-__all__ = ["READ_SUFFIXES", "ChoiceNeeded", "read"]
+__all__ = [
+    "READ_SUFFIXES",
+    "ROLES",
+    "TABLE_SUFFIXES",
+    "WRITE_SUFFIXES",
+    "ChoiceNeeded",
+    "Preview",
+    "Role",
+    "preview",
+    "read",
+    "tsv_text",
+    "write",
+    "write_sheets",
+    "write_table",
+]

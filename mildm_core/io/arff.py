@@ -13,30 +13,36 @@ from mildm_core.io.arff_rows import Rows, omitted_value, split_row, value_of, we
 from mildm_core.io.arff_syntax import Malformed, bag_lines, holds_row, read_header, text_of, tokens
 from mildm_core.io.request import ChoiceNeeded, Request
 from mildm_core.io.table import Column, Content, Table
-from mildm_core.io.text import Blocks
+from mildm_core.io.text import Blocks, split_lines
 
 Lines = Iterator[tuple[int, str]]
+
+ALL_FEATURES = "% Every attribute of the bag is a feature."
+"""The first line of the files we write, so that reading them again leaves nothing out."""
 
 
 def numbered(blocks: Blocks) -> Lines:
     """The lines that are neither empty nor comments."""
-    every = chain.from_iterable(enumerate(lines, first) for first, lines in blocks)
+    every = enumerate(chain.from_iterable(map(split_lines, blocks)), 1)
     return ((number, line) for number, line in every if holds_row(line))
 
 
 def read_arff(blocks: Blocks, request: Request) -> Content:
-    lines = numbered(blocks)
+    first = next(blocks)
+    lines = numbered(chain([first], blocks))
     columns, outputs = read_header(lines)
     for column in columns:
         column.is_output = column.name in outputs
+        for inner in column.inner:
+            inner.is_feature = first.startswith(ALL_FEATURES)
     if not any(column.kind == "relational" for column in columns):
         if outputs:
             lines = ((number, line.replace("<null>", "?")) for number, line in lines)
-        return Content(_flat(lines, columns))
+        return Content(flat_table(lines, columns))
     return _relational(lines, columns, _chosen_bag(columns, request))
 
 
-def _flat(lines: Iterable[tuple[int, str]], columns: list[Column]) -> Table:
+def flat_table(lines: Iterable[tuple[int, str]], columns: list[Column]) -> Table:
     numbers = array("q")
     rows = Rows(columns, lambda row: f"Line {numbers[row]}")
     for number, line in lines:

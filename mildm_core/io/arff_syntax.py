@@ -18,6 +18,8 @@ _QUOTE_OR_COMMENT = re.compile("['\"%]")
 _UP_TO = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+(?={quote})") for quote in "'\""}
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)", re.S)
 _ESCAPED = dict(zip("ntrabfv", "\n\t\r\a\b\f\v", strict=True))
+ESCAPES = str.maketrans({c: f"\\{e}" for c, e in zip("\\'\"%\t\r\n", "\\'\"%trn", strict=True)})
+_BARE = re.compile(r"[\w.+-]+", re.A)
 _MOST_TOKENS = 10 * limits.COLUMNS
 _SIMPLE_ATTRIBUTE = re.compile(r"\s*@attribute +([\w.-]+) +(?:numeric|real)\s*", re.I | re.A)
 _KEEL_KEYWORDS = ("@input", "@inputs", "@output", "@outputs")
@@ -78,6 +80,11 @@ def text_of(token: str) -> str:
 def _unescaped(escape: re.Match[str]) -> str:
     code = escape[1]
     return chr(int(code, 8)) if code[0] in "01234567" else _ESCAPED.get(code, code)
+
+
+def quoted(text: str) -> str:
+    """The token for a text."""
+    return text if _BARE.fullmatch(text) else f"'{text.translate(ESCAPES)}'"
 
 
 def bag_lines(token: str) -> list[str]:

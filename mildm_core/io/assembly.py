@@ -28,7 +28,9 @@ def assemble(roles: Roles) -> Dataset:
         matrix = take(matrix, np.flatnonzero(~blank), np.arange(len(features)))
         rows, owners, missing = rows[~blank], owners[~blank], missing[~blank]
     if missing.any():
-        note(f"{counted(int(missing.sum()), 'missing value')} will be filled in from training bags.")
+        note(
+            f"{counted(int(missing.sum()), 'missing value')} will be filled in from training bags."
+        )
     sizes, labels = np.bincount(owners, minlength=len(ids)), roles.labels
     empty = [ids[bag] for bag in np.flatnonzero(sizes == 0)]
     note_bags(empty, "is empty or missing and is left out", "are empty or missing and are left out")
@@ -89,7 +91,9 @@ def _with_column(matrix: Matrix, position: int, values: Floats) -> Matrix:
 
 def _missing_by_row(matrix: Matrix) -> Ints:
     if is_sparse(matrix):
-        rows = np.searchsorted(matrix.indptr, np.flatnonzero(np.isnan(stored_values(matrix))), "right")
+        rows = np.searchsorted(
+            matrix.indptr, np.flatnonzero(np.isnan(stored_values(matrix))), "right"
+        )
         return np.bincount(rows - 1, minlength=matrix.shape[0])
     counts = np.zeros(len(matrix), dtype=np.intp)
     for part in row_blocks(matrix):

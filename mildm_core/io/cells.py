@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from math import nan
 
+from fastnumbers import check_float
+
 from mildm_core.io.request import ChoiceNeeded, shown
 
 VERBATIM = "'"
@@ -68,6 +70,8 @@ def as_number(cell: str, decimal: str = ".") -> float | None:
 
 def is_number(cell: str) -> bool:
     """Whether a cell holds a number, with either decimal mark."""
+    if check_float(cell, allow_underscores=False) and cell.isascii():
+        return True
     number = as_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
     if number is None:
         number = as_number(cell, "." if "," in cell else ",")
@@ -84,8 +88,8 @@ def number_text(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-def decimal_mark(cells: Iterable[str], usual: str | None) -> str:
-    """The decimal mark that these cells show. 1,234 and 1.234 show none, and may need a choice.
+def decimal_mark(cells: Iterable[str], usual: str | None) -> str | None:
+    """The decimal mark that these cells show, if any. 1,234 and 1.234 alone need a choice.
 
     `usual` is the mark to assume in 1.234 when nothing else tells.
     """
@@ -104,4 +108,4 @@ def decimal_mark(cells: Iterable[str], usual: str | None) -> str:
             "decimal",
             list(votes),
         )
-    return max(votes, key=votes.__getitem__)
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None

@@ -64,7 +64,9 @@ def guess_bag(table: Table, free: list[Column], label: Column | None) -> Column:
     def has_one_label(column: Column) -> bool:
         owners = table.categories(column).codes
         others = (other for other in labels if other is not column)
-        return any(follows(classes_of(table, other, quietly=True).codes, owners) for other in others)
+        return any(
+            follows(classes_of(table, other, quietly=True).codes, owners) for other in others
+        )
 
     if named:
         # Patients may each have several biopsies, in a column whose name tells nothing.

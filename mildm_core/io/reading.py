@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -14,15 +15,20 @@ from mildm_core.dataset import Dataset, Feature, ReadOptions, Source
 from mildm_core.errors import DataError
 from mildm_core.io import limits
 from mildm_core.io.arff import read_arff
-from mildm_core.io.arff_syntax import holds_row
 from mildm_core.io.assembly import assemble
+from mildm_core.io.c45 import read_c45, read_names
+from mildm_core.io.delimited import read_delimited
+from mildm_core.io.matlab import read_matlab
 from mildm_core.io.request import ChoiceNeeded, Request
 from mildm_core.io.roles import Roles
 from mildm_core.io.table import Content
-from mildm_core.io.text import line_blocks
+from mildm_core.io.text import text_blocks
+from mildm_core.io.workbook import read_workbook
 from mildm_core.progress import Progress, checkpoint, collecting_notes, reporting_to, step
 
 READ_SUFFIXES = (".arff", ".arff.gz", ".csv", ".tsv", ".txt", ".xlsx", ".dat", ".data", ".mat")
+
+_ARFF_KEYWORD = re.compile(r"^[ \t]*@(?:relation|attribute)[ \t]", re.I | re.M)
 
 
 def read(
@@ -122,11 +128,28 @@ def parse(request: Request) -> Content:
 
 
 def _parse(request: Request) -> Content:
-    with closing(line_blocks(request)) as rest:
-        for first in rest:
-            if opening := next(filter(holds_row, first[1]), ""):
-                break
-        else:
+    with request.path.open("rb") as file:
+        start = file.read(16)
+    if start.startswith(b"PK\x03\x04"):
+        return read_workbook(request)
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise DataError("It is an old or password-protected Office file. Save it as .xlsx or CSV.")
+    if start.startswith(b"MATLAB ") or request.suffix == ".mat":
+        return read_matlab(request)
+    with closing(text_blocks(request)) as rest:
+        first = next(rest, "")
+        if first.count("\0") > len(first) / 100 + 8:
+            raise DataError(
+                "It is not a text file, a workbook or a MATLAB file. If it is UTF-16 text, give "
+                "that encoding; otherwise export the data as CSV."
+            )
+        if not first.strip():
             raise DataError("It is empty. Export or save the data again.")
         blocks = chain([first], rest)
-        return read_arff(blocks, request)
+        if request.suffix == ".arff" or _ARFF_KEYWORD.search(first, 0, 1 << 16):
+            return read_arff(blocks, request)
+        if request.suffix == ".names":
+            raise DataError("It only names the columns. Open the .data file beside it.")
+        if request.suffix in (".data", ".test") and (columns := read_names(request)):
+            return read_c45(blocks, columns)
+        return read_delimited(blocks, request)

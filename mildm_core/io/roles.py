@@ -36,7 +36,8 @@ class Roles:
         self.ignored: set[Column] = set()
         self.screened: set[Column] = set()
         self.known: dict[Column, Feature] = {}
-        self._kept: set[Column] = set()
+        self.kept: set[Column] = set()
+        self.is_screened = False
 
     @property
     def features(self) -> list[Column]:
@@ -48,6 +49,7 @@ class Roles:
         self._find_bags()
         self._find_labels()
         self._screen()
+        self.is_screened = True
         if not self.features:
             raise DataError(
                 f"No column is left to be a feature, of {_listed(self.columns)}. "
@@ -65,8 +67,8 @@ class Roles:
         bag, self.label, self.group = (self._column(n, columns) if n else None for n in names)
         self.bag = None if bag and bag.kind == "relational" else bag
         self.ignored = {self._column(name, self.columns) for name in options.ignore}
-        self._kept = {self._column(name, self.columns) for name in options.keep}
-        self._kept |= {column for column in self.instances.columns if column.is_feature}
+        self.kept = {self._column(name, self.columns) for name in options.keep}
+        self.kept |= {column for column in self.instances.columns if column.is_feature}
         if self.label and (self.label in (bag, self.group) or self.label.kind == "relational"):
             raise DataError(f"{self.label.name} cannot be the label as well. Choose another.")
         if self.request.features is not None and self.instances.has_header:
@@ -85,7 +87,7 @@ class Roles:
             }
 
     def _free(self) -> list[Column]:
-        taken = {self.bag, self.label, self.group, *self.ignored, *self._kept, *self.known}
+        taken = {self.bag, self.label, self.group, *self.ignored, *self.kept, *self.known}
         return [c for c in self.table.columns if c not in taken and c.kind != "relational"]
 
     def _hinted(self, name: str | None) -> Column | None:
@@ -118,7 +120,7 @@ class Roles:
     def _screen(self) -> None:
         schema = self.request.features
         if self.is_nested:
-            chosen = [c for c in self.table.columns if c.inner is self.instances.columns]
+            chosen = [c for c in self.table.columns if c.inner[:1] == self.instances.columns[:1]]
             used = {self.bag, self.label, self.group, *self.ignored, *chosen}
             if unused := [column for column in self.table.columns if column not in used]:
                 note(f"These attributes of the bags are not used: {_listed(unused)}.")
@@ -140,7 +142,7 @@ class Roles:
             note("The file has no column names, so its features are matched by their order.")
 
     def _leave_out_suspects(self) -> None:
-        suspects = [column for column in self.features if column not in self._kept]
+        suspects = [column for column in self.features if column not in self.kept]
         owners = self.bags.codes
         if self.is_nested:
             # The file declares these as features, so only the likeliest places are searched.

@@ -1,4 +1,4 @@
-"""A text file, packed with gzip or not, as blocks of lines."""
+"""A text file, packed with gzip or not, as blocks of whole lines."""
 
 import gzip
 import io
@@ -14,8 +14,8 @@ from mildm_core.io.request import Request
 from mildm_core.progress import checkpoint
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-Blocks = Iterator[tuple[int, list[str]]]
-"""Lines without their ends, about a megabyte at a time, with the number of the first."""
+Blocks = Iterator[str]
+"""Whole lines, about a megabyte at a time, with their line ends as in the file."""
 
 
 def check_unpacked(size: int, packed: int) -> None:
@@ -34,7 +34,7 @@ def _unpacked(path: Path) -> Iterator[tuple[Any, Any]]:
 
 
 def _telling_sample(request: Request) -> bytes:
-    """The first block that is not plain ASCII. The same pass refuses a file that unpacks too far."""
+    """The first block that is not ASCII. The same pass refuses a file that unpacks too far."""
     sample, size = b"", request.path.stat().st_size
     with _unpacked(request.path) as (content, _):
         chunks = iter(lambda: content.read(limits.BLOCK), b"")
@@ -60,21 +60,27 @@ def _encoding(sample: bytes) -> str:
     return min(fitting, key=ENCODINGS.index, default="utf_8")
 
 
-def line_blocks(request: Request) -> Generator[tuple[int, list[str]], None, None]:
+def split_lines(block: str) -> list[str]:
+    if "\r" in block:
+        block = block.replace("\r\n", "\n").replace("\r", "\n")
+    lines = block.split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+def text_blocks(request: Request) -> Generator[str, None, None]:
     sample, size = _telling_sample(request), request.path.stat().st_size
     encoding = request.options.encoding or _encoding(sample)
     with _unpacked(request.path) as (content, file):
         try:
-            stream = io.TextIOWrapper(content, encoding)
+            stream = io.TextIOWrapper(content, encoding, newline="")
         except LookupError:
             raise DataError(
                 f"There is no encoding called {encoding}. Try utf-8, utf-16 or cp1252."
             ) from None
-        number = 1
         for _ in range(limits.PREVIEW_BLOCKS) if request.head_only else count():
             checkpoint(file.tell() / max(size, 1))
             try:
-                text = _whole_lines(stream, number)
+                text = _whole_lines(stream)
             except UnicodeError:
                 raise DataError(
                     f"It is not text in the {encoding.replace('_', '-')} encoding. "
@@ -82,19 +88,15 @@ def line_blocks(request: Request) -> Generator[tuple[int, list[str]], None, None
                 ) from None
             if not text:
                 return
-            lines = text.removesuffix("\n").split("\n")
-            lines[0] = lines[0].removeprefix("\ufeff")
-            yield number, lines
-            number += len(lines)
+            yield text.removeprefix("\ufeff")
 
 
-def _whole_lines(stream: io.TextIOWrapper, number: int) -> str:
-    pieces = [stream.read(limits.BLOCK)]
-    while pieces[-1] and not pieces[-1].endswith("\n"):
+def _whole_lines(stream: io.TextIOWrapper) -> str:
+    pieces = [stream.read(limits.BLOCK), stream.readline(limits.BLOCK)]
+    while pieces[-1] and pieces[-1][-1] not in "\r\n":
         if len(pieces) * limits.BLOCK > limits.LINE_CHARACTERS:
-            number += pieces[0].count("\n")
             raise DataError(
-                f"Line {number} is longer than the limit of {limits.LINE_CHARACTERS >> 20} MB. "
+                f"A line is longer than the limit of {limits.LINE_CHARACTERS >> 20} MB. "
                 "Save the data as CSV, with a line for each instance."
             )
         checkpoint()

@@ -6,7 +6,7 @@ from math import nan
 
 import numpy as np
 
-from mildm_core.dataset import Feature, name_some
+from mildm_core.dataset import Feature, guess_positive, name_some
 from mildm_core.io import cells
 from mildm_core.io.request import shown
 from mildm_core.io.table import Categories, Column, Table, each
@@ -39,7 +39,11 @@ def respelled(table: Table, column: Column, key: Callable[[str], Hashable]) -> C
 def _note_merges(table: Table, column: Column, merged: Categories) -> None:
     before = table.categories(column)
     kept = set(merged.values)
-    lost = [text for text, n in zip(before.values, before.counts(), strict=True) if n and text not in kept]
+    lost = [
+        text
+        for text, n in zip(before.values, before.counts(), strict=True)
+        if n and text not in kept
+    ]
     if lost:
         note(
             f"In {column.name}, values that differ only in letter case or spelling are read as "
@@ -102,7 +106,10 @@ def classes_of(table: Table, column: Column, quietly: bool = False) -> Categorie
         return found
     check_readable(table, column)
     _note_merges(table, column, found)
-    return _in_order(found)
+    found = _in_order(found)
+    if len(found.values) == 2 and guess_positive(found.values) == 0:  # it goes second, as in ARFF
+        return Categories(np.where(found.codes < 0, -1, 1 - found.codes), found.values[::-1])
+    return found
 
 
 def check_readable(table: Table, column: Column) -> None:
@@ -171,7 +178,9 @@ def _dates(table: Table, column: Column) -> Floats:
     return np.array([*times, nan])[found.codes]
 
 
-def as_feature(table: Table, column: Column, known: Feature | None) -> tuple[Feature, Floats | None]:
+def as_feature(
+    table: Table, column: Column, known: Feature | None
+) -> tuple[Feature, Floats | None]:
     """A column's feature, and its values if they differ from those in the table.
 
     `known` is the feature of that name in the model that the file will be predicted with.

@@ -1,0 +1,225 @@
+"""Rows of spreadsheet cells, from text or from a workbook, gathered into a table."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from math import nan
+from typing import Any
+
+import numpy as np
+from fastnumbers import try_array
+
+from mildm_core.dataset import counted, name_some
+from mildm_core.errors import DataError
+from mildm_core.io import cells, naming
+from mildm_core.io.layout import filled, find_layout
+from mildm_core.io.request import Request, shown
+from mildm_core.io.screening import outer_columns
+from mildm_core.io.table import Column, Table, check_width, join_rows
+from mildm_core.numerics import Floats
+from mildm_core.progress import checkpoint, note
+
+Row = tuple[int, list[Any]]
+"""A row's number in the file, and its cells: text or, from a workbook, floats."""
+
+_REMARKS = ("#", "%", "```")
+
+
+def sample_size(width: int) -> int:
+    """How many rows to look at before deciding what the columns hold."""
+    return max(30, min(300, 3000 // max(1, width)))
+
+
+def _texts(row: Sequence[Any], decimal: str = ".") -> list[str]:
+    return [
+        cell if isinstance(cell, str) else cells.number_text(cell).replace(".", decimal)
+        for cell in row
+    ]
+
+
+def _is_empty(row: list[Any]) -> bool:
+    return all(isinstance(cell, str) and cells.is_blank(cell) for cell in row)
+
+
+class Grid:
+    """Takes its layout from a table's first rows, then gathers the rows of data.
+
+    Parameters
+    ----------
+    unit : "Line" for text, where a row of the wrong length is a fault, or "Row" for a workbook.
+    usual_decimal : how to read 1.234 if nothing else tells, or None to ask.
+    """
+
+    def __init__(
+        self, sample: list[Row], request: Request, unit: str, usual_decimal: str | None
+    ) -> None:
+        self.unit, self._usual_decimal = unit, usual_decimal
+        self.decimal = request.options.decimal
+        if self.decimal not in (None, ".", ","):
+            raise DataError('The decimal mark must be "." or ",".')
+        self._numbers = array("q")
+        self._parts: list[Floats] = []
+        sample = [row for row in sample if not _is_empty(row[1])]
+        texts = [_texts(row) for _, row in sample]
+        header, start = find_layout(texts)
+        self._skipped = [row[0] for p, row in enumerate(sample[:start]) if p != header]
+        self._header = None if header is None else sample[header][1]
+        self.columns = self._name_columns(None if header is None else texts[header], texts[start:])
+        check_width(len(self.columns))
+        self._choose_kinds(texts[start:], request)
+        self.add(sample[start:])
+
+    def _name_columns(self, header: list[str] | None, data: list[list[str]]) -> list[Column]:
+        if header is None:
+            ends = Counter(len(row) - cells.is_blank(row[-1]) for row in data)
+            width = len(data[0]) if self.unit == "Row" else ends.most_common(1)[0][0]
+            return [Column(f"column {position + 1}") for position in range(width)]
+        if self.unit == "Line":
+            is_longer = all(len(row) == len(header) + 1 and row[-1] for row in data)
+            if is_longer and len({row[0] for row in data}) == len(data) > 2:
+                header = ["", *header]  # R gives its row names no heading
+            while cells.is_blank(header[-1]):
+                if sum(filled(row[len(header) - 1 :]) > 0 for row in data) > len(data) / 2:
+                    break
+                header = header[:-1]
+        columns: list[Column] = []
+        seen: Counter[tuple[str, bool]] = Counter()
+        for position, cell in enumerate(header, 1):
+            is_feature = cells.is_verbatim(cell) and not cell.endswith(cells.VERBATIM)
+            name = cell[1:] if is_feature else cells.as_text(cell) or cells.trimmed(cell)
+            seen[name, is_feature] += 1
+            if not name:
+                columns.append(Column(f"column {position}", doubt="it has no name"))
+            else:
+                copy = f" ({seen[name, is_feature]})" * (seen[name, is_feature] > 1)
+                columns.append(Column(name + copy, is_feature=is_feature))
+        return columns
+
+    def _choose_kinds(self, data: list[list[str]], request: Request) -> None:
+        """Keep a column's text wherever its spelling may matter, as in the id 007."""
+        options = request.options
+        names = [options.bag_column, options.label_column, options.group_column]
+        names += [request.bag_hint, request.label_hint]
+        names += [feature.name for feature in request.features or () if feature.kind == "nominal"]
+        asked = {naming.find(str(name), self.columns) for name in names if name}
+        edges = outer_columns(self.columns)
+        for position, column in enumerate(self.columns):
+            if position % 256 == 0:
+                checkpoint()
+            found = {row[position] for row in data if position < len(row)}
+            numbers = {cell.strip() for cell in found if cells.is_number(cell)}
+            has_words = any(cells.as_number(cell) is None for cell in found - numbers)
+            may_name = (position < 2 or naming.hint(column.name)) and all(map(str.isdigit, numbers))
+            if may_name or has_words or not numbers or column in asked:
+                column.kind = "cells"
+            elif column in edges or naming.hint(column.name):
+                if any(_is_spelled_like_a_name(cell) for cell in numbers):
+                    column.kind = "cells"
+
+    def add_parsed(self, numbers: Iterable[int], matrix: Floats) -> None:
+        self._numbers.extend(numbers)
+        self._parts.append(matrix)
+
+    def add(self, rows: list[Row]) -> None:
+        rows = [row for row in rows if self._is_data(*row)]
+        if not rows:
+            return
+        by_column = list(islice(zip(*(row for _, row in rows), strict=False), len(self.columns)))
+        self.decimal = self.decimal or self._decimal_mark(by_column)
+        matrix = np.empty((len(self.columns), len(rows)))
+        for position, (column, found) in enumerate(zip(self.columns, by_column, strict=True)):
+            if position % 64 == 0:
+                checkpoint()
+            if column.is_coded:
+                matrix[position] = [column.codes[t] for t in _texts(found, self.decimal or ".")]
+            else:
+                matrix[position] = self._parse(column, found)
+        self.add_parsed((number for number, _ in rows), np.ascontiguousarray(matrix.T))
+
+    def _decimal_mark(self, by_column: list[tuple[Any, ...]]) -> str | None:
+        marked = (
+            cell
+            for found in by_column
+            for cell in islice((c for c in found if isinstance(c, str) and not c.isdigit()), 100)
+        )
+        return cells.decimal_mark(islice(marked, 3000), self._usual_decimal)
+
+    def _is_data(self, number: int, row: list[Any]) -> bool:
+        width = len(self.columns)
+        if _is_empty(row):
+            return False
+        first = str(row[0]).lstrip()
+        is_lone = width > 2 and _is_empty(row[1:])
+        is_remark = (is_lone and " " in first) or (len(row) != width and first.startswith(_REMARKS))
+        if is_remark or row == self._header:
+            self._skipped.append(number)
+            return False
+        if len(row) < width or not _is_empty(row[width:]):
+            cause = (
+                "The file may be cut short. Complete the line or delete it."
+                if len(row) < width
+                else "Put any value that holds the separator in double quotes."
+            )
+            raise DataError(
+                f"Line {number}, which starts with {shown(first)}, has {counted(len(row), 'value')} "
+                f"where the table has {counted(width, 'column')}. {cause}"
+            )
+        return True
+
+    def _parse(self, column: Column, found: Sequence[Any]) -> Floats:
+        decimal = self.decimal or "."
+
+        def careful(cell: Any) -> float:
+            number = cells.as_number(cell, decimal) if isinstance(cell, str) else cell
+            if number is None and not column.fault:
+                column.fault = len(self._numbers) + found.index(cell), cell
+            return nan if number is None else number
+
+        if decimal == ".":
+            return try_array(found, on_fail=careful, allow_underscores=False)
+        # Swapping the marks gives the quick parser 1.5 for 1,5 and makes it refuse 1.234.
+        swapped = [cell.translate(_SWAP) if isinstance(cell, str) else cell for cell in found]
+        return try_array(
+            swapped, on_fail=lambda cell: careful(cell.translate(_SWAP)), allow_underscores=False
+        )
+
+    def table(self) -> Table:
+        numbers, unit = self._numbers, self.unit
+        table = Table(
+            self.columns,
+            join_rows(self._parts, len(self.columns)),
+            lambda row: f"{unit} {numbers[row]}",
+            has_header=self._header is not None,
+            decimal=self.decimal or ".",
+        )
+        totals = _total_rows(table)
+        if skipped := sorted(self._skipped + [numbers[row] for row in totals]):
+            listed = name_some([f"{unit.lower()} {number}" for number in skipped])
+            note(f"Skipped as a title, a remark, units or a total: {listed}.")
+        return table.without_rows(totals) if totals else table
+
+
+_SWAP = str.maketrans(",.", ".,")
+
+
+def _is_spelled_like_a_name(number: str) -> bool:
+    digits = number.removeprefix("+")
+    return digits.isdigit() and (digits != str(int(digits[:15])) or digits != number)
+
+
+def _total_rows(table: Table) -> list[int]:
+    """Rows that sum up others, known by a word such as Total that occurs once near the left."""
+    rows: set[int] = set()
+    for column in table.columns[:3]:
+        if column.is_coded and len(table):
+            found = table.raw(column)
+            for code in np.flatnonzero(found.counts() == 1)[-10_000:]:
+                text = cells.trimmed(found.values[code])
+                if cells.TOTAL.fullmatch(text) and not cells.is_verbatim(text):
+                    row = int(np.argmax(found.codes == code))
+                    # Mean or Average could be a name or a grade, except as the last rows' heading.
+                    is_last = row >= len(table) - 5 and column is table.columns[0]
+                    if is_last or "total" in text.lower():
+                        rows.add(row)
+    return sorted(rows)

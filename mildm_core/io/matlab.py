@@ -1,0 +1,194 @@
+"""Reading a MATLAB cell array with a row for each bag: its matrix, its label, perhaps its name."""
+
+import io
+import struct
+import zlib
+from collections.abc import Iterator
+from math import nan
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from mildm_core.errors import DataError
+from mildm_core.io import cells, limits
+from mildm_core.io.request import ChoiceNeeded, Request
+from mildm_core.io.table import Column, Content, Table, check_width, join_rows
+from mildm_core.io.text import check_unpacked
+from mildm_core.numerics import Matrix, dense, is_sparse
+from mildm_core.progress import checkpoint
+
+_MATRIX, _COMPRESSED, _CELL_CLASS = 14, 15, 1
+_SPARSE_BELOW = 0.1
+_LAYOUT = "It should hold a cell array with a row for each bag: the bag's matrix, then its label."
+
+
+class _Variable:
+    """One variable of a version 5 file, unpacked as it is read.
+
+    SciPy parses its cells one at a time. Given the whole variable, it would hold every bag dense
+    at once, and could be neither cancelled nor limited.
+    """
+
+    def __init__(self, file: BinaryIO, order: str, size: int) -> None:
+        self.file, self.order, self.size = file, order, size
+        kind, length = struct.unpack(f"{order}II", file.read(8))
+        self.end = file.tell() + length
+        self._inflater = zlib.decompressobj() if kind == _COMPRESSED else None
+        if self._inflater:
+            kind, length = struct.unpack(f"{order}II", self.read(8))
+            check_unpacked(length, size)
+        self._left = length
+        self.shape: tuple[int, ...] = ()
+        if kind == _MATRIX and self._words(self.element()[8:12])[0] & 0xFF == _CELL_CLASS:
+            dimensions, name = self.element(), self.element()
+            self.shape = self._words(dimensions[8 : 8 + self._words(dimensions[4:8])[0]])
+            self.name = name[8 if len(name) > 8 else 4 :].rstrip(b"\0").decode("ascii", "replace")
+
+    def _words(self, data: bytes) -> tuple[int, ...]:
+        return struct.unpack(f"{self.order}{len(data) // 4}I", data)
+
+    def read(self, count: int) -> bytes:
+        pieces = []
+        while count:
+            checkpoint(self.file.tell() / self.size)
+            if self._inflater:
+                packed = self._inflater.unconsumed_tail or self.file.read(1 << 14)
+                piece = self._inflater.decompress(packed, min(count, 4 * limits.BLOCK))
+                is_spent = self._inflater.eof or not packed
+            else:
+                piece, is_spent = self.file.read(min(count, 4 * limits.BLOCK)), True
+            if not piece and is_spent:
+                raise EOFError
+            pieces.append(piece)
+            count -= len(piece)
+        return b"".join(pieces)
+
+    def element(self) -> bytes:
+        tag = self.read(8)
+        kind, length = self._words(tag)
+        length = 0 if kind >> 16 else length + -length % 8  # a small element fits in its tag
+        self._left -= 8 + length
+        if self._left < -8:
+            raise EOFError
+        return tag + self.read(length)
+
+
+def _variables(file: BinaryIO, order: str, size: int) -> Iterator[_Variable]:
+    """The cell arrays that have the shape of a table of bags."""
+    file.seek(128)
+    while file.tell() < size:
+        variable = _Variable(file, order, size)
+        if len(variable.shape) == 2 and min(variable.shape) > 0:
+            yield variable
+        file.seek(variable.end)
+
+
+def _cells(request: Request) -> tuple[tuple[int, ...], list[Any]]:
+    """The shape of the cell array, and its cells column by column."""
+    size = request.path.stat().st_size
+    with request.path.open("rb") as file:
+        header = file.read(128)
+        if header[124:] not in (b"\0\x01IM", b"\x01\0MI"):
+            raise DataError("Only MATLAB files of versions 5 to 7 can be read. Save it with -v7.")
+        order = "<" if header.endswith(b"IM") else ">"
+        names = [variable.name for variable in _variables(file, order, size)]
+        if request.options.sheet in names:
+            names = [request.options.sheet]
+        if not names:
+            raise DataError(f"It has no cell array. {_LAYOUT}")
+        if len(names) > 1:
+            raise ChoiceNeeded("Which variable holds the bags?", "sheet", names)
+        variable = next(v for v in _variables(file, order, size) if v.name == names[0])
+        count = variable.shape[0] * variable.shape[1]
+        return variable.shape, [_value(header, variable.element()) for _ in range(count)]
+
+
+def _value(header: bytes, element: bytes) -> Any:
+    """A cell's text or matrix, sparse if it is mostly zeros."""
+    from scipy import sparse
+    from scipy.io import loadmat
+
+    if len(element) == 8:
+        return np.empty((0, 0))
+    try:
+        value = loadmat(io.BytesIO(header + element))["__function_workspace__"]  # it has no name
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise EOFError from error
+    if value.dtype.kind == "U":
+        return "".join(value.ravel())
+    if value.dtype.kind not in "biuf" or value.ndim != 2:
+        raise DataError(f"A cell holds neither text nor a matrix of real numbers. {_LAYOUT}")
+    if is_sparse(value):
+        check_width(max(value.shape))
+        return sparse.csr_array(value, dtype=np.float64)
+    if value.size > 1 and len(stored := np.flatnonzero(value.T != 0)) < _SPARSE_BELOW * value.size:
+        columns, rows = np.divmod(stored.astype(np.int32), len(value))
+        return sparse.csr_array((value[rows, columns], (rows, columns)), value.shape, np.float64)
+    return value.astype(np.float64, copy=False)
+
+
+def _size(value: Any) -> int:
+    return 0 if isinstance(value, str) else int(np.prod(value.shape))
+
+
+def _instances(bags: list[Matrix]) -> Matrix:
+    filled = [bag for bag in bags if _size(bag)]
+    if not filled or any(isinstance(bag, str) for bag in bags):
+        raise DataError(f"Its cells do not hold a matrix for each bag. {_LAYOUT}")
+    width = filled[0].shape[1]
+    check_width(width)
+    for number, bag in enumerate(bags, 1):
+        if _size(bag) and bag.shape[1] != width:
+            raise DataError(
+                f"Bag {number} has {bag.shape[1]} columns and the first has {width}. Each bag needs "
+                "a row for each instance; transpose the matrices if they have a column for each."
+            )
+    if 2 * sum(_size(bag) for bag in filled if is_sparse(bag)) < sum(map(_size, filled)):
+        filled = list(map(dense, filled))
+    return join_rows(filled, width)
+
+
+def read_matlab(request: Request) -> Content:
+    try:
+        (count, width), values = _cells(request)
+    except (struct.error, IndexError) as error:
+        raise EOFError from error
+    by_column = [values[start : start + count] for start in range(0, len(values), count)]
+    if count < width and all(max(map(_size, column)) > 1 for column in by_column[:2]):
+        by_column = [values[start::count] for start in range(count)]  # a column for each bag
+    bags = max(by_column, key=lambda column: sum(map(_size, column)))
+    sizes = np.array([bag.shape[0] if _size(bag) else 0 for bag in bags])
+    matrix, ends = _instances(bags), np.cumsum(sizes)
+    features = [Column(f"f{position + 1}") for position in range(matrix.shape[1])]
+    columns, codes = [], []
+    for position, found in enumerate(by_column, 1):
+        if found is bags or max(map(_size, found)) > 1:
+            columns.append(
+                Column(f"column {position}", "relational", inner=features * (found is bags))
+            )
+            codes.append([_size(value) and value.shape[0] for value in found])
+            continue
+        columns.append(column := Column(f"column {position}", "cells"))
+        texts = [
+            value
+            if isinstance(value, str)
+            else cells.number_text(value.sum() if value.size else nan)
+            for value in found
+        ]
+        codes.append([column.codes[text] for text in texts])
+    scalars = [column for column in columns if column.is_coded]
+    if len(scalars) == 1:
+        scalars[0].is_output = True
+    labels = {cells.as_number(text) for column in scalars[:1] for text in column.codes}
+    last = np.unique(dense(matrix[:, [-1]]))
+    if len(features) > 1 and set(last) <= {-1, 0, 1} | (labels if len(labels) <= 20 else set()):
+        features[-1].doubt = "this last column holds instance labels, which give the answer away"
+
+    def where(row: int) -> str:
+        bag = int(np.searchsorted(ends, row, "right"))
+        return f"Bag {bag + 1}, instance {row - ends[bag] + sizes[bag] + 1}"
+
+    outer = Table(columns, np.array(codes, dtype=np.float64).T, lambda row: f"Bag {row + 1}")
+    return Content(Table(features, matrix, where), outer, sizes)

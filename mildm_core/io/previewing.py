@@ -1,0 +1,175 @@
+"""A quick look at a file's columns and their guessed roles, for the user to confirm or change."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from mildm_core.dataset import Feature, ReadOptions, counted
+from mildm_core.errors import DataError, SettingsError
+from mildm_core.io import cells, naming
+from mildm_core.io.assembly import assemble
+from mildm_core.io.reading import explained, parse
+from mildm_core.io.request import ChoiceNeeded, Request
+from mildm_core.io.roles import Roles
+from mildm_core.io.table import Column, Table
+from mildm_core.numerics import dense
+from mildm_core.progress import Progress, collecting_notes, reporting_to
+
+Role = Literal["bag", "label", "group", "feature", "ignored"]
+ROLES: tuple[Role, ...] = ("bag", "label", "group", "feature", "ignored")
+
+_SHOWN_CELLS = 20_000
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The start of a file.
+
+    Attributes
+    ----------
+    columns, rows : the column names and the first rows, as text. Both are empty if a choice, such
+        as that of a sheet, comes before there is a table.
+    roles : each column's role, as far as it could be settled.
+    choice : the open question, if there is one.
+    problem : why the file cannot be read with these roles. Other roles may cure it.
+    """
+
+    options: ReadOptions
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()
+    roles: tuple[Role, ...] = ()
+    choice: ChoiceNeeded | None = None
+    problem: str | None = None
+    notes: tuple[str, ...] = ()
+    _keys: tuple[str, ...] = ()
+    """What each column is called in options: its name, or its number if the name is not its own."""
+    _relational: frozenset[int] = frozenset()
+    _doubtful: frozenset[int] = frozenset()
+    _has_row_for_each_bag: bool = False
+
+    @property
+    def question(self) -> str | None:
+        return self.choice and self.choice.question
+
+    def options_for(self, roles: Sequence[str]) -> ReadOptions:
+        """The options that read the file with these roles, one for each column."""
+        by_role: dict[str, list[int]] = {role: [] for role in ROLES}
+        for position, (role, _) in enumerate(zip(roles, self.columns, strict=True)):
+            if position not in self._relational:
+                by_role[role].append(position)
+        for role in ("bag", "label", "group"):
+            if len(by_role[role]) > 1:
+                names = " and ".join(self.columns[position] for position in by_role[role])
+                raise SettingsError(f"Only one column can be the {role}, but {names} are marked.")
+        if self.columns and not by_role["bag"] and not self._has_row_for_each_bag:
+            raise SettingsError("Mark the column that says which bag each row belongs to.")
+        if not self.columns:
+            return self.options
+        keys = {role: tuple(self._keys[p] for p in found) for role, found in by_role.items()}
+        bag = next(iter(keys["bag"]), None)
+        if len(self._relational) > 1:
+            chosen = [self._keys[p] for p in sorted(self._relational) if roles[p] != "ignored"]
+            bag = next((key for key in chosen if key != self.options.bag_column), None)
+            bag = bag or self.options.bag_column
+        return replace(
+            self.options,
+            bag_column=bag,
+            label_column=next(iter(keys["label"]), ""),
+            group_column=next(iter(keys["group"]), None),
+            ignore=keys["ignored"],
+            keep=tuple(self._keys[p] for p in by_role["feature"] if p in self._doubtful),
+        )
+
+
+def preview(
+    path: str | os.PathLike[str],
+    options: ReadOptions | None = None,
+    *,
+    progress: Progress | None = None,
+    features: Sequence[Feature] | None = None,
+    label_hint: str | None = None,
+    bag_hint: str | None = None,
+) -> Preview:
+    """Read the first few megabytes of a file. The arguments are those of `read`."""
+    options = options or ReadOptions()
+    request = Request(Path(path), options, features, bag_hint, label_hint, head_only=True)
+    choice, problem = None, None
+    with reporting_to(progress), collecting_notes() as notes:
+        try:
+            with explained(request):
+                roles = Roles(parse(request), request)
+        except ChoiceNeeded as asked:
+            return Preview(options, choice=asked)
+        rows = _first_rows(roles)
+        try:
+            roles.settle()
+            assemble(roles)
+        except ChoiceNeeded as asked:
+            choice = asked
+        except DataError as error:
+            problem = str(error)
+    columns, found = roles.columns, _roles(roles, choice)
+    first_named = {column.name: column for column in reversed(columns)}
+    return Preview(
+        options,
+        tuple(column.name for column in columns),
+        rows,
+        found,
+        choice,
+        problem,
+        tuple(notes),
+        tuple(c.name if first_named[c.name] is c else str(n) for n, c in enumerate(columns, 1)),
+        frozenset(p for p, column in enumerate(columns) if column.kind == "relational"),
+        frozenset(p for p, c in enumerate(columns) if found[p] != "feature" or c in roles.kept),
+        roles.is_nested,
+    )
+
+
+def _roles(roles: Roles, choice: ChoiceNeeded | None) -> tuple[Role, ...]:
+    """While a question is open, whatever could be a name or a label is shown as ignored."""
+    found: dict[Column | None, Role] = dict.fromkeys(roles.features, "feature")
+    for column in roles.columns:
+        if column.inner and column.inner[0] is roles.instances.columns[0]:
+            found[column] = "feature"
+        elif not roles.is_screened and column not in roles.kept and column not in roles.known:
+            is_candidate = choice and column.name in choice.candidates
+            if is_candidate or column.doubt or naming.hint(column.name) not in ("", "outcome"):
+                found[column] = "ignored"
+    found |= {roles.group: "group", roles.bag: "bag", roles.label: "label"}
+    return tuple(found.get(column, "ignored") for column in roles.columns)
+
+
+def _first_rows(roles: Roles) -> tuple[tuple[str, ...], ...]:
+    count = max(5, min(50, _SHOWN_CELLS // len(roles.columns)))
+    instances = _texts(roles.instances, count)
+    if roles.content.sizes is None:
+        return tuple(instances)
+    # One row for each bag, with its first instance, shows more of the labels.
+    sizes = roles.content.sizes[:count]
+    firsts = np.cumsum(sizes) - sizes
+    blank = ("",) * len(roles.instances.columns)
+    return tuple(
+        outer + (_row_texts(roles.instances, first) if size else blank)
+        for outer, first, size in zip(_texts(roles.table, count), firsts, sizes, strict=True)
+    )
+
+
+def _texts(table: Table, count: int) -> list[tuple[str, ...]]:
+    return [_row_texts(table, row) for row in range(min(count, len(table)))]
+
+
+def _row_texts(table: Table, row: int) -> tuple[str, ...]:
+    def text(column: Column, value: float) -> str:
+        if value != value:
+            return column.fault[1] if column.fault and column.fault[0] == row else ""
+        if column.kind == "relational":
+            return counted(int(value), "instance")
+        if column.kind == "date":
+            return str(np.datetime64(int(value), "ms"))
+        return list(column.codes)[int(value)] if column.is_coded else cells.number_text(value)
+
+    return tuple(map(text, table.columns, dense(table.matrix[row : row + 1])[0].tolist()))

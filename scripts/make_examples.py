@@ -1,0 +1,102 @@
+"""Make the example files: `python -m scripts.make_examples [FOLDER]`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.datasets import load_digits
+
+from mildm_core.dataset import Dataset, Feature
+from mildm_core.io import write, write_table
+
+DIGITS_CREDIT = (
+    "Bags of handwritten digits, positive if one of them is a 9.",
+    "The images are scikit-learn's copy of Optical Recognition of Handwritten Digits,",
+    "by E. Alpaydin and C. Kaynak, UCI Machine Learning Repository.",
+)
+MOLECULES_NOTICE = (
+    "Synthetic data: these molecules do not exist.",
+    "A molecule is active if one of its conformations is near a planted shape.",
+)
+DESCRIPTORS = (
+    *("length", "width", "depth", "donor_distance"),
+    *("acceptor_distance", "ring_distance", "tail_reach", "cavity"),
+)
+_USUAL_SHAPE = np.array([12.0, 8.0, 6.0, 7.0, 8.0, 6.0, 9.0, 6.0])
+_FITTING_SHAPE = _USUAL_SHAPE + np.array([2.2, -1.9, 0.0, 2.0, -2.1, 1.8, 0.0, 0.0])
+
+
+def make_digits(count: int = 160, seed: int = 0) -> tuple[Dataset, NDArray[np.bool_]]:
+    """Bags of digits, and which of all their instances are 9s. No image is used twice."""
+    # RandomState's numbers are the same in every NumPy release.
+    random = np.random.RandomState(seed)
+    images, digits = load_digits(return_X_y=True)
+    nines = list(random.permutation(np.flatnonzero(digits == 9)))
+    others = list(random.permutation(np.flatnonzero(digits != 9)))
+    members = []
+    for is_positive in random.permutation(count) % 2:
+        planted = [nines.pop() for _ in range(is_positive * random.choice([1, 1, 2]))]
+        rest = [others.pop() for _ in range(random.randint(3, 8) - len(planted))]
+        members.append(random.permutation(planted + rest))
+    dataset = Dataset.from_arrays(
+        [images[rows] for rows in members],
+        [int(9 in digits[rows]) for rows in members],
+        name="digits",
+        ids=[f"bag{number:03}" for number in range(1, count + 1)],
+    )
+    features = tuple(Feature(f"pixel_{y}_{x}") for y in range(1, 9) for x in range(1, 9))
+    return replace(dataset, features=features), digits[np.concatenate(members)] == 9
+
+
+def make_molecules(
+    count: int = 100, seed: int = 0, prefix: str = "mol"
+) -> tuple[Dataset, NDArray[np.bool_]]:
+    """Synthetic molecules, and which of all their conformations are the planted ones."""
+    random = np.random.RandomState(seed)
+    bags, planted = [], []
+    for is_active in random.permutation(count) % 2:
+        size, width = random.randint(3, 9), len(DESCRIPTORS)
+        bag = _USUAL_SHAPE + random.normal(0, 0.7, width) + random.normal(0, 1.1, (size, width))
+        fits = (np.arange(size) == random.randint(size)) & bool(is_active)
+        bag[fits] = _FITTING_SHAPE + random.normal(0, 0.8, width)
+        bags.append(bag.round(2))
+        planted.append(fits)
+    dataset = Dataset.from_arrays(
+        bags,
+        ["active" if fits.any() else "inactive" for fits in planted],
+        name="synthetic_molecules",
+        ids=[f"{prefix}{number:03}" for number in range(1, count + 1)],
+    )
+    # Weka takes the second class as the positive one.
+    features, classes = tuple(map(Feature, DESCRIPTORS)), ("inactive", "active")
+    return replace(dataset, features=features, classes=classes), np.concatenate(planted)
+
+
+def _write_arff(dataset: Dataset, path: Path, comments: tuple[str, ...]) -> None:
+    write(dataset, path)
+    first, rest = path.read_text("utf-8").split("\n", 1)
+    lines = [first, *(f"% {comment}" for comment in comments), rest]
+    path.write_text("\n".join(lines), "utf-8", newline="\n")
+
+
+def _write_spreadsheet(dataset: Dataset, path: Path, labelled: bool) -> None:
+    rows = (
+        [name, *values] + [label] * labelled
+        for name, label, bag in zip(dataset.ids, dataset.labels, dataset.bags, strict=True)
+        for values in bag
+    )
+    write_table(path, ["molecule", *DESCRIPTORS] + ["class"] * labelled, rows)
+
+
+def main(folder: Path) -> None:
+    molecules, new_molecules = make_molecules()[0], make_molecules(12, 1, "new")[0]
+    _write_arff(make_digits()[0], folder / "digits.arff", DIGITS_CREDIT)
+    _write_arff(molecules, folder / "molecules.arff", MOLECULES_NOTICE)
+    _write_spreadsheet(molecules, folder / "molecules.csv", labelled=True)
+    _write_spreadsheet(new_molecules, folder / "new_molecules.csv", labelled=False)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "resources/examples")
