@@ -155,7 +155,7 @@ METHODS = (
         "Logistic regression in which one positive instance makes a bag positive.",
         "mildm_core.learners.milr:MILR",
         "learner",
-        (),
+        (Option("ridge", "Ridge", "Higher values give a simpler model.", "float", 1.0, 0, 1e6),),
         "Direct learners",
         "S. Ray and M. Craven. Supervised versus multiple instance learning: an empirical "
         "comparison. International Conference on Machine Learning, 2005.",
@@ -165,7 +165,7 @@ METHODS = (
         "Looks for one point that positive bags come near and negative bags do not.",
         "mildm_core.learners.emdd:MIEMDD",
         "learner",
-        (),
+        (Option("starts", "Starts", "How many instances to search from.", "int", 3, 1, 256),),
         "Direct learners",
         "Q. Zhang and S. Goldman. EM-DD: an improved multiple-instance learning technique. "
         "Neural Information Processing Systems, 2001.",
@@ -175,7 +175,7 @@ METHODS = (
         "Adds up many one-feature rules, each correcting those before it.",
         "mildm_core.learners.miboost:MIBoost",
         "learner",
-        (),
+        (Option("rounds", "Rounds", "The most rules to add up.", "int", 50, 1, 10_000),),
         "Direct learners",
         "X. Xu and E. Frank. Logistic regression and boosting for labeled bags of instances. "
         "Pacific-Asia Conference on Knowledge Discovery and Data Mining, 2004.",
