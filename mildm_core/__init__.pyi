@@ -38,6 +38,13 @@ from .mappings.milis import MILIR as MILIR
 from .mappings.milis import aMILIS as aMILIS
 from .mappings.milis import pMILIS as pMILIS
 from .mappings.summaries import MILMR as MILMR
+from .model.project import Project as Project
+from .model.project import load_project as load_project
+from .model.trained import Model as Model
+from .model.trained import load_model as load_model
+from .model.training import fold_model as fold_model
+from .model.training import train as train
+from .model.training import train_row as train_row
 from .preprocessing import Preprocessor as Preprocessor
 
 __version__: str

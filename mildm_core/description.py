@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from hashlib import sha1
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def fingerprints(bags: Bags) -> list[bytes]:
 def _fingerprints(bags: Bags) -> list[bytes]:
     instances, offsets = bags.instances, bags.offsets.tolist()
     digests = []
-    for start, stop in zip(offsets, offsets[1:], strict=False):
+    for start, stop in pairwise(offsets):
         checkpoint()
         if is_sparse(instances):
             ends = instances.indptr[start : stop + 1].tolist()

@@ -11,7 +11,17 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.numerics import NOISE, Floats, Ints, Matrix, blocks, dense, is_sparse, squared_norms
+from mildm_core.numerics import (
+    NOISE,
+    TIE,
+    Floats,
+    Ints,
+    Matrix,
+    blocks,
+    dense,
+    is_sparse,
+    squared_norms,
+)
 from mildm_core.parallel import parallel_map
 from mildm_core.progress import checkpoint
 
@@ -158,6 +168,15 @@ def reduce_distances(rows: Matrix, points: Matrix, reduce: Callable[[Floats], T]
         return reduce(_snap(distances, product.point_norms[part]).T)
 
     return list(parallel_map(block, blocks(rows.shape[0], max(16, BLOCK // points.shape[0]))))
+
+
+def nearest_point(rows: Matrix, points: Matrix) -> Ints:
+    """The position of the point nearest each row; the first of tied ones."""
+
+    def first_nearest(distances: Floats) -> Ints:
+        return (distances <= distances.min(axis=1, keepdims=True) * (1 + TIE)).argmax(axis=1)
+
+    return np.concatenate(reduce_distances(rows, points, first_nearest))
 
 
 def squared_distances(rows: Matrix, points: Matrix) -> Floats:

@@ -98,6 +98,15 @@ def best_in_segments(values: Floats, offsets: Ints) -> Ints:
     return good[np.searchsorted(good, offsets[:-1])]
 
 
+def ranks_in_segments(values: Floats, offsets: Ints) -> Ints:
+    """Each value's place from 0 between its pair of offsets, largest first, then by position."""
+    sizes = np.diff(offsets)
+    order = np.lexsort((-values, np.repeat(np.arange(len(sizes)), sizes)))
+    ranks = np.empty(len(values), dtype=np.intp)
+    ranks[order] = np.arange(len(values)) - np.repeat(offsets[:-1], sizes)
+    return ranks
+
+
 def blocks(count: int, size: int) -> list[slice]:
     """Cut range(count) into the fewest near-equal slices of at most `size`."""
     pieces = max(1, -(-count // max(1, size)))

@@ -29,7 +29,9 @@ class Preprocessor(TransformerMixin, Estimator):
     standardise : divide each numeric feature by its standard deviation.
     """
 
-    def __init__(self, features: Sequence[Feature] | None = None, standardise: bool = False):
+    def __init__(
+        self, features: Sequence[Feature] | None = None, standardise: bool = False
+    ) -> None:
         self.features = features
         self.standardise = standardise
 

@@ -54,11 +54,15 @@ def learnable(dataset: Dataset) -> tuple[Dataset, tuple[str, ...], Ints]:
     return usable, classes, positions_in(classes, usable.labels)
 
 
+def digest_of(bags: Bags, y: Ints) -> str:
+    return sha256(b"".join(fingerprints(bags)) + y.astype("<i8").tobytes()).hexdigest()
+
+
 def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None) -> Plan:
     usable, classes, y = learnable(dataset)
     # A root of its own, so that the distance table goes when the experiment ends.
     bags, ids, digests = usable.bags.detached(), usable.ids, fingerprints(usable.bags)
-    digest = sha256(b"".join(digests) + y.astype(np.int64).tobytes()).hexdigest()
+    digest = digest_of(usable.bags, y)
     with collecting_notes() as notes:
         if test is None:
             repetitions, scheme = _resampled(usable, classes, y, settings)

@@ -183,7 +183,7 @@ class Row:
 
 
 def shown_scores(scores: Floats, predicted: Ints) -> Floats:
-    """The one score that tables show: the positive class's or, of more than two, the predicted's."""
+    """The score that tables show: the positive class's or, of more than two, the predicted's."""
     return scores[:, 1] if scores.shape[1] == 2 else scores[np.arange(len(scores)), predicted]
 
 

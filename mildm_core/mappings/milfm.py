@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from mildm_core.bags import Bags
-from mildm_core.distances import reduce_distances
+from mildm_core.distances import nearest_point
 from mildm_core.mappings.base import PoolMapping, Selection, seeded_sample
-from mildm_core.numerics import TIE, Floats, Ints, Matrix, dense, stack_rows
+from mildm_core.numerics import TIE, Ints, Matrix, dense, stack_rows
 from mildm_core.progress import note, step
 
 _MOST_ROUNDS = 100
@@ -45,17 +45,13 @@ def _k_means(points: Matrix, count: int) -> Matrix:
     for round_ in range(_MOST_ROUNDS):
         with step(round_, _MOST_ROUNDS):
             previous = clusters
-            clusters = np.concatenate(reduce_distances(points, centres, _first_nearest))
+            clusters = nearest_point(points, centres)
         _, clusters, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
         centres = sparse.csr_array((1 / sizes[clusters], (clusters, everyone))) @ points
         if np.mean(clusters != previous) <= _SETTLED:
             return centres
     note(f"k-means had not settled after {_MOST_ROUNDS} rounds; its last centres are used.")
     return centres
-
-
-def _first_nearest(distances: Floats) -> Ints:
-    return (distances <= distances.min(axis=1, keepdims=True) * (1 + TIE)).argmax(axis=1)
 
 
 def _distinct_sample(points: Matrix, count: int) -> Ints:

@@ -1,0 +1,278 @@
+"""A trained model, and everything that can be asked of it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mildm_core import catalog
+from mildm_core.bags import Bags
+from mildm_core.dataset import Dataset, Feature, ReadOptions, counted, name_some
+from mildm_core.errors import DataError, SettingsError
+from mildm_core.estimator import BagClassifier, Estimator, Verdict
+from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
+from mildm_core.evaluation.results import shown_scores
+from mildm_core.evaluation.settings import METRICS, Job
+from mildm_core.io import read
+from mildm_core.model import archive, pools
+from mildm_core.model.answers import Explanation, Listing, Predictions
+from mildm_core.model.packing import stored_name
+from mildm_core.numerics import Ints, ranks_in_segments
+from mildm_core.parallel import one_blas_thread
+from mildm_core.preprocessing import Preprocessor
+from mildm_core.progress import Progress, collecting_notes, note, reporting_to, step
+from mildm_core.projection import Picture, picture_of, shown
+from mildm_core.schema import aligned, positions_in
+
+PRIVACY_NOTICE = (
+    "A model file holds data derived from the training bags, including their names and some or "
+    "all of their instances. Share it as carefully as the data."
+)
+MAPPING_NOTICE = (
+    "The pool was chosen using the training labels, so cross-validating on mapped training bags "
+    "gives optimistic figures."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Its methods take a data set, the path of a file, or a list of 2-D arrays.
+
+    Model files store this class field by field, so renaming a field needs a migration.
+
+    Attributes
+    ----------
+    classes : in the order of the estimator's codes. Of two, the second is the positive one.
+    estimate : each metric's mean and deviation under `estimated_by`, if the method was tested.
+    """
+
+    method: str
+    classifier: str | None
+    options: dict[str, Any]
+    features: tuple[Feature, ...]
+    classes: tuple[str, ...]
+    preprocessor: Preprocessor
+    estimator: BagClassifier
+    trained_on: str
+    training_ids: tuple[str, ...]
+    training_codes: Ints
+    bag_column: str | None = None
+    label_column: str | None = None
+    notes: tuple[str, ...] = ()
+    estimate: dict[str, tuple[float, float]] = field(default_factory=dict)
+    estimated_by: str = ""
+
+    @property
+    def name(self) -> str:
+        return Job(self.method, self.classifier).name
+
+    @property
+    def has_pool(self) -> bool:
+        return catalog.method(self.method).has_pool
+
+    @property
+    def can_map(self) -> bool:
+        return catalog.method(self.method).kind == "mapping"
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}, trained on {self.trained_on}>"
+
+    def describe(self) -> str:
+        """What it is, how well it should do, and what it chose, in a few sentences."""
+        count = counted(len(self.training_ids), "bag")
+        sentences = [f"{self.name}, trained on {count} of {self.trained_on}."]
+        if len(self.classes) == 2:
+            sentences.append(f"The positive class is {self.classes[1]}.")
+        figures = [
+            f"{METRICS[key]} {self.estimate[key][0]:.3f}"
+            for key in ("accuracy", "f1", "auc")
+            if key in self.estimate and not np.isnan(self.estimate[key][0])
+        ]
+        if figures:
+            sentences.append(f"{', '.join(figures)} in {self.estimated_by}.")
+        return " ".join(filter(None, [*sentences, self.estimator.describe()]))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one .mildm file. See `PRIVACY_NOTICE`."""
+        archive.save(path, "model", self)
+
+    def read(
+        self, path: str | os.PathLike[str], options: ReadOptions | None = None, **choices: Any
+    ) -> Dataset:
+        """Read a file of new bags, looking for the columns that training had."""
+        hints: dict[str, Any] = {"bag_hint": self.bag_column, "label_hint": self.label_column}
+        return read(path, options, features=self.features, **hints, **choices)
+
+    @contextmanager
+    def _given(
+        self, data: Any, progress: Progress | None
+    ) -> Iterator[tuple[Dataset, Bags, list[str]]]:
+        """The data set, its bags that are not empty as the estimator takes them, and the notes."""
+        with reporting_to(progress), one_blas_thread(), collecting_notes() as notes:
+            dataset = self._dataset(data)
+            notes += dataset.notes
+            bags = aligned(dataset, self.features)
+            if not bags.n_instances:
+                raise DataError(f"{dataset.name} has no instances.")
+            if not bags.sizes.all():
+                names = name_some([dataset.ids[i] for i in np.flatnonzero(bags.sizes == 0)])
+                note(f"Empty bags get no answer: {names}.")
+            filled = Bags(bags.instances, np.unique(bags.offsets))
+            yield dataset, self.preprocessor.transform(filled), notes
+
+    def _dataset(self, data: Any) -> Dataset:
+        if isinstance(data, Dataset):
+            return data
+        if isinstance(data, str | os.PathLike):
+            return self.read(data)
+        dataset = Dataset.from_arrays(data)
+        if len(dataset.features) != len(self.features):
+            raise DataError(
+                f"The bags have {len(dataset.features)} features, "
+                f"but training had {len(self.features)}."
+            )
+        return Dataset(**vars(dataset) | {"features": self.features})
+
+    def _classify(self, bags: Bags) -> Verdict:
+        predicted, scores = self.estimator.classify(bags)
+        return Verdict(predicted, scores.round(SCORE_DECIMALS))
+
+    def predict(self, data: Any, *, progress: Progress | None = None) -> Predictions:
+        """A label and a score for each bag, with metrics if the bags have labels."""
+        with self._given(data, progress) as (dataset, bags, notes):
+            verdict, filled = self._classify(bags), dataset.bags.sizes > 0
+            metrics = self._metrics(_texts(dataset.labels)[filled], verdict)
+        answers = {"predicted": _texts(self.classes)[verdict.predicted]}
+        answers["score"] = shown_scores(verdict.scores, verdict.predicted)
+        if len(self.classes) > 2:
+            answers |= {
+                f"score_{c}": s for c, s in zip(self.classes, verdict.scores.T, strict=True)
+            }
+        columns = {"bag": _texts(dataset.ids)}
+        for name, values in answers.items():
+            columns[name] = np.full(len(filled), np.nan if name != "predicted" else None)
+            columns[name][filled] = values
+        if dataset.classes:
+            columns["actual"] = _texts(dataset.labels)
+        return Predictions(columns, tuple(notes), {"predicted": self.classes}, metrics)
+
+    def _metrics(self, labels: Any, verdict: Verdict) -> dict[str, float]:
+        actual = positions_in(self.classes, labels)
+        known = actual >= 0
+        if foreign := sorted(set(labels[~known]) - {None}):
+            note(f"The metrics leave out classes that training did not have: {name_some(foreign)}.")
+        if not known.any():
+            return {}
+        one_unit = np.zeros(known.sum(), dtype=np.intp)
+        measured = measure(actual[known], *(part[known] for part in verdict), one_unit)
+        return {key: float(values[0]) for key, values in measured.items()}
+
+    def explain(self, data: Any, *, progress: Progress | None = None) -> Explanation:
+        """Each instance's importance to its bag's score."""
+        with self._given(data, progress) as (dataset, bags, notes):
+            with step(0, 4):
+                predicted, scores = self._classify(bags)
+            with step(1, 4, length=2):
+                by_class = self.estimator.instance_importance(bags)
+            owners = bags.owners
+            importance = shown_scores(by_class, predicted[owners])
+            rank = ranks_in_segments(importance, bags.offsets) + 1
+            columns = {
+                "bag": np.repeat(_texts(dataset.ids), dataset.bags.sizes),
+                "instance": np.arange(bags.n_instances) - bags.offsets[owners] + 1,
+                "importance": importance,
+                "rank": rank,
+                "key": _texts(["no", "yes"])[(rank == 1).astype(np.intp)],
+                "predicted": _texts(self.classes)[predicted[owners]],
+                "score": shown_scores(scores, predicted)[owners],
+            }
+            if self.has_pool:
+                with step(3, 4):
+                    sources, rows = pools.resembled(self.estimator, bags, predicted[owners])
+                columns["resembles_bag"] = _texts(self.training_ids)[sources]
+                columns["resembles_instance"] = rows + 1
+        return Explanation(columns, tuple(notes), offsets=dataset.bags.offsets)
+
+    def _require_mapping(self) -> None:
+        if not self.can_map:
+            raise SettingsError(
+                f"{self.method} does not map bags to vectors. Train a method that does, "
+                f"such as {catalog.DEFAULT_METHOD}."
+            )
+
+    def map(self, data: Any, *, progress: Progress | None = None) -> Listing:
+        """Each bag as one row, for another tool: `bag`, the mapped values, and `class` if known."""
+        self._require_mapping()
+        with self._given(data, progress) as (dataset, bags, notes):
+            values, filled = pools.mapped(self.estimator, bags), dataset.bags.sizes > 0
+        names = (f"{'pool' if self.has_pool else 'value'}_{i + 1}" for i in range(values.shape[1]))
+        columns = {"bag": _texts(dataset.ids)[filled], **dict(zip(names, values.T, strict=True))}
+        if dataset.classes:
+            columns["class"] = _texts(dataset.labels)[filled]
+        nominal: dict[str, Sequence[str]] = {"class": dataset.classes} if dataset.classes else {}
+        # Weka's learners refuse a string column, but take a nominal one.
+        nominal["bag"] = tuple(dict.fromkeys(columns["bag"]))
+        return Listing(
+            columns, (*notes, MAPPING_NOTICE) if self.has_pool else tuple(notes), nominal
+        )
+
+    def pool(self) -> Listing:
+        """The members, best first: `rank`, source `bag`, its `class`, `instance` and `score`."""
+        if not self.has_pool:
+            raise SettingsError(f"{self.method} has no pool.")
+        ranks, sources, rows, scores, owners = pools.members(self.estimator)
+        columns = {
+            "rank": ranks + 1,
+            "bag": _texts([*self.training_ids, "(cluster centre)"])[sources],
+            "class": np.append(_texts(self.classes)[self.training_codes], [None])[sources],
+            "instance": np.where(rows < 0, None, rows + 1),
+            "score": scores,
+        }
+        return Listing(
+            columns | ({"pool_of": _texts(self.classes)[owners]} if owners.any() else {})
+        )
+
+    def pictures(self, data: Any, *, progress: Progress | None = None) -> tuple[Picture, Picture]:
+        """The bags before mapping, as their mean instances, and after."""
+        self._require_mapping()
+        with self._given(data, progress) as (dataset, bags, _):
+            chosen = shown(len(bags))
+            sample, places = bags[chosen].detached(), np.flatnonzero(dataset.bags.sizes)[chosen]
+            about = _texts(dataset.labels)[places].tolist(), _texts(dataset.ids)[places].tolist()
+            after = pools.as_classified(self.estimator, sample)
+            return (
+                picture_of(sample.means(), *about, "Before mapping: each bag's mean"),
+                picture_of(after, *about, "After mapping"),
+            )
+
+
+def _texts(values: Sequence[str | None]) -> np.ndarray:
+    return np.array(values, dtype=object)
+
+
+def _stored_class(name: str) -> type:
+    """A part of a model, or an estimator that the catalog's modules define. Nothing is imported
+    because a file names it."""
+    for entry in (None, *catalog.classifiers(), *reversed(catalog.methods())):
+        if entry:
+            entry.estimator_class()
+        kinds: list[type] = [Estimator]
+        for kind in kinds:
+            kinds += kind.__subclasses__()
+        for kind in (Model, Feature, *kinds):
+            if stored_name(kind) == name:
+                return kind
+    raise DataError(f"It needs {name[:80]}, which is not installed. Install that plug-in.")
+
+
+def load_model(path: str | Path) -> Model:
+    """Open a .mildm file. This runs no code from it."""
+    with archive.opening(path, "model"):
+        model = archive.load(path, "model", _stored_class)
+        model.describe()
+        model.predict([model.preprocessor.fill_[None]])  # a broken model fails now, not in use
+    return model

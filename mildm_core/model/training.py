@@ -1,0 +1,102 @@
+"""Training a model on a whole data set, or again on one fold of an experiment."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mildm_core import catalog
+from mildm_core.dataset import Dataset
+from mildm_core.errors import DataError, SettingsError
+from mildm_core.evaluation.cost import job_cost, shortage
+from mildm_core.evaluation.plan import digest_of, learnable, make_plan
+from mildm_core.evaluation.results import Result, Row
+from mildm_core.evaluation.settings import METRICS, Job, Settings
+from mildm_core.io import read
+from mildm_core.model.trained import Model
+from mildm_core.numerics import Ints
+from mildm_core.parallel import one_blas_thread
+from mildm_core.preprocessing import Preprocessor
+from mildm_core.progress import Progress, collecting_notes, reporting_to, step
+
+
+def train(
+    data: Dataset | str | os.PathLike[str],
+    method: str = catalog.DEFAULT_METHOD,
+    classifier: str = catalog.DEFAULT_CLASSIFIER,
+    *,
+    options: dict[str, Any] | None = None,
+    paper: bool = False,
+    standardise: bool = False,
+    progress: Progress | None = None,
+) -> Model:
+    """Train one method on every labelled bag. The keywords are those of `Settings`."""
+    settings = Settings(method, classifier, options or {}, paper, standardise)
+    with reporting_to(progress):
+        dataset = data if isinstance(data, Dataset) else read(data)
+        return _fitted(dataset, settings, only_job(settings))
+
+
+def only_job(settings: Settings) -> Job:
+    if len(jobs := settings.jobs()) > 1:
+        raise SettingsError("A model is one method with one classifier. Choose one of each.")
+    return jobs[0]
+
+
+def train_row(
+    dataset: Dataset, result: Result, row: Row, *, progress: Progress | None = None
+) -> Model:
+    """Train a result row's method on all its data. The model keeps the row's figures."""
+    with reporting_to(progress):
+        model = _fitted(_as_tested(dataset, row), result.settings, Job(row.method, row.classifier))
+    estimate = {key: row.metric(key)[:2] for key in METRICS}
+    return replace(model, estimate=estimate, estimated_by=row.trial.scheme)
+
+
+def fold_model(
+    dataset: Dataset,
+    result: Result,
+    row: Row,
+    repeat: int = 0,
+    fold: int = 0,
+    *,
+    progress: Progress | None = None,
+) -> Model:
+    """The model that made a row's predictions in one fold. Both numbers count from 0."""
+    dataset, trial, chosen = _as_tested(dataset, row), row.trial, None
+    with reporting_to(progress):
+        if len(trial.ids) == len(dataset.labelled().ids):  # no test file
+            split = repeat * (trial.fold.max() + 1) + fold
+            chosen = make_plan(dataset, result.settings).splits[split].train
+        return _fitted(dataset, result.settings, Job(row.method, row.classifier), chosen)
+
+
+def _as_tested(dataset: Dataset, row: Row) -> Dataset:
+    """The data set with the positive class that it had in the experiment, if it is the same."""
+    if len(dataset.classes) == len(row.trial.classes) == 2:
+        positive = row.trial.classes[1]
+        dataset = dataset.with_positive(positive) if positive in dataset.classes else dataset
+    usable, _, y = learnable(dataset)
+    if digest_of(usable.bags, y) != row.trial.digest:
+        raise DataError(
+            f"{dataset.name} is not the data that this result came from. Run the experiment again."
+        )
+    return dataset
+
+
+def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None = None) -> Model:
+    usable, classes, y = learnable(dataset)
+    if why := shortage(job_cost(usable, job, settings, test=usable.subset([0]))):
+        raise SettingsError(f"{job.name} cannot be trained on {dataset.name}. {why}")
+    bags = (usable.bags if chosen is None else usable.bags[chosen]).detached()
+    chosen = np.arange(len(y)) if chosen is None else chosen
+    options = settings.effective_options()
+    preprocessor = Preprocessor(usable.features, settings.standardise)
+    with collecting_notes() as notes, one_blas_thread(), step(0, 1, f"Training {job.name}"):
+        estimator = catalog.build(*job, options).fit(preprocessor.fit_transform(bags), y[chosen])
+    return Model(
+        job.method, job.classifier, options, usable.features, classes, preprocessor, estimator,
+        usable.name, tuple(usable.ids[i] for i in chosen), y[chosen],
+        usable.bag_column, usable.label_column, tuple(notes),
+    )  # fmt: skip
