@@ -1,0 +1,44 @@
+"""Every plot. Each function returns a new `Figure`, and may be called on any thread.
+
+Every line in an axes' `lines`, and every bar, is data, and its label is its name as it was given.
+Guides, such as the diagonal of chance, are collections.
+"""
+
+from mildm_core.reporting.figures.canvas import FIGURE_SUFFIXES, save_figure
+from mildm_core.reporting.figures.comparisons import (
+    comparison_figure,
+    confusion_figure,
+    max_average_figure,
+    ranks_figure,
+)
+from mildm_core.reporting.figures.curves import (
+    pool_size_figure,
+    precision_recall_figure,
+    roc_figure,
+    sigma_figure,
+)
+from mildm_core.reporting.figures.data import (
+    bag_sizes_figure,
+    class_balance_figure,
+    scatter_figure,
+)
+from mildm_core.reporting.figures.themes import DARK, LIGHT, Theme
+
+__all__ = [
+    "DARK",
+    "FIGURE_SUFFIXES",
+    "LIGHT",
+    "Theme",
+    "bag_sizes_figure",
+    "class_balance_figure",
+    "comparison_figure",
+    "confusion_figure",
+    "max_average_figure",
+    "pool_size_figure",
+    "precision_recall_figure",
+    "ranks_figure",
+    "roc_figure",
+    "save_figure",
+    "scatter_figure",
+    "sigma_figure",
+]

@@ -1,0 +1,112 @@
+"""What all plots share: themed axes, text that stays text, a legend beside the data, saving."""
+
+import os
+from collections.abc import Sequence
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from mildm_core.io.atomic import writing
+from mildm_core.io.exporting import checked_suffix
+from mildm_core.reporting.figures.themes import Theme
+from mildm_core.reporting.glyphs import characters_of, plot_fonts, shortened, spelled
+
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+
+WIDTH, HEIGHT = 7.0, 4.0
+"""Inches, at 100 pixels each: the smallest size at which everything is sure to fit."""
+
+_LEGEND_ROWS, _MOST_IN_LEGEND = 26, 52
+
+
+def plain(text: str, most: int = 28) -> str:
+    """Text that is short enough, can be drawn, and is not taken for a formula."""
+    text = spelled(text, lambda c: any(ord(c) in characters_of(font) for font in plot_fonts()))
+    return shortened(text, most).replace("$", r"\$")
+
+
+def lettering(theme: Theme, size: float = 9) -> dict[str, Any]:
+    return {"color": theme.text, "fontsize": size, "fontfamily": list(plot_fonts())}
+
+
+def new_figure(
+    theme: Theme, panels: int = 1, columns: int = 1, height: float = HEIGHT
+) -> tuple[Figure, list[Axes]]:
+    figure = Figure((WIDTH, height), 100, facecolor=theme.background, layout="constrained")
+    grid = figure.add_gridspec(ceil(panels / columns), columns)
+    for position in range(panels):
+        axes = figure.add_subplot(grid[position], facecolor=theme.background, axisbelow=True)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[:].set_color(theme.muted)
+        axes.tick_params(color=theme.muted, labelcolor=theme.text, labelsize=8)
+        axes.grid(color=theme.grid, linewidth=0.7)
+    return figure, figure.axes
+
+
+def describe(axes: Axes, theme: Theme, title: str = "", x: str = "", y: str = "") -> None:
+    """The texts must be `plain` already."""
+    # A fixed height spares matplotlib measuring every label again to place the title.
+    axes.set_title(title, loc="left", y=1, **lettering(theme, 10))
+    axes.set_xlabel(x, **lettering(theme))
+    axes.set_ylabel(y, **lettering(theme))
+
+
+def name_rows(axes: Axes, theme: Theme, names: Sequence[str]) -> None:
+    """Label the y axis with names, from the top down, small enough to fit the least height."""
+    size = min(8.5, 240 / max(len(names), 1))
+    axes.set_yticks(range(len(names)), [plain(name) for name in names], **lettering(theme, size))
+    axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(False, axis="y")
+
+
+def guide(axes: Axes, theme: Theme, start: Sequence[float], end: Sequence[float]) -> Line2D:
+    """Draw a line to compare the data with, and return its sample for the legend."""
+    style: dict[str, Any] = {"color": theme.muted, "linewidth": 1, "linestyle": "--"}
+    axes.add_collection(LineCollection([[start, end]], zorder=1.5, **style), autolim=False)
+    return Line2D([], [], **style)
+
+
+def say(axes: Axes, theme: Theme, message: str) -> None:
+    """Fill an axes that has nothing to show with the reason."""
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, message, ha="center", transform=axes.transAxes, **lettering(theme))
+
+
+def legend(
+    figure: Figure, theme: Theme, entries: Sequence[tuple[Artist, str]], below: bool = False
+) -> None:
+    """Name the series outside the axes. The texts must be `plain` already."""
+    if len(entries) > _MOST_IN_LEGEND:
+        rest = Line2D([], [], linestyle=""), f"and {len(entries) - _MOST_IN_LEGEND + 1:,} more"
+        entries = [*entries[: _MOST_IN_LEGEND - 1], rest]
+    if not entries:
+        return
+    size = 8.5 if len(entries) <= 18 else 6.5
+    box = figure.legend(
+        [handle for handle, _ in entries],
+        ["-"] * len(entries),  # older versions leave out labels that start with "_"
+        loc="outside lower center" if below else "outside right center",
+        ncols=len(entries) if below else ceil(len(entries) / _LEGEND_ROWS),
+        frameon=False,
+        fontsize=size,
+        handlelength=2.8,
+        handletextpad=0.5,
+        labelspacing=0.4,
+        columnspacing=1,
+    )
+    for text, (_, label) in zip(box.get_texts(), entries, strict=True):
+        text.set(text=label, **lettering(theme, size))
+
+
+def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
+    """Write a .png at 300 dots an inch, or a .svg or .pdf, which are sharp at any size."""
+    suffix = checked_suffix(Path(path), FIGURE_SUFFIXES)
+    with writing(path) as file:
+        figure.savefig(file, format=suffix[1:], dpi=300)

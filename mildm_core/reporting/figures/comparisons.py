@@ -1,0 +1,121 @@
+"""Charts that set methods, or classes, side by side."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from mildm_core.evaluation.results import Row
+from mildm_core.evaluation.settings import METRICS
+from mildm_core.evaluation.significance import Ranking
+from mildm_core.evaluation.verdicts import metric_words, p_text
+from mildm_core.reporting.figures import canvas
+from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.curves import why_no_sweep
+from mildm_core.reporting.figures.themes import LIGHT, Theme
+from mildm_core.reporting.tables import spread_words
+
+_MOST_COUNTED_CLASSES = 12
+_MOST_NAMED_CLASSES = 25
+
+
+def _height(lines: int) -> float:
+    return float(np.clip(1.3 + 0.24 * lines, 2, 8.5))
+
+
+def comparison_figure(
+    rows: Sequence[Row], baseline: Row, theme: Theme = LIGHT, metric: str = "balanced_accuracy"
+) -> Figure:
+    """Each method's mean ± deviation on one data set, best first, against the majority class."""
+    figure, (axes,) = canvas.new_figure(theme, height=_height(len(rows) + 1))
+    guess = baseline.metric(metric).mean
+    if not rows or np.isnan(guess):
+        lack = "The test bags lack a class that this metric needs."
+        canvas.say(axes, theme, lack if rows else "No method has finished.")
+        return figure
+    ranked = sorted(rows, key=lambda row: -round(row.metric(metric).mean, 12))
+    means, deviations = np.array([row.metric(metric)[:2] for row in ranked]).T
+    colour = theme.colours[0]
+    low, high = (means - deviations).clip(0, 1), (means + deviations).clip(0, 1)
+    axes.hlines(range(len(rows)), low, high, colour, linewidth=1.5)
+    for position, (row, mean) in enumerate(zip(ranked, means, strict=True)):
+        axes.plot(mean, position, "o", color=colour, ms=min(6, 170 / len(rows)), label=row.name)
+    canvas.name_rows(axes, theme, [row.name for row in ranked])
+    axes.set_xlim(max(min(low.min(), guess) - 0.05, -0.02), 1.02)
+    line = canvas.guide(axes, theme, (guess, -1), (guess, len(rows)))
+    canvas.describe(axes, theme, METRICS[metric], spread_words(baseline.trial))
+    canvas.legend(figure, theme, [(line, f"{baseline.name} ({guess:.3f})")], below=True)
+    return figure
+
+
+def max_average_figure(
+    rows: Sequence[Row], theme: Theme = LIGHT, metrics: Sequence[str] = ("f1", "auc")
+) -> Figure:
+    """The maximum and the average over pool sizes on one data set, as in the paper's Fig. 18."""
+    swept = {row.name: row.pool_sweep for row in rows if row.pool_sweep}
+    known = [m for m in metrics if any(np.isfinite(s.means[m]).all() for s in swept.values())]
+    count = max(len(known), 1)
+    figure, panels = canvas.new_figure(theme, count, count, _height(len(swept) + 1))
+    if not known:
+        canvas.say(panels[0], theme, why_no_sweep(rows, "pool"))
+        return figure
+    kinds = (
+        ("Average over pool sizes", np.mean, {"facecolor": theme.colours[0]}),
+        ("Maximum (optimistic)", np.max, {"facecolor": theme.colours[1], "alpha": 0.5}),
+    )
+    for axes, metric in zip(panels, known, strict=True):
+        for label, summarise, style in reversed(kinds):
+            values = [summarise(sweep.means[metric]) for sweep in swept.values()]
+            bars = axes.barh(range(len(swept)), values, 0.65, **style)
+            for bar, name in zip(bars, swept, strict=True):
+                bar.set_label(f"{name}: {label.lower()}")
+        canvas.name_rows(axes, theme, list(swept))
+        axes.tick_params(labelleft=axes is panels[0])
+        axes.set_xlim(0, 1)
+        canvas.describe(axes, theme, METRICS[metric])
+    canvas.legend(figure, theme, [(Patch(**style), label) for label, _, style in kinds], below=True)
+    return figure
+
+
+def ranks_figure(ranking: Ranking, theme: Theme = LIGHT) -> Figure:
+    ranks = ranking.mean_ranks
+    figure, (axes,) = canvas.new_figure(theme, height=_height(len(ranks)))
+    colour = theme.colours[0]
+    axes.hlines(range(len(ranks)), 1, list(ranks.values()), colour, linewidth=1, alpha=0.5)
+    for position, (name, rank) in enumerate(ranks.items()):
+        axes.plot(rank, position, "o", color=colour, ms=min(6, 170 / len(ranks)), label=name)
+    canvas.name_rows(axes, theme, list(ranks))
+    axes.set_xticks(range(1, len(ranks) + 1, ceil(len(ranks) / 15)))
+    axes.set_xlim(1 - 0.02 * len(ranks), 1.02 * len(ranks))
+    title = f"Mean rank over {ranking.datasets} data sets ({p_text(ranking.p)})"
+    canvas.describe(axes, theme, title, f"Rank by {metric_words(ranking.metric)}; 1 is the best")
+    return figure
+
+
+def confusion_figure(row: Row, theme: Theme = LIGHT) -> Figure:
+    """Counts over all repetitions, shaded by their share of the actual class."""
+    counts, classes = row.confusion(), row.trial.classes
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+    figure, (axes,) = canvas.new_figure(theme)
+    shades = LinearSegmentedColormap.from_list("", [theme.background, theme.colours[0]])
+    axes.imshow(shares, shades, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
+    axes.grid(False)
+    named = range(0, len(classes), ceil(len(classes) / _MOST_NAMED_CLASSES))
+    names = [plain(classes[code], 18) for code in named]
+    crowded = len(names) * max(map(len, names)) > 55
+    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    axes.set_xticks(named, names, **canvas.lettering(theme, 8), **slant)
+    axes.set_yticks(named, names, **canvas.lettering(theme, 8))
+    if len(classes) <= _MOST_COUNTED_CLASSES:
+        for (actual, predicted), count in np.ndenumerate(counts):
+            share = shares[actual, predicted]
+            style = canvas.lettering(theme, 11 if len(classes) < 5 else 8)
+            style |= {"color": theme.background} if share > 0.7 else {}
+            text = f"{count:,}" + (f"\n{share:.0%}" if len(classes) < 5 else "")
+            axes.text(predicted, actual, text, ha="center", va="center", **style)
+    title = f"Confusion matrix: {plain(row.name)}"
+    canvas.describe(axes, theme, title, "Predicted class", "Actual class")
+    return figure

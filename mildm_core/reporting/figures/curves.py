@@ -1,0 +1,151 @@
+"""Overlaid curves. The rows of one plot come from one data set, and are styled by position."""
+
+from collections.abc import Callable, Sequence
+from math import ceil, sqrt
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from mildm_core.evaluation.curves import Curve
+from mildm_core.evaluation.results import Row
+from mildm_core.evaluation.settings import METRICS
+from mildm_core.reporting.figures import canvas
+from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.themes import LIGHT, Theme
+from mildm_core.reporting.tables import SweepKind, best_point, sweep_of
+
+MOST_PANELS = 12
+
+_NOTHING = "No method has finished."
+
+
+def roc_figure(rows: Sequence[Row], theme: Theme = LIGHT, classes: Sequence[str] = ()) -> Figure:
+    """ROC curves of `classes`: by default the positive class or, with more than two, each class.
+
+    One method's classes share a plot. Several methods get a panel for each class.
+    """
+    return _class_curves(rows, theme, classes, Row.roc)
+
+
+def precision_recall_figure(
+    rows: Sequence[Row], theme: Theme = LIGHT, classes: Sequence[str] = ()
+) -> Figure:
+    """Laid out like `roc_figure`."""
+    return _class_curves(rows, theme, classes, Row.precision_recall)
+
+
+def _class_curves(
+    rows: Sequence[Row], theme: Theme, classes: Sequence[str], curve_of: Callable[[Row, str], Curve]
+) -> Figure:
+    if not rows:
+        return _message(theme, _NOTHING)
+    trial, is_roc = rows[0].trial, curve_of is Row.roc
+    title, area, x, y = (
+        ("ROC", "AUC", "False positive rate", "True positive rate")
+        if is_roc
+        else ("Precision-recall", "AP", "Recall", "Precision")
+    )
+    classes = classes or trial.curve_classes
+    by_class = len(rows) == 1 and len(classes) > 1
+    panels = [classes] if by_class else [[name] for name in classes[:MOST_PANELS]]
+    columns = ceil(sqrt(len(panels)))
+    figure, all_axes = canvas.new_figure(theme, len(panels), columns)
+    entries: dict[int, tuple[Artist, str]] = {}
+    chance = None
+    for axes, names in zip(all_axes, panels, strict=True):
+        series = [(row, name) for row in rows for name in names]
+        for position, (row, name) in enumerate(series):
+            if len((curve := curve_of(row, name)).x):
+                label = name if by_class else row.name
+                style = theme.line(position) | {"markevery": (position * 0.037 % 0.2, 0.2)}
+                (line,) = axes.plot(curve.x, curve.y, label=label, **style)
+                score = f" ({area} {curve.area:.3f})" if len(panels) == 1 else ""
+                entries[position] = line, plain(label, 22) + score
+        axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+        if not axes.lines:
+            lack = "The test bags lack a class that this curve needs."
+            canvas.say(axes, theme, lack if len(panels) == 1 else "No curve")
+        elif is_roc:
+            chance = canvas.guide(axes, theme, (0, 0), (1, 1))
+        elif not by_class:
+            share = float(np.mean(trial.actual == trial.classes.index(names[0])))
+            chance = canvas.guide(axes, theme, (0, share), (1, share))
+        if len(panels) > 1:
+            axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+            axes.set_title(plain(names[0], 36 // columns), y=1, **canvas.lettering(theme, 8.5))
+    if len(panels) == 1:
+        subject = plain(rows[0].name) if by_class else f"class {plain(classes[0], 16)}"
+        canvas.describe(all_axes[0], theme, f"{title}: {subject}", x, y)
+    else:
+        which = "each class" if len(panels) == len(classes) else f"the first {len(panels)} classes"
+        figure.suptitle(f"{title}: {which} against the rest", **canvas.lettering(theme, 10))
+        figure.supxlabel(x, **canvas.lettering(theme))
+        figure.supylabel(y, **canvas.lettering(theme))
+    canvas.legend(figure, theme, [*entries.values(), *([(chance, "Chance")] if chance else [])])
+    return figure
+
+
+def pool_size_figure(
+    rows: Sequence[Row], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
+) -> Figure:
+    """A metric at each pool size, for the rows that were swept."""
+    return _sweeps(rows, theme, metric, "pool")
+
+
+def sigma_figure(
+    rows: Sequence[Row], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
+) -> Figure:
+    """A metric at each σ², for the rows that were swept."""
+    return _sweeps(rows, theme, metric, "sigma")
+
+
+def _sweeps(rows: Sequence[Row], theme: Theme, metric: str, kind: SweepKind) -> Figure:
+    figure, (axes,) = canvas.new_figure(theme)
+    entries: list[tuple[Artist, str]] = []
+    best = []
+    for position, row in enumerate(rows):
+        if (sweep := sweep_of(row, kind)) and not np.isnan(sweep.means[metric]).all():
+            gap = ceil(len(sweep.values) / 10)
+            style = theme.line(position) | {"markevery": (position % gap, gap)}
+            (line,) = axes.plot(sweep.values, sweep.means[metric], label=row.name, **style)
+            entries.append((line, plain(row.name)))
+            at = best_point(sweep, metric)
+            best.append((sweep.values[at], sweep.means[metric][at], style["color"]))
+    if not entries:
+        canvas.say(axes, theme, why_no_sweep(rows, kind))
+        return figure
+    xs, ys, colours = zip(*best, strict=True)
+    axes.scatter(xs, ys, 110, facecolors="none", edgecolors=colours, linewidths=1.4, zorder=3)
+    ring = Line2D([], [], ls="", marker="o", ms=9, mfc="none", color=theme.muted)
+    canvas.legend(figure, theme, [*entries, (ring, "Best point (optimistic)")])
+    _sweep_axis(axes, theme, METRICS[metric], kind)
+    return figure
+
+
+def _sweep_axis(axes: Axes, theme: Theme, metric: str, kind: SweepKind) -> None:
+    axes.ticklabel_format(axis="y", useOffset=False)
+    if kind == "pool":
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        canvas.describe(axes, theme, f"{metric} by pool size", "Instances in the pool", metric)
+        return
+    axes.set_xscale("log")
+    axes.minorticks_off()
+    # The usual labels are formulas, whose parser is not safe to share between threads.
+    axes.xaxis.set_major_formatter("{x:g}")
+    canvas.describe(axes, theme, f"{metric} by σ²", "σ² ÷ the instances' total variance", metric)
+
+
+def why_no_sweep(rows: Sequence[Row], kind: SweepKind) -> str:
+    if any(sweep_of(row, kind) for row in rows):
+        return "The test bags lack a class that this metric needs."
+    return f"This run has no sweep of {'pool size' if kind == 'pool' else 'σ²'}."
+
+
+def _message(theme: Theme, message: str) -> Figure:
+    figure, (axes,) = canvas.new_figure(theme)
+    canvas.say(axes, theme, message)
+    return figure

@@ -1,0 +1,98 @@
+"""Pictures of the data itself."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from math import ceil
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from mildm_core.numerics import Ints
+from mildm_core.reporting.figures import canvas
+from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.themes import LIGHT, Theme
+
+if TYPE_CHECKING:
+    from mildm_core.projection import Picture
+
+_MOST_BARS = 30
+
+
+def _whole_numbers() -> MaxNLocator:
+    return MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+
+
+def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
+    """A histogram whose bars each cover the same number of whole sizes."""
+    figure, (axes,) = canvas.new_figure(theme)
+    if not len(sizes):
+        canvas.say(axes, theme, "There are no bags.")
+        return figure
+    least = int(np.min(sizes))
+    width = ceil((int(np.max(sizes)) - least + 1) / _MOST_BARS)
+    counts = np.bincount((np.asarray(sizes) - least) // width)
+    starts = least + width * np.arange(len(counts))
+    labels = [f"{s:,}" + (f" to {s + width - 1:,}" if width > 1 else "") for s in starts]
+    axes.bar(starts + (width - 1) / 2, counts, width * 0.9, color=theme.colours[0], label=labels)
+    axes.set_xlim(least - width, starts[-1] + 2 * width - 1)
+    axes.xaxis.set_major_locator(_whole_numbers())
+    axes.yaxis.set_major_locator(_whole_numbers())
+    axes.grid(False, axis="x")
+    canvas.describe(axes, theme, "Bag sizes", "Instances in a bag", "Bags")
+    return figure
+
+
+def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Figure:
+    """Bags in each class. Colours follow the order of `counts`, as in `scatter_figure`."""
+    figure, (axes,) = canvas.new_figure(theme)
+    if not counts:
+        canvas.say(axes, theme, "The bags have no labels.")
+        return figure
+    names = list(counts)[:_MOST_BARS]
+    values = [counts[name] for name in names]
+    colours = [theme.point(position)["color"] for position in range(len(names))]
+    bars = axes.barh(range(len(names)), values, 0.6, color=colours, label=names)
+    total = sum(counts.values()) or 1
+    labels = [f"{value:,} ({value / total:.0%})" for value in values]
+    axes.bar_label(bars, labels, padding=3, **canvas.lettering(theme, 8))
+    axes.margins(x=0.25)
+    axes.xaxis.set_major_locator(_whole_numbers())
+    canvas.name_rows(axes, theme, names)
+    rest = f" (the first {len(names)} of {len(counts):,})" if len(counts) > len(names) else ""
+    canvas.describe(axes, theme, f"Class balance{rest}", "Bags")
+    return figure
+
+
+def scatter_figure(
+    pictures: Picture | Sequence[Picture], theme: Theme = LIGHT, classes: Sequence[str] = ()
+) -> Figure:
+    """Points by label, in one picture or several side by side. `classes` orders the labels.
+
+    Each label is one line without a stroke, whose points keep their order in the picture.
+    """
+    shown: Sequence[Picture] = [pictures] if hasattr(pictures, "points") else pictures  # type: ignore[list-item,assignment]
+    figure, panels = canvas.new_figure(theme, len(shown), len(shown))
+    found = {label for picture in shown for label in picture.labels}
+    labels = [*classes, *sorted(found - {*classes}, key=lambda label: (label is None, label))]
+    entries: dict[int, tuple[Artist, str]] = {}
+    for axes, picture in zip(panels, shown, strict=True):
+        own = np.array(picture.labels, dtype=object)
+        size = 5.5 if len(own) < 400 else 3
+        for position, label in enumerate(labels):
+            if (members := own == label).any():
+                name = "No label" if label is None else label
+                style = theme.point(position) | ({"color": theme.muted} if label is None else {})
+                style |= {"linestyle": "", "markeredgewidth": 0}
+                axes.plot(*picture.points[members].T, ms=size, alpha=0.7, label=name, **style)
+                entries[position] = Line2D([], [], **style), plain(name, 18)
+        axes.tick_params(labelleft=False, labelbottom=False, length=0)  # the units mean nothing
+        texts = picture.title, picture.x_label, picture.y_label
+        canvas.describe(axes, theme, *(plain(text, 76 // len(shown)) for text in texts))
+    below = len(entries) <= 3
+    canvas.legend(figure, theme, [entries[position] for position in sorted(entries)], below)
+    return figure

@@ -1,0 +1,39 @@
+"""Colours, dashes and markers. No two series differ in colour alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 2)))
+_MARKERS = "os^DvPX*"
+
+
+@dataclass(frozen=True)
+class Theme:
+    """`colours` follow Okabe and Ito's palette, which suits colour-blind readers."""
+
+    background: str
+    text: str
+    muted: str
+    grid: str
+    colours: tuple[str, ...]
+
+    def point(self, position: int) -> dict[str, Any]:
+        """Seven colours and eight markers give 56 different pairs."""
+        return {
+            "color": self.colours[position % len(self.colours)],
+            "marker": _MARKERS[position % len(_MARKERS)],
+        }
+
+    def line(self, position: int) -> dict[str, Any]:
+        dashes = _DASHES[position // len(self.colours) % len(_DASHES)]
+        return self.point(position) | {"linestyle": dashes, "linewidth": 1.5, "markersize": 4.5}
+
+
+LIGHT = Theme(
+    "#ffffff", "#1f2328", "#6a737d", "#e6e8eb",
+    ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"),
+)  # fmt: skip
+DARK = Theme(
+    "#1e2126", "#e6e8eb", "#9aa3ad", "#363b43",
+    ("#56b4e9", "#f0803c", "#1fbf92", "#e08fbd", "#f0e442", "#8c8cff", "#dddddd"),
+)  # fmt: skip
