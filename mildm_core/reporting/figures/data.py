@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from math import ceil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -75,21 +75,19 @@ def scatter_figure(
 
     Each label is one line without a stroke, whose points keep their order in the picture.
     """
-    shown: Sequence[Picture] = [pictures] if hasattr(pictures, "points") else pictures  # type: ignore[list-item,assignment]
+    shown = cast("Sequence[Picture]", [pictures] if hasattr(pictures, "points") else pictures)
     figure, panels = canvas.new_figure(theme, len(shown), len(shown))
     found = {label for picture in shown for label in picture.labels}
-    labels = [*classes, *sorted(found - {*classes}, key=lambda label: (label is None, label))]
+    labels = [*classes, *sorted(found - {*classes})]
     entries: dict[int, tuple[Artist, str]] = {}
     for axes, picture in zip(panels, shown, strict=True):
         own = np.array(picture.labels, dtype=object)
         size = 5.5 if len(own) < 400 else 3
         for position, label in enumerate(labels):
             if (members := own == label).any():
-                name = "No label" if label is None else label
-                style = theme.point(position) | ({"color": theme.muted} if label is None else {})
-                style |= {"linestyle": "", "markeredgewidth": 0}
-                axes.plot(*picture.points[members].T, ms=size, alpha=0.7, label=name, **style)
-                entries[position] = Line2D([], [], **style), plain(name, 18)
+                style = theme.point(position) | {"linestyle": "", "markeredgewidth": 0}
+                axes.plot(*picture.points[members].T, ms=size, alpha=0.7, label=label, **style)
+                entries[position] = Line2D([], [], **style), plain(label, 18)
         axes.tick_params(labelleft=False, labelbottom=False, length=0)  # the units mean nothing
         texts = picture.title, picture.x_label, picture.y_label
         canvas.describe(axes, theme, *(plain(text, 76 // len(shown)) for text in texts))
