@@ -92,11 +92,23 @@ class SortedColumns:
 
         `total` is the sum over the rows that these columns hold.
         """
-        steps = amounts.take(self.rows)
+        return self.accumulate(amounts.take(self.rows), total)
+
+    def accumulate(self, steps: Floats, total: float) -> Floats:
+        """`running_sums`, in place, from one amount for each entry. The zeros' are worked out."""
         steps[self._zeros] = 0
         steps[self._zeros] = total - np.add.reduceat(steps, self.offsets[:-1])[self._with_zeros]
         steps[self.offsets[1:-1]] -= total
         return steps.cumsum(out=steps)
+
+    def runs(self) -> tuple[Ints, SortedColumns]:
+        """Where each run of equal values starts, and these columns with one entry for each."""
+        first = np.append(True, self.gaps()[:-1])
+        first[self.offsets[:-1]] = True
+        starts = np.flatnonzero(first)
+        rows = np.minimum.reduceat(self.rows, starts)  # ZEROS, if that is in the run
+        offsets = starts.searchsorted(self.offsets)
+        return starts, SortedColumns(self.features, offsets, rows, self.values[starts])
 
     def midpoints(self, entries: Ints | int) -> Floats:
         """The thresholds halfway from these entries to the next ones."""

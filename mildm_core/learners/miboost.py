@@ -9,7 +9,7 @@ evidence is the weighted vote of the stumps, averaged over its instances.
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, sparse
 
 from mildm_core.bags import Bags
 from mildm_core.classifiers.columns import SortedColumns
@@ -48,14 +48,12 @@ class MIBoost(BagClassifier):
         if self.rounds < 1:
             raise SettingsError(f"MIBoost needs at least 1 round, not {self.rounds}.")
         scaled = Scaled.of(bags.instances)
-        stumps = _Stumps(scaled.rows)
+        stumps = _Stumps(scaled.rows, bags.owners)
         signs, weights = 2.0 * y - 1, np.full(len(y), 1 / len(y))
         found = []
         for index in range(self.rounds):
             checkpoint(index / self.rounds)
-            feature, threshold, votes = stumps.best(
-                (signs * weights / bags.sizes).repeat(bags.sizes)
-            )
+            feature, threshold, votes = stumps.best(signs * weights / bags.sizes, signs @ weights)
             cast = _votes_cast(stumps.rows, feature, threshold, votes)
             margins = signs * np.add.reduceat(cast, bags.offsets[:-1]) / bags.sizes
             say = _best_say(weights, margins)
@@ -79,25 +77,39 @@ class MIBoost(BagClassifier):
 class _Stumps:
     """Every stump on these rows."""
 
-    def __init__(self, rows: Matrix) -> None:
+    def __init__(self, rows: Matrix, owners: Ints) -> None:
         self.rows = _by_column(rows)
-        blocks = ((block, block.gaps()) for block in SortedColumns.of(rows).in_blocks())
-        self._blocks = [(block, np.flatnonzero(gaps)) for block, gaps in blocks if gaps.any()]
+        self._blocks = []
+        for block in SortedColumns.of(rows).in_blocks():
+            if not block.gaps().any():
+                continue
+            # A bag's instances share a weight, so a round needs only each value's count by bag.
+            starts, runs = block.runs()
+            bounds = np.append(starts, len(block.rows))
+            counts = sparse.csr_array(
+                (np.ones(len(block.rows)), owners[block.rows], bounds),
+                shape=(len(starts), owners[-1] + 1),
+            )
+            counts.sum_duplicates()
+            self._blocks.append((runs, counts))
 
-    def best(self, signed_weights: Floats) -> tuple[int, float, Floats]:
-        """The feature, threshold and votes of least weighted error; the first of tied ones."""
-        total = signed_weights.sum()
-        # A stump's edge is its weight of right votes less that of wrong ones.
+    def best(self, shares: Floats, total: float) -> tuple[int, float, Floats]:
+        """The feature, threshold and votes of least weighted error; the first of tied ones.
+
+        `shares` has each bag's signed weight for one instance, and `total` sums all instances'.
+        """
+        # A stump's edge is its weight of right votes less that of wrong ones. A cut at a column's
+        # end is the stump that always votes alike, so it never beats this first one.
         best_edge, best = abs(total), (0, 0.0, np.full(2, np.sign(total)))
-        for block, cuts in self._blocks:
+        for runs, counts in self._blocks:
             checkpoint()
-            edges = total - 2 * block.running_sums(signed_weights, total).take(cuts)
-            edge = max(edges.max(), -edges.min())
-            if edge > best_edge + TIE:
-                place = (np.abs(edges) >= edge - TIE).argmax()
-                feature = block.features[block.offsets.searchsorted(cuts[place], "right") - 1]
-                votes = np.sign(edges[place]) * np.array([-1.0, 1.0])
-                best_edge, best = edge, (feature, float(block.midpoints(cuts[place])), votes)
+            left = runs.accumulate(counts @ shares, total)
+            edge = max(total - 2 * left.min(), 2 * left.max() - total)
+            if edge > best_edge + 2 * TIE:
+                cut = int((np.abs(total - 2 * left) >= edge - TIE).argmax())
+                feature = runs.features[runs.offsets.searchsorted(cut, "right") - 1]
+                votes = np.sign(total - 2 * left[cut]) * np.array([-1.0, 1.0])
+                best_edge, best = edge, (feature, float(runs.midpoints(cut)), votes)
         return best
 
 
