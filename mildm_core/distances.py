@@ -122,17 +122,21 @@ def _strips(offsets: Ints, most_bags: int) -> list[list[_Piece]]:
     return strips
 
 
-def _lower(target: Floats, tile: Floats, starts: Ints) -> None:
-    """Lower each row of `target` to the minimum over one bag's rows of the tile."""
+def bag_minima(tile: Floats, starts: Ints) -> Floats:
+    """The minimum over each bag's rows."""
     if len(starts) == len(tile):
-        minima = tile
-    elif tile.size < 1000 * len(starts):
-        minima = np.minimum.reduceat(tile, starts)
-    else:  # reduceat does not use vector instructions along this axis
-        minima = np.empty((len(starts), tile.shape[1]))
-        for row, (start, stop) in zip(minima, pairwise([*starts.tolist(), None]), strict=True):
-            np.minimum.reduce(tile[start:stop], 0, None, row)
-    np.minimum(target, minima, out=target)
+        return tile
+    if tile.size < 1000 * len(starts):
+        return np.minimum.reduceat(tile, starts)
+    minima = np.empty((len(starts), tile.shape[1]))
+    # reduceat does not use vector instructions along this axis.
+    for row, (start, stop) in zip(minima, pairwise([*starts.tolist(), None]), strict=True):
+        np.minimum.reduce(tile[start:stop], 0, None, row)
+    return minima
+
+
+def _lower(target: Floats, tile: Floats, starts: Ints) -> None:
+    np.minimum(target, bag_minima(tile, starts), out=target)
 
 
 def nearest(bags: Bags, points: Matrix, centre: bool = True) -> Floats:
@@ -181,7 +185,10 @@ def nearest_point(rows: Matrix, points: Matrix) -> Ints:
 
 def squared_distances(rows: Matrix, points: Matrix) -> Floats:
     """The squared distance from each row to each point: (n_rows, n_points)."""
-    return nearest(Bags(rows, np.arange(rows.shape[0] + 1)), points)
+    if rows.shape[0] * points.shape[0] > BLOCK or points.shape[0] > 4 * TILE:
+        return nearest(Bags(rows, np.arange(rows.shape[0] + 1)), points)
+    product = _Product(rows, points)
+    return _snap(product.against(slice(None))(slice(None)), product.point_norms)
 
 
 class TablePart(NamedTuple):

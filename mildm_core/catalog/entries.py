@@ -30,6 +30,11 @@ class Option:
     choices: tuple[str, ...] = ()
     automatic: str = "automatic"
 
+    def range_and_default(self) -> str:
+        default = self.automatic if self.default is None else self.default
+        choices = f"One of {', '.join(self.choices)}. " if self.choices else ""
+        return f"{choices}Default: {default}."
+
     def parse(self, value: Any) -> Any:
         """The option's value from text or a number."""
         if value is None:

@@ -1,22 +1,23 @@
 """Running data sets × methods × classifiers on the same folds."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from platform import python_version
 from sys import modules
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from mildm_core import __version__, catalog
 from mildm_core.dataset import Dataset, name_some
 from mildm_core.errors import Cancelled, DataError, SettingsError
 from mildm_core.evaluation.cost import Cost, job_cost, shortage, workers_for
-from mildm_core.evaluation.fold_work import Batch, FoldOutcome
-from mildm_core.evaluation.plan import make_plan
+from mildm_core.evaluation.fold_work import Batch, Outcomes
+from mildm_core.evaluation.plan import make_plan, read_test_file
 from mildm_core.evaluation.results import Failure, Result, Row
 from mildm_core.evaluation.rows import baseline_row, method_row
 from mildm_core.evaluation.settings import Job, Settings
@@ -25,11 +26,18 @@ from mildm_core.parallel import one_blas_thread, parallel_map, using_workers
 from mildm_core.progress import Progress, reporting_to, step
 
 Data = Dataset | str | Path
-Runner = Callable[[Batch, Cost], list[list[FoldOutcome | str]]]
-"""Gives the outcomes of a batch, fold by fold."""
+Runner = Callable[[Batch, Cost], Callable[[], Outcomes]]
+"""Takes on a batch, and returns a function that waits for its outcomes."""
 
 _SHORTEST_THREADED_JOB = 0.0015
 """Seconds. Quicker work is mostly Python, which threads only slow down."""
+
+
+class _Waiting(NamedTuple):
+    baseline: Row
+    jobs: list[Job]
+    seconds: float
+    outcomes: Callable[[], Outcomes]
 
 
 def evaluate(
@@ -63,7 +71,7 @@ def evaluate(
         raise SettingsError("Choose at least one data set.")
     datasets = _named_apart([d if isinstance(d, Dataset) else read(d) for d in given])
     if test is not None and not isinstance(test, Dataset):
-        test = read(test, features=datasets[0].features)
+        test = read_test_file(test, datasets[0])
     if test is not None and (settings.holdout is not None or settings.leave_one_out):
         raise SettingsError("A test file takes the place of a split or folds. Choose only one.")
     start, order = perf_counter(), {job: i for i, job in enumerate(settings.jobs())}
@@ -74,7 +82,7 @@ def evaluate(
     with suppress(Cancelled), ExitStack() as stack:
         for context in reporting_to(progress), using_workers(workers), one_blas_thread():
             stack.enter_context(context)
-        runner: Runner = _run_here
+        runner: Runner = lambda batch, cost: partial(_run_here, batch, cost)  # noqa: E731
         if scheduler:
             from mildm_core.evaluation.cluster import connected
 
@@ -122,13 +130,14 @@ def _batches(jobs: list[Job], settings: Settings) -> list[list[Job]]:
 def _findings(
     datasets: list[Dataset], settings: Settings, test: Dataset | None, runner: Runner
 ) -> Iterator[tuple[Sequence[Row], Sequence[Row], Sequence[Failure]]]:
-    """Yield new baselines, rows and failures as they come."""
-    costs = [{j: job_cost(d, j, settings, test) for j in settings.jobs()} for d in datasets]
-    lengths = [{j: c.fold_seconds + c.once_seconds / 50 for j, c in cs.items()} for cs in costs]
-    done, total = 0.0, sum(sum(each.values()) for each in lengths) or 1
-    for dataset, cost, length in zip(datasets, costs, lengths, strict=True):
+    """Yield new baselines, rows and failures as they come.
+
+    Every batch is handed to the runner before any is waited for, which keeps a cluster busy.
+    """
+    waiting: deque[_Waiting] = deque()
+    for dataset in datasets:
         try:
-            with step(done, total, f"Preparing {dataset.name}", 0):
+            with step(0, 1, f"Preparing {dataset.name}", 0):
                 plan = make_plan(dataset, settings, test)
         except DataError as error:
             if len(datasets) == 1:
@@ -136,18 +145,26 @@ def _findings(
             yield [], [], [Failure(dataset.name, None, None, str(error))]
             continue
         baseline = baseline_row(plan)
-        refused = {job: why for job in cost if (why := shortage(cost[job]))}
+        costs = {job: job_cost(dataset, job, settings, test) for job in settings.jobs()}
+        refused = {job: why for job in costs if (why := shortage(costs[job]))}
         yield [baseline], [], [Failure(dataset.name, *job, why) for job, why in refused.items()]
-        batches = _batches([job for job in cost if job not in refused], settings)
+        seconds = {
+            job: c.once_seconds + len(plan.splits) * c.fold_seconds for job, c in costs.items()
+        }
+        batches = _batches([job for job in costs if job not in refused], settings)
         # The quickest first, so that there is soon something to look at.
-        for jobs in sorted(batches, key=lambda jobs: sum(length[job] for job in jobs)):
-            names = name_some(list(dict.fromkeys(job.method for job in jobs)), 4)
-            share = sum(length[job] for job in jobs)
-            largest = max((cost[job] for job in jobs), key=lambda each: each.least_bytes)
-            with step(done, total, f"{names} on {dataset.name}", share):
-                by_fold = runner(Batch(plan, settings, jobs), largest)
-            done += share
-            yield [], *_gathered(jobs, by_fold, baseline)
+        for length, jobs in sorted((sum(map(seconds.__getitem__, jobs)), jobs) for jobs in batches):
+            largest = max((costs[job] for job in jobs), key=lambda cost: cost.least_bytes)
+            outcomes = runner(Batch(plan, settings, jobs), largest)
+            waiting.append(_Waiting(baseline, jobs, length + 1e-6, outcomes))
+    done, total = 0.0, sum(batch.seconds for batch in waiting)
+    while waiting:  # letting go of each batch frees its data set's distance table
+        baseline, jobs, length, outcomes = waiting.popleft()
+        names = name_some(list(dict.fromkeys(job.method for job in jobs)), 4)
+        with step(done, total, f"{names} on {baseline.trial.name}", length):
+            by_fold = outcomes()
+        done += length
+        yield [], *_gathered(jobs, by_fold, baseline)
 
 
 def _gathered(
@@ -162,7 +179,7 @@ def _gathered(
     return rows, failures
 
 
-def _run_here(batch: Batch, cost: Cost) -> list[list[FoldOutcome | str]]:
+def _run_here(batch: Batch, cost: Cost) -> Outcomes:
     """The first fold goes alone, so that all cores help with what the others will share."""
     count = len(batch.plan.splits)
     first = 1 + cost.once_seconds / max(cost.fold_seconds * len(batch.jobs), 1e-6)

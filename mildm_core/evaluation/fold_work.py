@@ -34,6 +34,10 @@ class FoldOutcome:
     sweeps: dict[str, Swept]
 
 
+Outcomes = list[list[FoldOutcome | str]]
+"""For each fold, each method's outcome or why it failed."""
+
+
 @dataclass
 class Batch:
     """Methods that take each fold together, because they share work in it."""

@@ -1,18 +1,20 @@
 """Getting a data set ready for an experiment: its usable bags, class codes and splits."""
 
+import os
 from dataclasses import dataclass
 from hashlib import sha256
 
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.dataset import Dataset, Feature, counted, name_some
+from mildm_core.dataset import Dataset, Feature, ReadOptions, counted, name_some
 from mildm_core.description import describe, fingerprints, first_copies
 from mildm_core.errors import DataError
 from mildm_core.evaluation import folds
 from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.results import Trial
 from mildm_core.evaluation.settings import MOST_FOLDS, Settings
+from mildm_core.io import read
 from mildm_core.numerics import Ints, stack_rows
 from mildm_core.progress import checkpoint, collecting_notes, note
 from mildm_core.schema import aligned, class_order, positions_in
@@ -92,6 +94,18 @@ def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None)
         sum(sizes) / sum(len(split.train) for split in splits), tuple(notes),
     )  # fmt: skip
     return Plan(trial, bags, y, dataset.features, splits)
+
+
+def read_test_file(path: str | os.PathLike[str], training: Dataset) -> Dataset:
+    """Read a file that is laid out like the training file."""
+    given = training.source.options if training.source else ReadOptions()
+    return read(
+        path,
+        ReadOptions(encoding=given.encoding, decimal=given.decimal),
+        features=training.features,
+        bag_hint=training.bag_column,
+        label_hint=training.label_column,
+    )
 
 
 def _test_bags(

@@ -2,15 +2,21 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 
 from mildm_core.bags import Bags
+from mildm_core.classifiers.base import RowClassifier
 from mildm_core.classifiers.ib1 import IB1
-from mildm_core.estimator import BagClassifier, Classifier, Verdict
-from mildm_core.mappings.base import BagMapping
+from mildm_core.estimator import BagClassifier, Verdict
+from mildm_core.mappings.base import BagMapping, PoolMapping
 from mildm_core.mappings.mildm import aMILLDM
-from mildm_core.numerics import Ints
+from mildm_core.mappings.milis import MILIR
+from mildm_core.numerics import Floats, Ints, blocks, reciprocal, squared_norms
+from mildm_core.parallel import parallel_map
 from mildm_core.progress import step
+
+_EXPLAINED_AT_ONCE = 2048
 
 
 class MappedClassifier(BagClassifier):
@@ -27,7 +33,7 @@ class MappedClassifier(BagClassifier):
     def __init__(
         self,
         mapping: BagMapping | None = None,
-        classifier: Classifier | None = None,
+        classifier: RowClassifier | None = None,
         positive: Any = None,
     ) -> None:
         self.mapping = mapping
@@ -47,6 +53,43 @@ class MappedClassifier(BagClassifier):
             features = self.mapping_.learn(bags, y)
         with step(9, 10):
             self.classifier_.fit(features, y)
+        if isinstance(self.mapping_, PoolMapping):
+            membership = np.eye(y.max() + 1)[y].T
+            self.class_sums_, self.class_sizes_ = membership @ features, membership.sum(axis=1)
 
     def _classify(self, bags: Bags) -> Verdict:
         return self.classifier_.classify(self.mapping_.features(bags))
+
+    def _importance(self, bags: Bags) -> Floats:
+        if isinstance(self.mapping_, PoolMapping):
+            return self._shares_of_position(bags)
+        if isinstance(self.mapping_, MILIR):  # only the remotest instance reaches the classifier
+            remoteness = self.mapping_.remoteness(bags)
+            most = np.maximum.reduceat(remoteness, bags.offsets[:-1])[bags.owners]
+            return np.tile(remoteness * reciprocal(most), (2, 1)).T
+        return super()._importance(bags)
+
+    def _shares_of_position(self, bags: Bags) -> Floats:
+        """Place each bag on the line from the other classes' mean (0) to a class's mean (1), as
+        the classifier scales them. That position is a sum over the pool, and each term is owed to
+        the instance nearest that member, or equally to those tied.
+
+        An instance's score as a bag alone would mislead: it is far from most of the pool, and so
+        unlike any training bag.
+        """
+        sums, sizes = self.class_sums_, self.class_sizes_[:, None]
+        origins = (sums.sum(axis=0) - sums) / (sizes.sum() - sizes)
+        lines = (sums / sizes - origins) * self.classifier_.factor_
+        slopes = lines * self.classifier_.factor_ * reciprocal(squared_norms(lines))[:, None]
+
+        def shares_in(part: slice) -> Floats:
+            some = bags[part]
+            importance = np.zeros((some.n_instances, len(sums)))
+            for instances, members, values, shares in self.mapping_.attaining(some):
+                for code, (origin, slope) in enumerate(zip(origins, slopes, strict=True)):
+                    terms = (values - origin[members]) * slope[members] * shares
+                    importance[:, code] += np.bincount(instances, terms, some.n_instances)
+            return importance
+
+        parts = blocks(len(bags), _EXPLAINED_AT_ONCE * len(bags) // bags.n_instances)
+        return np.vstack(list(parallel_map(shares_in, parts)))

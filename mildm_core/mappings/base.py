@@ -1,5 +1,6 @@
 """What the mappings from bags to vectors share."""
 
+from collections.abc import Iterator
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -7,10 +8,10 @@ import numpy as np
 from sklearn.base import TransformerMixin
 
 from mildm_core.bags import Bags, as_bags
-from mildm_core.distances import nearest, shared_table
+from mildm_core.distances import BLOCK, bag_minima, nearest, shared_table, squared_distances
 from mildm_core.errors import SettingsError
 from mildm_core.estimator import Estimator, encode_labels
-from mildm_core.numerics import Floats, Ints, Matrix
+from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks
 from mildm_core.progress import note, step
 
 WIDTH = 32.0
@@ -160,6 +161,19 @@ class PoolMapping(BagMapping):
     def features(self, bags: Bags) -> Floats:
         distances = self.distances(bags)
         return below_one(distances, self.sigma2_, out=distances)
+
+    def attaining(self, bags: Bags) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
+        """Which instances set the features. Yields parallel arrays: an instance, a member that it
+        is its bag's nearest to, that feature's value, and 1 over the number of instances tied."""
+        owners = bags.owners
+        for part in blocks(len(self.members_), BLOCK // bags.n_instances):
+            distances = squared_distances(bags.instances, self.pool_[part])
+            least, width = bag_minima(distances, bags.offsets[:-1]), distances.shape[1]
+            places = np.flatnonzero(distances <= (least * (1 + TIE))[owners])
+            instances, members = np.divmod(places, width)
+            cells = owners[instances] * width + members
+            values = below_one(least.ravel()[cells], self.sigma2_)
+            yield instances, members + part.start, values, 1 / np.bincount(cells)[cells]
 
     def _published(self, features: Floats) -> Floats:
         features += 1

@@ -126,7 +126,6 @@ def _filled(kind: Any, state: dict[str, Any]) -> Any:
     made = object.__new__(kind)
     for field in fields(kind):
         default = field.default if field.default_factory is MISSING else field.default_factory()
-        vars(made)[field.name] = (
-            state[field.name] if default is MISSING else state.get(field.name, default)
-        )
+        value = state[field.name] if default is MISSING else state.get(field.name, default)
+        vars(made)[field.name] = value
     return made

@@ -34,8 +34,11 @@ def train(
     """Train one method on every labelled bag. The keywords are those of `Settings`."""
     settings = Settings(method, classifier, options or {}, paper, standardise)
     with reporting_to(progress):
-        dataset = data if isinstance(data, Dataset) else read(data)
-        return _fitted(dataset, settings, only_job(settings))
+        return train_with(data if isinstance(data, Dataset) else read(data), settings)
+
+
+def train_with(dataset: Dataset, settings: Settings) -> Model:
+    return _fitted(dataset, settings, only_job(settings))
 
 
 def only_job(settings: Settings) -> Job:

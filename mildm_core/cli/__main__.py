@@ -1,0 +1,3 @@
+from mildm_core.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,92 @@
+"""Answers go to standard output. Progress and notes go to standard error."""
+
+import json
+import os
+import signal
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event, current_thread, main_thread
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mildm_core.errors import Cancelled, DataError
+from mildm_core.progress import collecting_notes, reporting_to
+
+if TYPE_CHECKING:
+    from mildm_core.reporting.tables import Table
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        click.echo(line, err=True)
+
+
+def tell_notes(notes: Iterable[str], about: str = "") -> None:
+    tell(*(f"Note{f' on {about}' if about else ''}: {text}" for text in notes))
+
+
+def print_json(answer: Any) -> None:
+    # JSON has no NaN, so a metric that is undefined becomes null.
+    plain = json.loads(json.dumps(answer), parse_constant=lambda _: None)
+    click.echo(json.dumps(plain, indent=2))
+
+
+def print_table(table: "Table") -> None:
+    from mildm_core.reporting.tables import cell_text
+
+    lines = [table.header, *([cell_text(cell) for cell in row] for row in table.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    pads = [str.rjust if table.is_numeric(i) else str.ljust for i in range(len(widths))]
+    click.secho(f"\n{table.title}", bold=True)
+    for line in lines:
+        cells = (pad(text, width) for pad, text, width in zip(pads, line, widths, strict=True))
+        click.echo("  ".join(cells).rstrip())
+    if table.caption:
+        click.echo(click.wrap_text(table.caption, 100))
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Show a progress bar on a terminal, tell the block's notes, and let Ctrl+C cancel it."""
+    from tqdm import tqdm
+
+    interrupted = Event()
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
+    bar = tqdm(total=1, bar_format=layout, leave=False, disable=None, delay=0.5, miniters=0)
+
+    def show(done: float, message: str) -> None:
+        if interrupted.is_set():
+            raise Cancelled
+        if not bar.disable:
+            bar.desc = message
+            bar.update(done - bar.n)
+
+    def interrupt(*_: object) -> None:
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+        interrupted.set()  # unlike KeyboardInterrupt, this also stops the worker threads
+
+    handles_signals = current_thread() is main_thread()
+    previous = signal.signal(signal.SIGINT, interrupt) if handles_signals else None
+    try:
+        with bar, reporting_to(show), collecting_notes() as notes:
+            yield
+    finally:
+        if handles_signals:
+            signal.signal(signal.SIGINT, previous)
+    tell_notes(notes)
+
+
+def check_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before the work and not after it, a file that cannot or must not be written."""
+    from mildm_core.io.exporting import checked_suffix
+
+    checked_suffix(path, suffixes)
+    if not path.parent.is_dir():
+        raise DataError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.is_dir() or not os.access(path.parent, os.W_OK):
+        raise DataError(f"Cannot write {path}. Choose another place.")
+    if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
+        raise DataError(f"Writing {path} would replace an input file. Choose another name.")

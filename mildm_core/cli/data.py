@@ -1,0 +1,97 @@
+"""Commands that look at and copy data, and that list the methods."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mildm_core import catalog
+from mildm_core.cli import flags
+from mildm_core.cli.console import check_output, print_json, tell, tell_notes, working
+from mildm_core.errors import DataError
+
+if TYPE_CHECKING:
+    from mildm_core.dataset import ReadOptions
+
+
+@click.command()
+@click.argument("file", type=flags.FILE)
+@flags.as_json
+@flags.reading
+def info(file: Path, as_json: bool, read_options: ReadOptions) -> None:
+    """Describe a data file."""
+    from mildm_core.description import describe
+    from mildm_core.io import read
+
+    with working():
+        about = describe(read(file, read_options))
+    if as_json:
+        print_json(asdict(about))
+        return
+    sizes = f"{about.smallest_bag:,} to {about.largest_bag:,} a bag, median {about.median_bag:,g}"
+    classes = ", ".join(f"{name} ({count:,})" for name, count in about.classes.items())
+    click.echo(f"Bags       {about.bags:,}\nInstances  {about.instances:,} ({sizes})")
+    click.echo(f"Features   {about.features:,}\nClasses    {classes or 'none'}")
+    if about.positive is not None:
+        click.echo(f"Positive   {about.positive}")
+    tell_notes(about.notes)
+
+
+@click.command()
+@click.argument("source", metavar="IN", type=flags.FILE)
+@click.argument("target", metavar="OUT", type=flags.FILE)
+@flags.reading
+def convert(source: Path, target: Path, read_options: ReadOptions) -> None:
+    """Write a data file as relational ARFF, CSV or xlsx."""
+    from mildm_core.io import WRITE_SUFFIXES, read, write
+
+    check_output(target, WRITE_SUFFIXES, [source])
+    with working():
+        dataset = read(source, read_options)
+    tell_notes(dataset.notes)
+    with working():
+        write(dataset, target)
+    tell(f"Wrote {target}.")
+
+
+@click.command()
+@click.argument(
+    "folder", type=click.Path(exists=True, file_okay=False, path_type=Path), default="."
+)
+def examples(folder: Path) -> None:
+    """Copy the example data files to a folder, by default this one."""
+    import resources
+    from mildm_core.io.atomic import writing
+
+    copies = {folder / each.path.name: each for each in resources.examples()}
+    for target, example in copies.items():
+        if target.exists() and target.read_bytes() != example.path.read_bytes():
+            raise DataError(f"A different {target} already exists. Choose another folder.")
+    for target, example in copies.items():
+        with writing(target) as file:
+            file.write(example.path.read_bytes())
+        click.echo(f"{target}: {example.title}")
+
+
+@click.command()
+def methods() -> None:
+    """List the methods and classifiers, with their options."""
+    for title, entries in ("Methods", catalog.methods()), ("Classifiers", catalog.classifiers()):
+        click.secho(title, bold=True)
+        for entry in entries:
+            click.echo(f"  {entry.name:9} {entry.summary}")
+            if entry.options:
+                click.echo(f"{'':12}Options: {', '.join(option.name for option in entry.options)}")
+        click.echo()
+    click.secho("Options, for --option NAME=VALUE", bold=True)
+    offered = (o for entry in (*catalog.methods(), *catalog.classifiers()) for o in entry.options)
+    for option in dict.fromkeys(offered):
+        text = f"{option.help} {option.range_and_default()}"
+        click.echo(click.wrap_text(text, 100, f"  {option.name:12}", " " * 14))
+    tell_notes(catalog.plugin_problems())
+
+
+COMMANDS = (info, convert, examples, methods)

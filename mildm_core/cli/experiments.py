@@ -1,0 +1,160 @@
+"""The commands that test methods: `evaluate` and `sweep`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mildm_core import catalog
+from mildm_core.cli import flags
+from mildm_core.cli.console import check_output, print_json, print_table, tell, tell_notes, working
+from mildm_core.errors import Cancelled, MildmError, SettingsError
+from mildm_core.evaluation.settings import METRICS, Settings
+
+if TYPE_CHECKING:
+    from mildm_core.dataset import ReadOptions
+    from mildm_core.evaluation.results import Result
+
+_SOME_FAILED = 1
+
+_experiment_flags = flags.together(
+    click.argument("files", metavar="FILE...", nargs=-1, required=True, type=flags.FILE),
+    flags.learning,
+    click.option("--folds", default=Settings.folds, show_default=True, help="Folds."),
+    click.option("--repeats", default=Settings.repeats, show_default=True, help="Repetitions."),
+    click.option("--holdout", type=float, help="Test on this share, such as 0.3, not in folds."),
+    click.option("--leave-one-out", is_flag=True, help="Test on each bag or group in turn."),
+    click.option("--test", type=flags.FILE, help="Train on all the data and test on this file."),
+    click.option("--seed", default=Settings.seed, show_default=True, help="As in Weka."),
+    click.option("--pool-sweep", is_flag=True, help="Also try a range of pool sizes."),
+    click.option("--sigma-sweep", is_flag=True, help="Also try a range of σ²."),
+    click.option(
+        "--compare-by", type=click.Choice(list(METRICS), case_sensitive=False), metavar="METRIC",
+        default=Settings.compare_by, show_default=True, help=f"One of {', '.join(METRICS)}.",
+    ),
+    click.option("--plain-t-test", is_flag=True, help="The paper's test, which is overconfident."),
+    flags.as_json,
+    click.option("--predictions", type=flags.FILE, help="Write each bag's predictions here."),
+    click.option(
+        "--report", "reports", type=flags.FILE, multiple=True,
+        help="Write a report: .html, .pdf, .xlsx, .csv or .tex.",
+    ),
+    click.option("--project", type=flags.FILE, help="Write a .mildmproj file for the window."),
+    click.option("--workers", type=click.IntRange(1), help="The most cores to use."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    flags.reading,
+)  # fmt: skip
+
+
+@click.command(cls=flags.ListsTheCatalog)
+@_experiment_flags
+def evaluate(**choices: Any) -> int:
+    """Cross-validate methods on one or more files, and compare them."""
+    return _experiment(**choices)
+
+
+@click.command(cls=flags.ListsTheCatalog)
+@_experiment_flags
+def sweep(**choices: Any) -> int:
+    """Evaluate at a range of pool sizes or, with --sigma-sweep, of σ²."""
+    choices["pool_sweep"] |= not choices["sigma_sweep"]
+    entries = [catalog.method(name) for name in Settings(choices["methods"]).methods]
+    if not any(
+        entry.has_pool or (entry.takes("width") and choices["sigma_sweep"]) for entry in entries
+    ):
+        raise SettingsError("No chosen method has a pool to sweep. Use `mildm evaluate`.")
+    return _experiment(**choices)
+
+
+def _experiment(
+    files: tuple[Path, ...],
+    read_options: ReadOptions,
+    test: Path | None,
+    as_json: bool,
+    predictions: Path | None,
+    reports: tuple[Path, ...],
+    project: Path | None,
+    workers: int | None,
+    scheduler: str | None,
+    **choices: Any,
+) -> int:
+    from mildm_core import evaluation, io, model, reporting
+    from mildm_core.cli.plain import as_plain
+    from mildm_core.evaluation.plan import read_test_file
+    from mildm_core.evaluation.results import PREDICTION_COLUMNS
+
+    tell_notes(catalog.plugin_problems())
+    settings, inputs = Settings(**choices), [*files, test]
+    if predictions:
+        check_output(predictions, io.TABLE_SUFFIXES, inputs)
+    if project:
+        check_output(project, [model.PROJECT_SUFFIX], inputs)
+    for report in reports:
+        check_output(report, reporting.REPORT_SUFFIXES, inputs)
+    with working():
+        datasets = [io.read(file, read_options) for file in files]
+        tested = read_test_file(test, datasets[0]) if test else None
+    tell(str(evaluation.estimate(datasets, settings, tested)))
+    with working():
+        result = evaluation.evaluate(
+            datasets, settings, test=tested, workers=workers, scheduler=scheduler
+        )
+    if not result.rows:
+        raise MildmError(" ".join(map(str, result.failures))) if result.finished else Cancelled
+    _tell_problems(result)
+    if as_json:
+        print_json(as_plain(result))
+    else:
+        _print_result(result)
+    with working():
+        if predictions:
+            io.write_table(predictions, PREDICTION_COLUMNS, result.predictions())
+        if project:
+            sources = tuple(dataset.source for dataset in datasets if dataset.source)
+            model.Project(sources, settings, (result,), tested.source if tested else None).save(
+                project
+            )
+        for report in reports:
+            reporting.write_report(result, report)
+    tell(*(f"Wrote {path}." for path in (predictions, project, *reports) if path))
+    if not result.finished:
+        raise Cancelled
+    return _SOME_FAILED if result.failures else 0
+
+
+def _tell_problems(result: Result) -> None:
+    for trial in result.trials:
+        tell_notes((*trial.description.notes, *trial.notes), trial.name)
+    for row in result.rows:
+        choice = [f"In the first fold: {row.choice}"] if row.choice else []
+        tell_notes((*row.notes, *choice), f"{row.trial.name}, {row.name}")
+    tell(*(f"Error: {failure}" for failure in result.failures))
+
+
+def _print_result(result: Result) -> None:
+    from mildm_core.evaluation import compare, rank_methods, summary
+    from mildm_core.reporting import tables
+
+    click.echo("\n".join(click.wrap_text(verdict, 100) for verdict in summary(result)))
+    for trial in result.trials:
+        table = tables.results_table(result, trial)
+        about = f", positive class {trial.classes[1]}" if len(trial.classes) == 2 else ""
+        title = f"{trial.name}: {trial.scheme}{about}"
+        print_table(tables.Table(title, table.header, table.rows, table.caption))
+        if (comparison := compare(result, trial)).pairs:
+            table = tables.significance_table(comparison)
+            with_best = table.rows[: len(comparison.ranked) - 1]
+            print_table(
+                tables.Table("The best and the rest", table.header, with_best, table.caption)
+            )
+    if ranking := rank_methods(result):
+        print_table(tables.ranks_table(ranking))
+    for kind in tables.SWEPT:
+        if (table := tables.sweep_table(result.rows, kind, result.settings.compare_by)).rows:
+            print_table(table)
+    print_table(tables.times_table(result.rows))
+
+
+COMMANDS = (evaluate, sweep)

@@ -1,0 +1,118 @@
+"""Commands that train a model and use it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mildm_core import catalog
+from mildm_core.cli import flags
+from mildm_core.cli.console import check_output, tell, tell_notes, working
+from mildm_core.errors import Cancelled, SettingsError
+from mildm_core.evaluation.settings import METRICS, Settings
+
+if TYPE_CHECKING:
+    from mildm_core.dataset import Dataset, ReadOptions
+    from mildm_core.model import Listing, Model
+
+_model = click.argument("model_file", metavar="MODEL", type=flags.FILE)
+_table = flags.output(".csv, .tsv, .xlsx or .arff")
+_applying = flags.together(_model, click.argument("file", type=flags.FILE), _table, flags.reading)
+
+
+@click.command(cls=flags.ListsTheCatalog)
+@click.argument("file", type=flags.FILE)
+@flags.output("a .mildm file")
+@flags.learning
+@click.option("--estimate", is_flag=True, help="Cross-validate first, and keep the figures.")
+@flags.reading
+def train(
+    file: Path, output: Path, estimate: bool, read_options: ReadOptions, **choices: Any
+) -> None:
+    """Train one method on all the labelled bags, and save the model."""
+    from mildm_core import evaluation, io
+    from mildm_core.model import MODEL_SUFFIX, training
+    from mildm_core.model.trained import PRIVACY_NOTICE
+
+    tell_notes(catalog.plugin_problems())
+    settings = Settings(**choices)
+    training.only_job(settings)
+    check_output(output, [MODEL_SUFFIX], [file])
+    with working():
+        dataset = io.read(file, read_options)
+        if estimate:
+            result = evaluation.evaluate(dataset, settings)
+            if not result.finished:
+                raise Cancelled
+            model = training.train_row(dataset, result, result.row())
+        else:
+            model = training.train_with(dataset, settings)
+        model.save(output)
+    click.echo(model.describe())
+    tell_notes([*dataset.notes, *model.notes, PRIVACY_NOTICE])
+    tell(f"Wrote {output}.")
+
+
+def _apply(
+    ask: Callable[[Model, Dataset], Listing],
+    model_file: Path,
+    file: Path,
+    output: Path,
+    read_options: ReadOptions,
+) -> Any:
+    from mildm_core.io import TABLE_SUFFIXES
+    from mildm_core.model import load_model
+
+    check_output(output, TABLE_SUFFIXES, [model_file, file])
+    with working():
+        model = load_model(model_file)
+        positive = read_options.positive
+        if positive is not None and positive.casefold() != model.classes[-1].casefold():
+            raise SettingsError("A model's positive class is set in training. Train it again.")
+        answer = ask(model, model.read(file, read_options, positive=None))
+        answer.save(output)
+    tell(model.describe())
+    tell_notes(answer.notes)
+    tell(f"Wrote {len(answer):,} rows to {output}.")
+    return answer
+
+
+@click.command()
+@_applying
+def predict(**arguments: Any) -> None:
+    """Label the bags of a file. If it has labels, also say how good the predictions are."""
+    from mildm_core.reporting.tables import cell_text
+
+    for key, value in _apply(lambda model, data: model.predict(data), **arguments).metrics.items():
+        click.echo(f"{METRICS[key]:18} {cell_text(value)}")
+
+
+@click.command()
+@_applying
+def explain(**arguments: Any) -> None:
+    """Say how important each instance is to its bag's score."""
+    _apply(lambda model, data: model.explain(data), **arguments)
+
+
+@click.command("map")
+@_applying
+def map_(**arguments: Any) -> None:
+    """Write each bag as one row of numbers, for another tool."""
+    _apply(lambda model, data: model.map(data), **arguments)
+
+
+@click.command()
+@_model
+@_table
+def pool(model_file: Path, output: Path) -> None:
+    """Write the members of a model's pool, with their scores and source bags."""
+    from mildm_core.model import load_model
+
+    load_model(model_file).pool().save(output)
+    tell(f"Wrote {output}.")
+
+
+COMMANDS = (train, predict, explain, map_, pool)
