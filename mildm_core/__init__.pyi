@@ -46,5 +46,6 @@ from .model.training import fold_model as fold_model
 from .model.training import train as train
 from .model.training import train_row as train_row
 from .preprocessing import Preprocessor as Preprocessor
+from .reporting.writing import write_report as write_report
 
 __version__: str

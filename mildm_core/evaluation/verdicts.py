@@ -5,7 +5,7 @@ from math import isnan
 from mildm_core.dataset import name_some
 from mildm_core.evaluation.results import Result, Trial
 from mildm_core.evaluation.settings import METRICS
-from mildm_core.evaluation.significance import LEVEL, Comparison, compare, rank_methods
+from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking, compare, rank_methods
 
 
 def p_text(p: float) -> str:
@@ -55,6 +55,10 @@ def _leads(comparison: Comparison) -> list[str]:
     return sentences
 
 
+def ranking_test(ranking: Ranking) -> str:
+    return "Friedman test" if len(ranking.mean_ranks) > 2 else "sign test"
+
+
 def overall_verdict(result: Result, metric: str | None = None) -> str:
     """Which method ranks best over several data sets; "" if there is nothing to rank."""
     ranking = rank_methods(result, metric)
@@ -62,7 +66,7 @@ def overall_verdict(result: Result, metric: str | None = None) -> str:
         return ""
     least = min(ranking.mean_ranks.values())
     best = [name for name, rank in ranking.mean_ranks.items() if rank == least]
-    test = f"{'Friedman' if len(ranking.mean_ranks) > 2 else 'sign'} test, {p_text(ranking.p)}"
+    test = f"{ranking_test(ranking)}, {p_text(ranking.p)}"
     finding = (
         "The methods differ by more than chance"
         if ranking.p < LEVEL

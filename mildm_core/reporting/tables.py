@@ -11,7 +11,7 @@ from mildm_core.dataset import counted
 from mildm_core.evaluation.results import Result, Row, Spread, Sweep, Trial
 from mildm_core.evaluation.settings import METRICS
 from mildm_core.evaluation.significance import LEVEL, Comparison, Pair, Ranking
-from mildm_core.evaluation.verdicts import metric_words, p_text
+from mildm_core.evaluation.verdicts import metric_words, p_text, ranking_test
 
 DASH = "–"
 
@@ -84,6 +84,7 @@ def flat(table: Table) -> tuple[list[str], list[list[Any]]]:
                 deviations = [cell.std if cell and cell.folds > 1 else None for cell in cells]
                 columns.append((f"{name} deviation", deviations))
         else:
+            name += " (s)" if any(isinstance(cell, Seconds) for cell in cells) else ""
             columns.append((name, [float(c) if isinstance(c, float) else c for c in cells]))
     rows = zip(*(cells for _, cells in columns), strict=True)
     return [name for name, _ in columns], list(map(list, rows))
@@ -105,12 +106,17 @@ def _by_method(
     return Table(title, ("Data set", "Method", *header)[skip:], lines, caption)
 
 
+def unit_name(trial: Trial) -> str:
+    """What each of a trial's measurements is taken over."""
+    return "repetition" if trial.pooled else "fold" if trial.fold.any() else "split"
+
+
 def spread_words(trial: Trial) -> str:
     """What a trial's figures are a mean over."""
     count = int(trial.units.max()) + 1
     if count == 1:
         return "Measured once, over all the test bags"
-    return f"Mean ± standard deviation over {count:,} {'repetitions' if trial.pooled else 'folds'}"
+    return f"Mean ± standard deviation over {counted(count, unit_name(trial))}"
 
 
 def results_table(result: Result, trial: Trial | None = None) -> Table:
@@ -186,10 +192,10 @@ def baseline_table(comparison: Comparison) -> Table:
 
 
 def ranks_table(ranking: Ranking) -> Table:
-    test = "Friedman's test" if len(ranking.mean_ranks) > 2 else "Sign test"
     caption = (
         f"By {metric_words(ranking.metric)} over {ranking.datasets} data sets, for the methods "
-        f"that finished on all of them. Rank 1 is the best. {test}: {p_text(ranking.p)}."
+        f"that finished on all of them. Rank 1 is the best. "
+        f"By the {ranking_test(ranking)}, {p_text(ranking.p)}."
     )
     lines = list(ranking.mean_ranks.items())
     return Table("Mean ranks", ("Method", "Mean rank"), lines, caption)
@@ -204,6 +210,14 @@ def times_table(rows: Sequence[Row]) -> Table:
     )
     cells = [list(map(Seconds, (*times, sum(times)))) for times in own]
     return _by_method("Times", rows, ("Training", "Testing", "Shared", "Total"), cells, caption)
+
+
+def class_auc_table(rows: Sequence[Row]) -> Table:
+    """The area under each ROC curve, for rows of one data set."""
+    classes = rows[0].trial.curve_classes
+    cells = [[row.roc(name).area for name in classes] for row in rows]
+    caption = "The area under each class's ROC curve against the rest."
+    return _by_method("AUC of each class", rows, classes, cells, caption)
 
 
 def confusion_table(row: Row) -> Table:

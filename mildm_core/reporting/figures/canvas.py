@@ -22,7 +22,11 @@ FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 WIDTH, HEIGHT = 7.0, 4.0
 """Inches, at 100 pixels each: the smallest size at which everything is sure to fit."""
 
+NO_ROWS = "No method has finished."
+NO_CLASS = "The test bags lack a class that this plot needs."
+
 _LEGEND_ROWS, _MOST_IN_LEGEND = 26, 52
+_MOST_BELOW = 72
 
 
 def plain(text: str, most: int = 28) -> str:
@@ -79,10 +83,18 @@ def say(axes: Axes, theme: Theme, message: str) -> None:
     axes.text(0.5, 0.5, message, ha="center", transform=axes.transAxes, **lettering(theme))
 
 
+def message(theme: Theme, text: str) -> Figure:
+    """A figure that says why there is nothing to plot."""
+    figure, (axes,) = new_figure(theme)
+    say(axes, theme, text)
+    return figure
+
+
 def legend(
-    figure: Figure, theme: Theme, entries: Sequence[tuple[Artist, str]], below: bool = False
+    figure: Figure, theme: Theme, entries: Sequence[tuple[Artist, str]], beside: bool = False
 ) -> None:
-    """Name the series outside the axes. The texts must be `plain` already."""
+    """Name the series below the axes if one line will do, else beside them. Texts are `plain`."""
+    below = not beside and sum(len(label) + 8 for _, label in entries) <= _MOST_BELOW
     if len(entries) > _MOST_IN_LEGEND:
         rest = Line2D([], [], linestyle=""), f"and {len(entries) - _MOST_IN_LEGEND + 1:,} more"
         entries = [*entries[: _MOST_IN_LEGEND - 1], rest]

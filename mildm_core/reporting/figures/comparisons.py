@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.lines import Line2D
 
 from mildm_core.evaluation.results import Row
 from mildm_core.evaluation.settings import METRICS
@@ -26,28 +27,30 @@ def _height(lines: int) -> float:
     return float(np.clip(1.3 + 0.24 * lines, 2, 8.5))
 
 
+def _dot(lines: int) -> float:
+    return min(6, 170 / lines)
+
+
 def comparison_figure(
     rows: Sequence[Row], baseline: Row, theme: Theme = LIGHT, metric: str = "balanced_accuracy"
 ) -> Figure:
     """Each method's mean ± deviation on one data set, best first, against the majority class."""
-    figure, (axes,) = canvas.new_figure(theme, height=_height(len(rows) + 1))
     guess = baseline.metric(metric).mean
     if not rows or np.isnan(guess):
-        lack = "The test bags lack a class that this metric needs."
-        canvas.say(axes, theme, lack if rows else "No method has finished.")
-        return figure
+        return canvas.message(theme, canvas.NO_CLASS if rows else canvas.NO_ROWS)
+    figure, (axes,) = canvas.new_figure(theme, height=_height(len(rows) + 1))
     ranked = sorted(rows, key=lambda row: -round(row.metric(metric).mean, 12))
     means, deviations = np.array([row.metric(metric)[:2] for row in ranked]).T
     colour = theme.colours[0]
     low, high = (means - deviations).clip(0, 1), (means + deviations).clip(0, 1)
     axes.hlines(range(len(rows)), low, high, colour, linewidth=1.5)
     for position, (row, mean) in enumerate(zip(ranked, means, strict=True)):
-        axes.plot(mean, position, "o", color=colour, ms=min(6, 170 / len(rows)), label=row.name)
+        axes.plot(mean, position, "o", color=colour, ms=_dot(len(rows)), label=row.name)
     canvas.name_rows(axes, theme, [row.name for row in ranked])
     axes.set_xlim(max(min(low.min(), guess) - 0.05, -0.02), 1.02)
     line = canvas.guide(axes, theme, (guess, -1), (guess, len(rows)))
     canvas.describe(axes, theme, METRICS[metric], spread_words(baseline.trial))
-    canvas.legend(figure, theme, [(line, f"{baseline.name} ({guess:.3f})")], below=True)
+    canvas.legend(figure, theme, [(line, f"{baseline.name} ({guess:.3f})")])
     return figure
 
 
@@ -57,26 +60,28 @@ def max_average_figure(
     """The maximum and the average over pool sizes on one data set, as in the paper's Fig. 18."""
     swept = {row.name: row.pool_sweep for row in rows if row.pool_sweep}
     known = [m for m in metrics if any(np.isfinite(s.means[m]).all() for s in swept.values())]
-    count = max(len(known), 1)
-    figure, panels = canvas.new_figure(theme, count, count, _height(len(swept) + 1))
     if not known:
-        canvas.say(panels[0], theme, why_no_sweep(rows, "pool"))
-        return figure
-    kinds = (
-        ("Average over pool sizes", np.mean, {"facecolor": theme.colours[0]}),
-        ("Maximum (optimistic)", np.max, {"facecolor": theme.colours[1], "alpha": 0.5}),
-    )
+        return canvas.message(theme, why_no_sweep(rows, "pool"))
+    figure, panels = canvas.new_figure(theme, len(known), len(known), _height(len(swept) + 1))
+    dot = {"linestyle": "", "marker": "o", "markersize": _dot(len(swept))}
+    styles: dict[str, dict[str, Any]] = {
+        "Average over pool sizes": dot | {"color": theme.colours[0]},
+        "Maximum (optimistic)": dot | {"color": theme.colours[1], "marker": "D", "mfc": "none"},
+    }
     for axes, metric in zip(panels, known, strict=True):
-        for label, summarise, style in reversed(kinds):
-            values = [summarise(sweep.means[metric]) for sweep in swept.values()]
-            bars = axes.barh(range(len(swept)), values, 0.65, **style)
-            for bar, name in zip(bars, swept, strict=True):
-                bar.set_label(f"{name}: {label.lower()}")
+        ends = np.array([(s.means[metric].mean(), s.means[metric].max()) for s in swept.values()])
+        axes.hlines(range(len(swept)), *ends.T, colors=theme.muted, linewidth=1, zorder=1.5)
+        for position, name in enumerate(swept):
+            for value, (kind, style) in zip(ends[position], styles.items(), strict=True):
+                axes.plot(value, position, label=f"{name}: {kind.lower()}", **style)
         canvas.name_rows(axes, theme, list(swept))
         axes.tick_params(labelleft=axes is panels[0])
-        axes.set_xlim(0, 1)
+        axes.set_xlim(max(ends.min() - 0.05, -0.01), min(ends.max() + 0.05, 1.01))
+        axes.locator_params(axis="x", nbins=5)
         canvas.describe(axes, theme, METRICS[metric])
-    canvas.legend(figure, theme, [(Patch(**style), label) for label, _, style in kinds], below=True)
+    canvas.legend(
+        figure, theme, [(Line2D([], [], **style), kind) for kind, style in styles.items()]
+    )
     return figure
 
 
@@ -86,7 +91,7 @@ def ranks_figure(ranking: Ranking, theme: Theme = LIGHT) -> Figure:
     colour = theme.colours[0]
     axes.hlines(range(len(ranks)), 1, list(ranks.values()), colour, linewidth=1, alpha=0.5)
     for position, (name, rank) in enumerate(ranks.items()):
-        axes.plot(rank, position, "o", color=colour, ms=min(6, 170 / len(ranks)), label=name)
+        axes.plot(rank, position, "o", color=colour, ms=_dot(len(ranks)), label=name)
     canvas.name_rows(axes, theme, list(ranks))
     axes.set_xticks(range(1, len(ranks) + 1, ceil(len(ranks) / 15)))
     axes.set_xlim(1 - 0.02 * len(ranks), 1.02 * len(ranks))

@@ -18,9 +18,9 @@ from mildm_core.reporting.figures.canvas import plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
 from mildm_core.reporting.tables import SweepKind, best_point, sweep_of
 
-MOST_PANELS = 12
+_MOST_PANELS = 12
 
-_NOTHING = "No method has finished."
+_LEAST_SPAN = 0.1
 
 
 def roc_figure(rows: Sequence[Row], theme: Theme = LIGHT, classes: Sequence[str] = ()) -> Figure:
@@ -42,7 +42,7 @@ def _class_curves(
     rows: Sequence[Row], theme: Theme, classes: Sequence[str], curve_of: Callable[[Row, str], Curve]
 ) -> Figure:
     if not rows:
-        return _message(theme, _NOTHING)
+        return canvas.message(theme, canvas.NO_ROWS)
     trial, is_roc = rows[0].trial, curve_of is Row.roc
     title, area, x, y = (
         ("ROC", "AUC", "False positive rate", "True positive rate")
@@ -51,7 +51,7 @@ def _class_curves(
     )
     classes = classes or trial.curve_classes
     by_class = len(rows) == 1 and len(classes) > 1
-    panels = [classes] if by_class else [[name] for name in classes[:MOST_PANELS]]
+    panels = [classes] if by_class else [[name] for name in classes[:_MOST_PANELS]]
     columns = ceil(sqrt(len(panels)))
     figure, all_axes = canvas.new_figure(theme, len(panels), columns)
     entries: dict[int, tuple[Artist, str]] = {}
@@ -62,13 +62,13 @@ def _class_curves(
             if len((curve := curve_of(row, name)).x):
                 label = name if by_class else row.name
                 style = theme.line(position) | {"markevery": (position * 0.037 % 0.2, 0.2)}
+                style |= {"marker": ""} if len(series) == 1 else {}
                 (line,) = axes.plot(curve.x, curve.y, label=label, **style)
                 score = f" ({area} {curve.area:.3f})" if len(panels) == 1 else ""
                 entries[position] = line, plain(label, 22) + score
         axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
         if not axes.lines:
-            lack = "The test bags lack a class that this curve needs."
-            canvas.say(axes, theme, lack if len(panels) == 1 else "No curve")
+            canvas.say(axes, theme, canvas.NO_CLASS if len(panels) == 1 else "No curve")
         elif is_roc:
             chance = canvas.guide(axes, theme, (0, 0), (1, 1))
         elif not by_class:
@@ -81,11 +81,13 @@ def _class_curves(
         subject = plain(rows[0].name) if by_class else f"class {plain(classes[0], 16)}"
         canvas.describe(all_axes[0], theme, f"{title}: {subject}", x, y)
     else:
-        which = "each class" if len(panels) == len(classes) else f"the first {len(panels)} classes"
-        figure.suptitle(f"{title}: {which} against the rest", **canvas.lettering(theme, 10))
-        figure.supxlabel(x, **canvas.lettering(theme))
+        which = "each class" if len(panels) == len(classes) else f"{len(panels)} classes"
+        title = f"{title}: {which} against the rest"
+        figure.suptitle(title, x=0.01, ha="left", **canvas.lettering(theme, 10))
+        figure.supxlabel(x, x=0.35, **canvas.lettering(theme))
         figure.supylabel(y, **canvas.lettering(theme))
-    canvas.legend(figure, theme, [*entries.values(), *([(chance, "Chance")] if chance else [])])
+    named = [*entries.values(), *([(chance, "Chance")] if chance else [])]
+    canvas.legend(figure, theme, named, beside=len(panels) > 1)
     return figure
 
 
@@ -116,8 +118,7 @@ def _sweeps(rows: Sequence[Row], theme: Theme, metric: str, kind: SweepKind) -> 
             at = best_point(sweep, metric)
             best.append((sweep.values[at], sweep.means[metric][at], style["color"]))
     if not entries:
-        canvas.say(axes, theme, why_no_sweep(rows, kind))
-        return figure
+        return canvas.message(theme, why_no_sweep(rows, kind))
     xs, ys, colours = zip(*best, strict=True)
     axes.scatter(xs, ys, 110, facecolors="none", edgecolors=colours, linewidths=1.4, zorder=3)
     ring = Line2D([], [], ls="", marker="o", ms=9, mfc="none", color=theme.muted)
@@ -127,7 +128,10 @@ def _sweeps(rows: Sequence[Row], theme: Theme, metric: str, kind: SweepKind) -> 
 
 
 def _sweep_axis(axes: Axes, theme: Theme, metric: str, kind: SweepKind) -> None:
-    axes.ticklabel_format(axis="y", useOffset=False)
+    low, high = axes.get_ylim()
+    if high - low < _LEAST_SPAN:  # a closer view would make noise look like a finding
+        high = min((low + high + _LEAST_SPAN) / 2, 1.005)
+        axes.set_ylim(high - _LEAST_SPAN, high)
     if kind == "pool":
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         canvas.describe(axes, theme, f"{metric} by pool size", "Instances in the pool", metric)
@@ -141,11 +145,5 @@ def _sweep_axis(axes: Axes, theme: Theme, metric: str, kind: SweepKind) -> None:
 
 def why_no_sweep(rows: Sequence[Row], kind: SweepKind) -> str:
     if any(sweep_of(row, kind) for row in rows):
-        return "The test bags lack a class that this metric needs."
+        return canvas.NO_CLASS
     return f"This run has no sweep of {'pool size' if kind == 'pool' else 'σ²'}."
-
-
-def _message(theme: Theme, message: str) -> Figure:
-    figure, (axes,) = canvas.new_figure(theme)
-    canvas.say(axes, theme, message)
-    return figure

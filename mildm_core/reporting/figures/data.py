@@ -29,10 +29,9 @@ def _whole_numbers() -> MaxNLocator:
 
 def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
     """A histogram whose bars each cover the same number of whole sizes."""
-    figure, (axes,) = canvas.new_figure(theme)
     if not len(sizes):
-        canvas.say(axes, theme, "There are no bags.")
-        return figure
+        return canvas.message(theme, "There are no bags.")
+    figure, (axes,) = canvas.new_figure(theme)
     least = int(np.min(sizes))
     width = ceil((int(np.max(sizes)) - least + 1) / _MOST_BARS)
     counts = np.bincount((np.asarray(sizes) - least) // width)
@@ -49,10 +48,9 @@ def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
 
 def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Figure:
     """Bags in each class. Colours follow the order of `counts`, as in `scatter_figure`."""
-    figure, (axes,) = canvas.new_figure(theme)
     if not counts:
-        canvas.say(axes, theme, "The bags have no labels.")
-        return figure
+        return canvas.message(theme, "The bags have no labels.")
+    figure, (axes,) = canvas.new_figure(theme)
     names = list(counts)[:_MOST_BARS]
     values = [counts[name] for name in names]
     colours = [theme.point(position)["color"] for position in range(len(names))]
@@ -91,6 +89,5 @@ def scatter_figure(
         axes.tick_params(labelleft=False, labelbottom=False, length=0)  # the units mean nothing
         texts = picture.title, picture.x_label, picture.y_label
         canvas.describe(axes, theme, *(plain(text, 76 // len(shown)) for text in texts))
-    below = len(entries) <= 3
-    canvas.legend(figure, theme, [entries[position] for position in sorted(entries)], below)
+    canvas.legend(figure, theme, [entries[position] for position in sorted(entries)])
     return figure

@@ -1,0 +1,213 @@
+"""What a report says. Each format renders this one document."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import PureWindowsPath
+from typing import Any
+
+from mildm_core import reporting
+from mildm_core.dataset import counted, name_some
+from mildm_core.evaluation.command import command_of
+from mildm_core.evaluation.results import Result, Row, Trial
+from mildm_core.evaluation.settings import METRICS
+from mildm_core.evaluation.significance import Comparison, Ranking, compare, rank_methods
+from mildm_core.evaluation.verdicts import metric_words, summary
+from mildm_core.progress import checkpoint
+from mildm_core.reporting import tables
+from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot, Section
+from mildm_core.reporting.methods_text import methods_blocks, uses_seed
+from mildm_core.reporting.tables import OPTIMISTIC, Seconds, Table, cell_text
+
+UNFINISHED = "This run was cancelled before it finished. Only what had finished is reported."
+
+_MOST_PAIRS = 28
+_MOST_CURVES = 15
+_MOST_MISTAKES = 10
+_CLASSES_IN_A_PLOT = 12
+_MOST_CONFUSED_CLASSES = 20
+
+
+def report_of(result: Result, in_full: bool = False) -> Document:
+    """`in_full` adds the tables that are too long to read, for a spreadsheet."""
+    comparisons = []
+    for trial in filter(result.rows_of, result.trials):
+        checkpoint()
+        comparisons.append(compare(result, trial))
+    ranking = rank_methods(result)
+    sections = [
+        Section("Summary", list(_summary(result))),
+        Section("Data", list(_data(result.trials))),
+        Section("Across data sets", list(_overview(result, ranking))),
+        *(
+            Section(f"Results on {name}", list(_findings(result, comparison, in_full)), name)
+            for comparison in comparisons
+            for name in [comparison.trial.name]
+        ),
+        Section("Methods", methods_blocks(result, comparisons, ranking)),
+        Section("Repeating this run", list(_repeating(result))),
+    ]
+    names = [*(trial.name for trial in result.trials), *(f.dataset for f in result.failures)]
+    subject = name_some(list(dict.fromkeys(names)), 3)
+    started = result.started[:16].replace("T", " at ")
+    return Document(
+        f"MILDM report: {subject}" if subject else "MILDM report",
+        f"Run on {started}, in {cell_text(Seconds(result.seconds))}" if started else "",
+        [section for section in sections if section.blocks],
+    )
+
+
+def _items(title: str, texts: Sequence[str]) -> list[Block]:
+    return [Items(title, texts)] if texts else []
+
+
+def _summary(result: Result) -> Iterator[Block]:
+    if not result.finished:
+        yield Paragraph(UNFINISHED, warning=True)
+    yield from map(Paragraph, summary(result) or ["No method finished."])
+    if any(len(result.rows_of(trial)) > 1 for trial in result.trials):
+        yield Paragraph(
+            "The best of several methods is picked on the same test bags that measure it, so "
+            "expect it to do a little less well on new bags."
+        )
+    yield from _items("Failures", list(map(str, result.failures)))
+    yield from _items("Warnings", list(_warnings(result)))
+
+
+def _warnings(result: Result) -> Iterator[str]:
+    """A note that several methods share is given once."""
+    for trial in result.trials:
+        prefix = f"{trial.name}: " if len(result.trials) > 1 else ""
+        yield from (prefix + text for text in trial.notes)
+        owners: dict[str, list[str]] = {}
+        for row in result.rows_of(trial):
+            for text in row.notes:
+                owners.setdefault(text, []).append(row.name)
+        yield from (f"{prefix}{text} ({', '.join(names)})" for text, names in owners.items())
+
+
+def _data(trials: Sequence[Trial]) -> Iterator[Block]:
+    if trials:
+        yield tables.data_table(trials)
+    for trial in trials:
+        yield from _items(f"Notes on {trial.name}", trial.description.notes)
+
+
+def _plot(caption: str, function: str, *data: Any, **choices: Any) -> Plot:
+    """The function goes by name, so that formats without plots never import matplotlib."""
+    return Plot(caption, lambda: getattr(reporting.figures, function)(*data, **choices))
+
+
+def _overview(result: Result, ranking: Ranking | None) -> Iterator[Block]:
+    if len(result.trials) > 1 and result.rows:
+        yield tables.overview_table(result, result.settings.compare_by)
+    if ranking:
+        yield tables.ranks_table(ranking)
+        yield _plot("Each method's mean rank. Further left is better.", "ranks_figure", ranking)
+
+
+def _findings(result: Result, comparison: Comparison, in_full: bool) -> Iterator[Block]:
+    trial, metric, best = comparison.trial, comparison.metric, comparison.ranked[0]
+    rows = result.rows_of(trial)
+    yield tables.results_table(result, trial)
+    if len(rows) > 1:
+        caption = f"Methods from best to worst by {metric_words(metric)}."
+        yield _plot(caption, "comparison_figure", rows, result.baseline_of(trial), metric=metric)
+    choices = [f"{row.name}: {row.choice}" for row in rows if row.choice]
+    yield from _items("Chosen in the first fold, from its training bags", choices)
+    yield tables.baseline_table(comparison)
+    if comparison.pairs:
+        yield _differences(comparison, in_full)
+    if len(trial.classes) > 2:
+        yield tables.class_auc_table(rows)
+    yield from _curves(rows, comparison)
+    if in_full or len(trial.classes) <= _MOST_CONFUSED_CLASSES:
+        yield tables.confusion_table(best)
+    else:
+        yield _plot("Darker cells hold more of their actual class.", "confusion_figure", best)
+    yield from [tables.outcomes_table(best)] if in_full else _mistakes(best)
+    yield from _sweeps(rows, comparison, in_full)
+    yield tables.times_table(rows)
+
+
+def _differences(comparison: Comparison, in_full: bool) -> Table:
+    table, rivals = tables.significance_table(comparison), len(comparison.ranked) - 1
+    if in_full or len(table.rows) <= _MOST_PAIRS:
+        return table
+    rest = " Only the pairs with the best method are shown; the xlsx report has them all."
+    return replace(table, rows=table.rows[:rivals], caption=table.caption + rest)
+
+
+def _mistakes(row: Row) -> Iterator[Table]:
+    table = tables.outcomes_table(row)
+    lines: list[Any] = [line for line in table.rows if line[-2]]
+    if lines:
+        worst = sorted(lines, key=lambda line: (-line[-2] / line[-1], -line[-2]))[:_MOST_MISTAKES]
+        count = f"{len(worst)} of the {counted(len(lines), 'bag')} that it ever got wrong. "
+        caption = table.caption + (f" These are {count}" if len(worst) < len(lines) else "")
+        yield Table("Bags most often misclassified", table.header, worst, caption.strip())
+
+
+def _leading(rows: Sequence[Row], comparison: Comparison) -> tuple[list[Row], str]:
+    """As many rows as one plot shows clearly, and a sentence if that leaves some out."""
+    best = [row for row in comparison.ranked if row in rows][:_MOST_CURVES]
+    left_out = f" Only the best {len(best)} of {len(rows)} methods are drawn."
+    return [row for row in rows if row in best], left_out if len(best) < len(rows) else ""
+
+
+def _curves(rows: Sequence[Row], comparison: Comparison) -> Iterator[Plot]:
+    trial = comparison.trial
+    if len(set(trial.actual.tolist())) < 2:
+        return
+    shown, left_out = _leading(rows, comparison)
+    mean = f", averaged over the {tables.unit_name(trial)}s" if trial.units.any() else ""
+    captions = {
+        "roc_figure": f"ROC curves{mean}. Nearer the top left corner is better.",
+        "precision_recall_figure": f"Precision-recall curves{mean}. Nearer the top right corner "
+        "is better. The area under one is its average precision (AP).",
+    }
+    for function, caption in captions.items():
+        for start in range(0, len(trial.curve_classes), _CLASSES_IN_A_PLOT):
+            classes = trial.curve_classes[start : start + _CLASSES_IN_A_PLOT]
+            yield _plot(caption + left_out, function, shown, classes=classes)
+
+
+def _sweeps(rows: Sequence[Row], comparison: Comparison, in_full: bool) -> Iterator[Block]:
+    metric = comparison.metric
+    functions: dict[tables.SweepKind, str] = {"pool": "pool_size_figure", "sigma": "sigma_figure"}
+    for kind, function in functions.items():
+        if not (swept := [row for row in rows if tables.sweep_of(row, kind)]):
+            continue
+        shown, left_out = _leading(swept, comparison)
+        caption = f"{METRICS[metric]} at each {tables.SWEPT[kind]}. A ringed point {OPTIMISTIC}."
+        # With every row given, each method keeps the colour that it has in the other plots.
+        yield _plot(caption + left_out, function, shown if left_out else rows, metric=metric)
+        yield tables.sweep_table(swept, kind, metric)
+        if kind == "pool" and len(swept) > 1:
+            caption = f"The average and the maximum over all pool sizes. A maximum {OPTIMISTIC}."
+            yield _plot(caption, "max_average_figure", swept)
+        if in_full:
+            yield tables.sweep_points_table(swept, kind)
+
+
+def _repeating(result: Result) -> Iterator[Block]:
+    if command := command_of(result):
+        yield Paragraph("With the data files at hand, this command gives the same figures:")
+        yield Code(command)
+    elif result.trials:
+        yield Paragraph("The data came from no file, so no command can repeat the run.")
+    files = {
+        # This kind of path takes both kinds of slash, wherever the result was made.
+        f"SHA-256 of {PureWindowsPath(source.path).name}: {source.sha256}": None
+        for trial in result.trials
+        for source in filter(None, [trial.source, trial.test_source])
+    }
+    arrays = [f"Digest of {t.name}: {t.digest}" for t in result.trials if not t.source]
+    versions = ", ".join(f"{name} {number}" for name, number in result.versions.items())
+    facts = [
+        *([f"Seed: {result.settings.seed}"] if uses_seed(result) else []),
+        *files,
+        *arrays,
+        *([f"Software: {versions.replace('sklearn', 'scikit-learn')}"] if versions else []),
+        *([f"Started: {result.started}"] if result.started else []),
+    ]
+    yield from _items("Record", facts)

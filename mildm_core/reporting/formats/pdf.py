@@ -1,0 +1,178 @@
+"""A4 pages with bookmarks and page numbers, made without a display."""
+
+from collections import Counter
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+from reportlab import platypus
+from reportlab.lib.enums import TA_RIGHT
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import inch
+
+from mildm_core.evaluation.results import Result
+from mildm_core.io.atomic import writing
+from mildm_core.progress import checkpoint
+from mildm_core.reporting.contents import report_of
+from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot
+from mildm_core.reporting.formats import paging, pdf_text
+from mildm_core.reporting.formats.pdf_text import BOLD, MONO, REGULAR, markup
+from mildm_core.reporting.formats.plots import drawn
+from mildm_core.reporting.glyphs import one_line, shortened
+from mildm_core.reporting.tables import Table
+
+_MARGIN = 50
+_ROOM = A4[0] - 2 * _MARGIN
+_CELL_SIZE = 7.5
+_PLOT_SCALE, _PLOT_DPI = 0.88, 200
+_MOST_UNBROKEN_ROWS = 12
+_MUTED, _SHADE = "#57606a", "#f3f5f7"
+
+
+def _style(font: str, size: float, before: float = 0, after: float = 0, **more: Any) -> Any:
+    settings = {"spaceBefore": before, "spaceAfter": after, "textColor": "#1f2328", **more}
+    return ParagraphStyle("", fontName=font, fontSize=size, leading=size * 1.4, **settings)
+
+
+_BOX = {"borderPadding": 5, "leftIndent": 5, "rightIndent": 5}
+_TITLE = _style(BOLD, 17, 0, 2)
+_SUBTITLE = _style(REGULAR, 9, textColor=_MUTED)
+_HEADING = _style(BOLD, 13, 16, 5)
+_SUBHEADING = _style(BOLD, 9, 8, 3, keepWithNext=True)
+_BODY = _style(REGULAR, 9, 5, 5)
+_WARNING = _style(REGULAR, 9, 10, 10, backColor="#fff4d6", **_BOX)
+_ITEM = _style(REGULAR, 9, 0, 2, leftIndent=12, bulletFontName=REGULAR, bulletFontSize=9)
+_REFERENCE = ParagraphStyle("", _ITEM, leftIndent=24)
+_CODE = _style(MONO, 8, 10, 10, backColor=_SHADE, **_BOX)
+_CAPTION = _style(REGULAR, 8, 12, 4, textColor=_MUTED)
+_PLOT_CAPTION = ParagraphStyle("", _CAPTION, spaceBefore=2)
+_FOOTER = _style(REGULAR, 7.5, textColor=_MUTED, alignment=TA_RIGHT)
+_CELLS = {
+    (font, numeric): _style(font, _CELL_SIZE, alignment=TA_RIGHT if numeric else 0)
+    for font in (REGULAR, BOLD)
+    for numeric in (False, True)
+}
+
+
+def _text(text: str, style: Any, bullet: str | None = None) -> Any:
+    return platypus.Paragraph(markup(text, style.fontName), style, bullet)
+
+
+def _caption(lead: str, text: str, style: Any) -> Any:
+    return platypus.Paragraph(f"{markup(lead, BOLD)} {markup(text)}", style)
+
+
+def _image(figure: Figure) -> Any:
+    # Uncompressed, since the PDF is compressed as a whole.
+    figure.savefig(picture := BytesIO(), format="tiff", dpi=_PLOT_DPI)
+    picture.seek(0)
+    return platypus.Image(picture, *figure.get_size_inches() * inch * _PLOT_SCALE, mask=None)
+
+
+def _grid(columns: list[paging.Column]) -> Any:
+    cells = [
+        [
+            _text(column.heading, _CELLS[BOLD, column.numeric]),
+            *(t if column.numeric else _text(t, _CELLS[REGULAR, False]) for t in column.texts),
+        ]
+        for column in columns
+    ]
+    whole, top = ((0, 0), (-1, -1)), ((0, 0), (-1, 0))
+    style = [
+        ("FONT", *whole, REGULAR, _CELL_SIZE, _CELL_SIZE * 1.4),
+        ("ALIGN", *whole, "RIGHT"),
+        ("VALIGN", *whole, "TOP"),
+        ("VALIGN", *top, "BOTTOM"),
+        *((f"{side}PADDING", *whole, paging.PADDING) for side in ("LEFT", "RIGHT")),
+        *((f"{side}PADDING", *whole, 1.5) for side in ("TOP", "BOTTOM")),
+        ("ROWBACKGROUNDS", (0, 1), (-1, -1), [None, _SHADE]),
+        ("LINEABOVE", *top, 0.8, "black"),
+        ("LINEBELOW", *top, 0.4, "black"),
+        ("LINEBELOW", (0, -1), (-1, -1), 0.8, "black"),
+    ]
+    widths = [column.width + 2 * paging.PADDING for column in columns]
+    rows = list(map(list, zip(*cells, strict=True)))
+    return platypus.Table(rows, widths, None, style, repeatRows=1, hAlign="LEFT", spaceAfter=8)
+
+
+def _table(table: Table, number: int) -> Iterator[Any]:
+    def measure(text: str) -> float:
+        return pdf_text.width(text, BOLD if text in bold else REGULAR, _CELL_SIZE) + 0.5
+
+    bold = {word for name in table.header for word in (name, *name.split())}
+    caption = _caption(f"Table {number}. {table.title}.", table.caption, _CAPTION)
+    for columns in paging.fitted(table, _ROOM, measure):
+        if len(table.rows) <= _MOST_UNBROKEN_ROWS:
+            yield platypus.KeepTogether([caption, _grid(columns)])
+        else:
+            yield from (platypus.CondPageBreak(2 * inch), caption, _grid(columns))
+        caption = _caption(f"Table {number}, continued.", "", _CAPTION)
+
+
+def _flowables(block: Block, number: int, images: dict[Plot, Any]) -> Iterator[Any]:
+    match block:
+        case Paragraph():
+            yield _text(block.text, _WARNING if block.warning else _BODY)
+        case Items():
+            yield _text(block.title, _SUBHEADING)
+            for place, text in enumerate(block.texts, 1):
+                bullet, style = (f"[{place}]", _REFERENCE) if block.numbered else ("•", _ITEM)
+                yield _text(text, style, bullet)
+        case Code():
+            for line in block.text.split("\n"):
+                yield _text(line, _CODE)
+                if pdf_text.drawable(line) != line:
+                    yield _text(paging.SPELLED, _BODY)
+        case Plot():
+            caption = _caption(f"Figure {number}.", block.caption, _PLOT_CAPTION)
+            yield platypus.KeepTogether([platypus.Spacer(0, 8), images[block], caption])
+        case Table():
+            yield from _table(block, number)
+
+
+def _story(document: Document) -> Iterator[Any]:
+    images, counts = drawn(document, _image), Counter[type]()
+    yield from (_text(document.title, _TITLE), _text(document.subtitle, _SUBTITLE))
+    for section in document.sections:
+        heading = _text(section.title, _HEADING)
+        heading.bookmark = one_line(section.title)
+        parts = [heading]
+        for block in section.blocks:
+            counts[type(block)] += 1
+            parts += _flowables(block, counts[type(block)], images)
+        yield from (platypus.CondPageBreak(3.5 * inch), *parts)
+
+
+class _Pages(platypus.BaseDocTemplate):
+    def afterFlowable(self, flowable: Any) -> None:
+        if title := getattr(flowable, "bookmark", None):
+            top = self.frame._y + flowable.height + _HEADING.spaceBefore
+            self.canv.bookmarkHorizontalAbsolute(key := str(id(flowable)), top)
+            self.canv.addOutlineEntry(title, key)
+
+    def afterPage(self) -> None:
+        checkpoint()
+        footer = _text(f"{shortened(self.title, 45)} · page {self.page}", _FOOTER)
+        footer.wrap(_ROOM, _MARGIN)
+        footer.drawOn(self.canv, _MARGIN, _MARGIN / 2)
+
+
+def write(result: Result, path: Path) -> None:
+    pdf_text.load_fonts()
+    document = report_of(result)
+    frame = platypus.Frame(_MARGIN, _MARGIN, _ROOM, A4[1] - 2 * _MARGIN, 0, 0, 0, 0)
+    with writing(path) as file:
+        _Pages(
+            file,
+            pagesize=A4,
+            pageTemplates=[platypus.PageTemplate(frames=[frame])],
+            title=one_line(document.title),
+            author="",
+            subject="",
+            creator="MILDM",
+            lang="en",
+            initialFontName=REGULAR,
+        ).build(list(_story(document)))

@@ -1,0 +1,22 @@
+"""Drawing a document's plots, which is most of the work of writing it."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from matplotlib.figure import Figure
+
+from mildm_core.progress import checkpoint
+from mildm_core.reporting.document import Document, Plot
+
+T = TypeVar("T")
+
+_SHARE_OF_WORK = 0.9
+
+
+def drawn(document: Document, render: Callable[[Figure], T]) -> dict[Plot, T]:
+    plots = [b for section in document.sections for b in section.blocks if isinstance(b, Plot)]
+    pictures = {}
+    for number, plot in enumerate(plots, 1):
+        pictures[plot] = render(plot.draw())
+        checkpoint(_SHARE_OF_WORK * number / len(plots))
+    return pictures

@@ -1,0 +1,135 @@
+"""How an experiment was done, in words that can go into a paper."""
+
+from collections.abc import Iterator, Sequence
+
+from mildm_core import catalog
+from mildm_core.errors import SettingsError
+from mildm_core.evaluation.results import Result
+from mildm_core.evaluation.settings import Settings
+from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking
+from mildm_core.evaluation.verdicts import metric_words, ranking_test
+from mildm_core.reporting.document import Block, Items, Paragraph
+
+_TEST_SOURCES = {
+    "corrected": "C. Nadeau and Y. Bengio. Inference for the generalization error. Machine "
+    "Learning, 52(3), 2003.",
+    "McNemar": "Q. McNemar. Note on the sampling error of the difference between correlated "
+    "proportions or percentages. Psychometrika, 12(2), 1947.",
+    "Holm": "S. Holm. A simple sequentially rejective multiple test procedure. Scandinavian "
+    "Journal of Statistics, 6(2), 1979.",
+    "Friedman": "M. Friedman. The use of ranks to avoid the assumption of normality implicit in "
+    "the analysis of variance. Journal of the American Statistical Association, 32(200), 1937.",
+}
+"""By a word in the test's name."""
+
+
+class _References(dict[str, int]):
+    """Each source's number, in the order of first mention."""
+
+    def cite(self, *sources: str) -> str:
+        numbers = [self.setdefault(source, len(self) + 1) for source in sources if source]
+        return f" {numbers}" if numbers else ""
+
+    def cite_test(self, test: str) -> str:
+        return test + self.cite(*(text for word, text in _TEST_SOURCES.items() if word in test))
+
+
+def methods_blocks(
+    result: Result, comparisons: Sequence[Comparison], ranking: Ranking | None
+) -> list[Block]:
+    settings, references = result.settings, _References()
+    entries = list(_entries(settings, references))
+    paragraphs = _protocol(result), _measures(result), _tests(comparisons, ranking, references)
+    blocks: list[Block] = [
+        Items("Methods and settings", entries),
+        *(Paragraph(text) for sentences in paragraphs if (text := " ".join(sentences))),
+    ]
+    return [*blocks, Items("References", list(references), True)] if references else blocks
+
+
+def _entries(settings: Settings, references: _References) -> Iterator[str]:
+    kinds = (catalog.method, settings.methods), (catalog.classifier, settings.classifiers)
+    for find, names in kinds:
+        for name in names:
+            try:
+                entry = find(name)
+            except SettingsError:  # a stored result can outlive its plug-in
+                yield f"{name}: not installed on this computer."
+                continue
+            given = entry.arguments(settings.effective_options())
+            values = [
+                f"{option.label}: {option.automatic if value is None else _shown(value)}."
+                for option in entry.options
+                for value in [given.get(option.name, option.default)]
+                if not (option.name == "width" and given.get("sigma2"))  # σ² overrides it
+            ]
+            yield " ".join([f"{name}{references.cite(entry.citation)}.", entry.summary, *values])
+
+
+def _shown(value: object) -> str:
+    return f"{value:,.12g}" if isinstance(value, int | float) else str(value)
+
+
+def _on(names: Sequence[str], everywhere: int) -> str:
+    return "" if len(names) == everywhere else f" on {', '.join(names)}"
+
+
+def _protocol(result: Result) -> Iterator[str]:
+    settings, schemes = result.settings, dict[str, list[str]]()
+    for trial in result.trials:
+        schemes.setdefault(trial.scheme, []).append(trial.name)
+    if not schemes:
+        return
+    ways = "; ".join(scheme + _on(names, len(result.trials)) for scheme, names in schemes.items())
+    yield f"Performance was estimated by {ways}."
+    if uses_seed(result):
+        yield f"Bags were assigned whole and at random, from seed {settings.seed}."
+    if len(settings.jobs()) > 1:
+        yield "Every method was trained and tested on the same bags."
+    yield "Whatever a method fits, scales or chooses came from its training bags alone."
+    if settings.standardise:
+        yield "Each feature was divided by its standard deviation in the training bags."
+    else:
+        yield "Features were given to the methods unscaled."
+    if settings.paper:
+        yield "The settings were those of the MILDM paper."
+
+
+def uses_seed(result: Result) -> bool:
+    """Neither leave-one-out nor a test file involves chance."""
+    has_test_file = any(trial.scheme.startswith("a test on") for trial in result.trials)
+    return not (result.settings.leave_one_out or has_test_file)
+
+
+def _measures(result: Result) -> Iterator[str]:
+    trials = result.trials
+    if binary := [trial for trial in trials if len(trial.classes) == 2]:
+        classes = "; ".join(t.classes[1] + _on([t.name], len(trials)) for t in binary)
+        yield f"F-measure, precision and recall are those of the positive class: {classes}."
+    if len(binary) < len(trials):
+        yield (
+            "With more than two classes, F-measure, precision, recall and AUC take each class "
+            "against the rest, and are averaged with equal weight on each class."
+        )
+    if trials:
+        yield "AUC is the area under the ROC curve of the graded scores, not of the labels."
+
+
+def _tests(
+    comparisons: Sequence[Comparison], ranking: Ranking | None, references: _References
+) -> Iterator[str]:
+    tests: dict[tuple[str, str], list[str]] = {}
+    for comparison in comparisons:
+        tests.setdefault((comparison.metric, comparison.test), []).append(comparison.trial.name)
+    for (metric, test), names in tests.items():
+        yield (
+            f"Differences in {metric_words(metric)}{_on(names, len(comparisons))} were judged by "
+            f"the two-sided {references.cite_test(test)}, at the {LEVEL} level."
+        )
+        if test.startswith("plain"):
+            yield "That test is overconfident when training sets overlap, as they do here."
+    if ranking:
+        yield (
+            f"Across data sets, methods were ranked by {metric_words(ranking.metric)} and the "
+            f"ranks compared by the {references.cite_test(ranking_test(ranking))}."
+        )

@@ -1,0 +1,31 @@
+"""Writing a report in the format that its name asks for."""
+
+import os
+from pathlib import Path
+from pkgutil import resolve_name
+
+from mildm_core.evaluation.results import Result
+from mildm_core.io.exporting import checked_suffix
+from mildm_core.progress import Progress, reporting_to, step
+
+# Imported on use, so that a table does not wait for the plotting and PDF libraries.
+_WRITERS = {
+    ".html": "html:write",
+    ".pdf": "pdf:write",
+    ".xlsx": "sheets:write_workbook",
+    ".csv": "sheets:write_csv",
+    ".tex": "latex:write",
+}
+REPORT_SUFFIXES = tuple(_WRITERS)
+
+
+def write_report(
+    result: Result, path: str | os.PathLike[str], progress: Progress | None = None
+) -> None:
+    """Write a report as .html, .pdf, .xlsx, .csv or .tex.
+
+    If writing fails, or `progress` raises `Cancelled`, any earlier file stays as it was.
+    """
+    writer = _WRITERS[checked_suffix(Path(path), REPORT_SUFFIXES)]
+    with reporting_to(progress), step(0, 1, "Writing the report"):
+        resolve_name(f"mildm_core.reporting.formats.{writer}")(result, Path(path))
