@@ -25,7 +25,7 @@ DESCRIPTORS = (
     *("acceptor_distance", "ring_distance", "tail_reach", "cavity"),
 )
 _USUAL_SHAPE = np.array([12.0, 8.0, 6.0, 7.0, 8.0, 6.0, 9.0, 6.0])
-_FITTING_SHAPE = _USUAL_SHAPE + np.array([2.2, -1.9, 0.0, 2.0, -2.1, 1.8, 0.0, 0.0])
+_FITTING_SHAPE = _USUAL_SHAPE + np.array([1.65, -1.45, 0.0, 1.5, -1.6, 1.35, 0.0, 0.0])
 
 
 def make_digits(count: int = 160, seed: int = 0) -> tuple[Dataset, NDArray[np.bool_]]:

@@ -3,17 +3,18 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import chain, takewhile
+from itertools import chain
 
 import numpy as np
 
 from mildm_core.errors import DataError
-from mildm_core.io import naming
+from mildm_core.io import limits, naming
 from mildm_core.io.arff_rows import Rows, omitted_value, split_row, value_of, weight_array
 from mildm_core.io.arff_syntax import Malformed, bag_lines, holds_row, read_header, text_of, tokens
 from mildm_core.io.request import ChoiceNeeded, Request
-from mildm_core.io.table import Column, Content, Table
+from mildm_core.io.table import Column, Content, Table, check_width
 from mildm_core.io.text import Blocks, split_lines
+from mildm_core.progress import checkpoint
 
 Lines = Iterator[tuple[int, str]]
 
@@ -68,6 +69,7 @@ def _chosen_bag(columns: list[Column], request: Request) -> Column:
 
 def _relational(lines: Lines, columns: list[Column], bag: Column) -> Content:
     position, width = columns.index(bag), len(columns)
+    check_width(width, limits.TEXT_ATTRIBUTES, "attributes outside the bag")
     naming_position = _naming_position(columns)
     places: list[str] = []
     starts = [0]
@@ -79,6 +81,8 @@ def _relational(lines: Lines, columns: list[Column], bag: Column) -> Content:
     rows = Rows(bag.inner, where)
     values, weights = array("d"), {}
     for number, line in lines:
+        if len(places) % 1024 == 0:
+            checkpoint()
         try:
             indices, words, weight = split_row(tokens(line), width)
             cells = dict(zip(range(width) if indices is None else indices, words, strict=True))
@@ -115,7 +119,7 @@ def _naming_position(columns: list[Column]) -> int:
 def _leading_name(line: str) -> str | None:
     """The first value of a row that may be broken further on."""
     try:
-        words = tokens("".join(takewhile(lambda character: character != ",", line[:200])))
+        words = tokens(line[:200].partition(",")[0])
     except Malformed:
         return None
     return text_of(words[0]) if words and words[0] != "{" else None

@@ -1,12 +1,11 @@
 """The rows of an ARFF data section or of its bags, parsed a block at a time.
 
-Plain dense and plain sparse blocks go through NumPy. Anything else, including every fault, goes
-through the general route, which defines the grammar and words the errors.
+Plain dense and plain sparse blocks take a vectorised route. Anything else, including every fault,
+takes the general route, which defines the grammar and words the errors.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain
 from math import nan
 from typing import Any
 
@@ -16,12 +15,11 @@ from mildm_core.dataset import counted
 from mildm_core.errors import DataError
 from mildm_core.io import limits
 from mildm_core.io.arff_syntax import Malformed, date_value, text_of, tokens
+from mildm_core.io.plain import number_rows, ragged_numbers
 from mildm_core.io.request import shown
-from mildm_core.io.table import Column, Table, join_rows
+from mildm_core.io.table import Column, Table, check_width, join_rows
 from mildm_core.numerics import Matrix
 from mildm_core.progress import checkpoint
-
-_PAIR = np.dtype([("index", np.int64), ("value", np.float64)])
 
 
 def split_row(words: list[str], width: int) -> tuple[list[int] | None, list[str], float]:
@@ -88,19 +86,24 @@ class Rows:
         self._waiting_size = 0
         self._parts: list[Matrix] = []
         self._weights: dict[int, float] = {}
-        self._converters: dict[int, Any] = {
+        self._converters: Any = {
             position: lambda token, column=column: value_of(token, column)
             for position, column in enumerate(columns)
             if column.kind != "numeric"
         }
         self._never_zero = [p for p in self._converters if omitted_value(columns[p])]
+        check_width(len(self._never_zero), limits.TEXT_ATTRIBUTES, "string attributes")
 
     def add(self, lines: list[str]) -> None:
-        for line in lines:
-            self._waiting.append(line)
-            self._waiting_size += len(line)
-            if self._waiting_size > limits.BLOCK // 2:
-                self.flush()
+        size = sum(map(len, lines))
+        if size > limits.BLOCK and len(lines) > 1:
+            self.add(lines[: len(lines) // 2])
+            self.add(lines[len(lines) // 2 :])
+            return
+        self._waiting += lines
+        self._waiting_size += size
+        if self._waiting_size > limits.BLOCK // 8:  # small blocks stay in the processor's cache
+            self.flush()
 
     def flush(self) -> None:
         lines, self._waiting, self._waiting_size = self._waiting, [], 0
@@ -119,31 +122,29 @@ class Rows:
         return Table(self.columns, matrix, self.where, weight_array(self._weights, self.count))
 
     def _dense(self, lines: list[str]) -> Matrix:
-        shape = len(lines), len(self.columns)
         if not self._converters:
             with suppress(ValueError):
-                return _shaped(np.loadtxt(lines, delimiter=",", comments=None, ndmin=2), shape)
-        text = "\n".join(lines)
-        spaced = text.replace(",", " ").replace("\t", " ")
-        if any(mark in text for mark in "'\"{}%") or not spaced.replace("\n", "").isprintable():
+                return number_rows(lines, len(self.columns))
+        text = "\n".join(lines).replace(",", " ").replace("\t", " ")
+        if any(mark in text for mark in "'\"{}%") or not text.replace("\n", "").isprintable():
             raise ValueError
-        if not self._converters:
-            spaced = spaced.replace("?", "nan")
-        rows = spaced.split("\n")
-        return _shaped(np.loadtxt(rows, comments=None, ndmin=2, converters=self._converters), shape)
+        if not self._converters and "?" in text and "-?" not in text and "+?" not in text:
+            text = text.replace("?", "nan")
+        matrix = np.loadtxt(text.split("\n"), comments=None, ndmin=2, converters=self._converters)
+        if matrix.shape != (len(lines), len(self.columns)):
+            raise ValueError
+        return matrix
 
     def _sparse(self, lines: list[str]) -> Matrix:
         if self._converters or not all(line[0] == "{" and line[-1] == "}" for line in lines):
             raise ValueError
-        rows = [line[1:-1].split(",") if len(line) > 2 else [] for line in lines]
-        texts = list(chain.from_iterable(rows))
-        if not texts or not texts[0].strip():
+        rows = [line[1:-1].replace(", ", ",").replace(" ", ",") for line in lines]
+        numbers, counts = ragged_numbers(rows)
+        indices, ends = numbers[::2], np.cumsum([0, *counts])
+        is_index = (indices >= 0) & (indices < len(self.columns)) & (indices == np.floor(indices))
+        if (ends % 2).any() or not is_index.all():
             raise ValueError
-        pairs = np.loadtxt(texts, dtype=_PAIR, comments=None, ndmin=1)
-        indices = _shaped(pairs, (len(texts),))["index"]
-        if indices.min() < 0 or indices.max() >= len(self.columns):
-            raise ValueError
-        matrix = self._csr(pairs["value"].copy(), indices, np.cumsum([0, *map(len, rows)]))
+        matrix = self._csr(numbers[1::2].copy(), indices, ends // 2)
         if not matrix.has_canonical_format:
             raise ValueError
         return matrix
@@ -182,12 +183,6 @@ class Rows:
 
         arrays = values, np.array(indices, dtype=np.int32), np.array(ends, dtype=np.int32)
         return sparse.csr_array(arrays, shape=(len(ends) - 1, len(self.columns)), dtype=np.float64)
-
-
-def _shaped(array: Any, shape: tuple[int, ...]) -> Any:
-    if array.shape != shape:
-        raise ValueError
-    return array
 
 
 def weight_array(weights: dict[int, float], count: int) -> Any:

@@ -13,12 +13,14 @@ from mildm_core.progress import checkpoint
 QUOTED = "\0"
 """Starts a token that was in quotes, so that '?' and '{' differ from ? and {."""
 
+_SEPARATORS = "".join(map(chr, range(33))) + ","
 _WORD = re.compile(r"[{}]|[^\0- ,{}]+")
 _QUOTE_OR_COMMENT = re.compile("['\"%]")
 _UP_TO = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+(?={quote})") for quote in "'\""}
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)", re.S)
 _ESCAPED = dict(zip("ntrabfv", "\n\t\r\a\b\f\v", strict=True))
 ESCAPES = str.maketrans({c: f"\\{e}" for c, e in zip("\\'\"%\t\r\n", "\\'\"%trn", strict=True)})
+_ESCAPED_LINE_END = re.compile(r"\\n")
 _BARE = re.compile(r"[\w.+-]+", re.A)
 _MOST_TOKENS = 10 * limits.COLUMNS
 _SIMPLE_ATTRIBUTE = re.compile(r"\s*@attribute +([\w.-]+) +(?:numeric|real)\s*", re.I | re.A)
@@ -90,17 +92,14 @@ def quoted(text: str) -> str:
 def bag_lines(token: str) -> list[str]:
     """The rows of a bag, without empty ones and comments."""
     text = token.removeprefix(QUOTED)
-    lines = text.split("\\n")
+    lines = _ESCAPED_LINE_END.split(text)  # quicker than str.split
     if any("\\" in line for line in lines):
         lines = text_of(token).replace("\r", "\n").split("\n")
-    return [line for line in lines if holds_row(line)]
+    return [line for line in lines if line[:1] > "," or holds_row(line)]
 
 
 def holds_row(line: str) -> bool:
     return line.lstrip(_SEPARATORS)[:1] not in ("", "%")
-
-
-_SEPARATORS = "".join(map(chr, range(33))) + ","
 
 
 def date_value(text: str, java_pattern: str) -> float:
@@ -122,7 +121,8 @@ def _date_field(part: re.Match[str]) -> str:
 def read_header(lines: Iterator[tuple[int, str]]) -> tuple[list[Column], list[str]]:
     """Read up to @data. Returns the attributes, and the outputs that a KEEL file names."""
     outer: dict[str, Column] = {}
-    level, bag, outputs, number = outer, None, [], 0
+    outputs: list[str] = []
+    level, bag, number = outer, None, 0
     try:
         for number, line in lines:  # noqa: B007
             if simple := _SIMPLE_ATTRIBUTE.fullmatch(line):

@@ -34,7 +34,7 @@ def assemble(roles: Roles) -> Dataset:
     sizes, labels = np.bincount(owners, minlength=len(ids)), roles.labels
     empty = [ids[bag] for bag in np.flatnonzero(sizes == 0)]
     note_bags(empty, "is empty or missing and is left out", "are empty or missing and are left out")
-    if roles.label:
+    if roles.label and roles.request.features is None:
         unlabelled = [ids[bag] for bag in np.flatnonzero(labels.codes < 0)]
         ending = "no label and cannot be learned from"
         note_bags(unlabelled, f"has {ending}", f"have {ending}")

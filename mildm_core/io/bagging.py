@@ -40,7 +40,7 @@ def _names(table: Table, column: Column) -> Categories:
     others = name_some([shown(name) for name in exact.values if name not in kept])
     apart = _runs(merged.codes) == _runs(exact.codes) == exact.distinct()
     note(
-        f"In {column.name}, some names differ from others only in letter case or spacing: {others}. "
+        f"In {column.name}, some names differ from others only in letter case: {others}. "
         + ("Their rows lie apart, so they are kept apart." if apart else "They count as the same.")
     )
     return exact if apart else merged

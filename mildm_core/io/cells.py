@@ -16,7 +16,7 @@ _ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
 # Letter case counts here, since Na is sodium.
 _NO_TEXT = {"", "?", "NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_ERRORS}
 _NO_NUMBER = {text.casefold() for text in _NO_TEXT} | {"-", "--", "–", "—", ".", "none", "n.a."}
-_BLANK = re.compile(r"[\s\0\ufeff\u200b]*")
+_BLANK = re.compile(r"[\s\0\x1a\ufeff\u200b]*")
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -28,7 +28,9 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
-_DECORATED = re.compile(r"[<>≤≥~(]? ?[$€£¥]? ?[-+]?[\d.,]*\d(?:[-)]| ?[$€£¥°%].{0,3}| \S{1,8})?")
+_DECORATED = re.compile(
+    r"[<>≤≥~(]? ?[$€£¥]? ?[-+]?(?:[\d.,]*\d(?:[-)]| ?[$€£¥°%].{0,3}| \S{1,8})?|\d+[.,]\d+\D{1,4})"
+)
 DATE = re.compile(r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?)(?:[ T].*)?")
 TOTAL = re.compile(r"(?:.* )?(?:sub)?totals?:?|(?:sum|summe|gesamt|average|mean|median):?", re.I)
 
@@ -45,10 +47,15 @@ def is_verbatim(cell: str) -> bool:
     return cell.startswith(VERBATIM)
 
 
+def marked(text: str) -> str:
+    """The cell that holds this text verbatim. A closing apostrophe is dropped on reading."""
+    return VERBATIM + text + VERBATIM * text.endswith(VERBATIM)
+
+
 def as_text(cell: str) -> str | None:
     """A cell's text without stray spaces, or None if it says that there is no value."""
     if is_verbatim(cell):
-        return cell[1:]
+        return cell[1:].removesuffix(VERBATIM)
     text = unicodedata.normalize("NFC", trimmed(cell))
     return None if text in _NO_TEXT else text
 
@@ -65,7 +72,11 @@ def as_number(cell: str, decimal: str = ".") -> float | None:
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if match := _NUMBER[decimal].fullmatch(text):
         return float(match[1].translate(_PLAIN[decimal])) / (100 if match[2] else 1)
-    return nan if text.casefold() in _NO_NUMBER else None
+    return nan if says_no_number(text) else None
+
+
+def says_no_number(cell: str) -> bool:
+    return trimmed(cell).casefold() in _NO_NUMBER
 
 
 def is_number(cell: str) -> bool:

@@ -15,9 +15,11 @@ from mildm_core.errors import DataError
 from mildm_core.io import cells
 from mildm_core.io.grid import Grid, Row, sample_size
 from mildm_core.io.layout import names_roles
+from mildm_core.io.plain import number_rows
 from mildm_core.io.request import Request
-from mildm_core.io.table import Content, check_width
+from mildm_core.io.table import Column, Content, check_width
 from mildm_core.io.text import Blocks
+from mildm_core.numerics import Floats
 
 _SEPARATORS = "\t;|, "
 """In order of preference, since a comma may be a decimal mark and a space part of a name."""
@@ -138,34 +140,52 @@ def _commented_header(comment: str, lines: list[str], separator: str) -> list[st
 
 
 def _add_plain(grid: Grid, text: _Text, separator: str) -> bool:
-    """Parse the waiting lines with NumPy, if they are all regular rows with plain numbers."""
+    """Parse the waiting lines at once, if they are all regular rows with plain numbers."""
     lines, columns = text.waiting, grid.columns
-    converters: dict[int, Any] = {
-        position: lambda cell, codes=column.codes: codes[cell]
-        for position, column in enumerate(columns)
-        if column.is_coded
-    }
     joined = "".join(lines)
-    is_settled = grid.decimal == "." or separator == "," or not ("." in joined or "," in joined)
-    if len(converters) == len(columns) or not is_settled or grid.decimal == ",":
+    if all(column.is_coded for column in columns) or joined.isspace():
+        return False
+    if separator != "," and grid.decimal != "." and ("." in joined or "," in joined):
         return False
     # NumPy does not skip spaces before a quote, and cannot see that one stays open.
     has_odd_quotes = '"' in joined and (f'{separator} "' in joined or lines[-1].count('"') % 2)
-    if has_odd_quotes or joined.isspace():
+    if has_odd_quotes or (grid.decimal == "," and "." in joined):
         return False
-    try:
-        matrix = np.loadtxt(
-            lines,
-            delimiter=None if separator == " " else separator,
-            comments=None,
-            quotechar='"',
-            converters=converters,
-            ndmin=2,
-        )
-    except ValueError:
-        return False
-    if matrix.shape != (len(lines), len(columns)):
-        return False
-    grid.add_parsed(range(text.taken + 1, text.taken + 1 + len(lines)), matrix)
-    text.drop(len(lines))
-    return True
+    routes = [_by_numpy] if '"' in joined or separator == " " else [_by_simdjson, _by_numpy]
+    for route in routes:
+        with suppress(ValueError):
+            matrix = route(lines, columns, separator)
+            if matrix.shape == (len(lines), len(columns)):
+                grid.add_parsed(range(text.taken + 1, text.taken + 1 + len(lines)), matrix)
+                text.drop(len(lines))
+                return True
+    return False
+
+
+def _by_simdjson(lines: list[str], columns: list[Column], separator: str) -> Floats:
+    """For a wide table whose text is all at its sides."""
+    numeric = [position for position, column in enumerate(columns) if not column.is_coded]
+    start, end = numeric[0], numeric[-1] + 1
+    if len(numeric) < max(end - start, 20) or (separator != "," and "," in "".join(lines)):
+        raise ValueError
+    heads = [line.rstrip("\r\n").split(separator, start) for line in lines]
+    tails = [head.pop().rsplit(separator, len(columns) - end) for head in heads]
+    matrix = np.empty((len(lines), len(columns)))
+    middles = [tail.pop(0).replace(separator, ",") for tail in tails]
+    matrix[:, start:end] = number_rows(middles, end - start)
+    sides = [*zip(*heads, strict=True), *zip(*tails, strict=True)]
+    for position, found in zip([*range(start), *range(end, len(columns))], sides, strict=True):
+        matrix[:, position] = [columns[position].codes[cell.lstrip(" ")] for cell in found]
+    return matrix
+
+
+def _by_numpy(lines: list[str], columns: list[Column], separator: str) -> Floats:
+    converters: Any = {
+        position: lambda cell, codes=column.codes: codes[cell.lstrip(" ")]
+        for position, column in enumerate(columns)
+        if column.is_coded
+    }
+    delimiter = None if separator == " " else separator
+    return np.loadtxt(
+        lines, delimiter=delimiter, comments=None, quotechar='"', converters=converters, ndmin=2
+    )

@@ -52,7 +52,7 @@ def guarded(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     is_formula = text.lstrip().startswith(tuple("=+-@")) and not _SIGNED_NUMBER.fullmatch(text)
     needs_mark = is_formula or text.startswith(("\t", "\r", cells.VERBATIM))
-    return cells.VERBATIM + text if needs_mark and not isinstance(text, Marked) else text
+    return cells.marked(text) if needs_mark and not isinstance(text, Marked) else text
 
 
 def _lines(header: Sequence[str], rows: Rows, separator: str) -> Iterator[str]:
@@ -125,7 +125,7 @@ def _arff_lines(
             is_text = any(isinstance(row[position], str) for row in rows)
             kind = "STRING" if is_text else "NUMERIC"
         attributes.append((label(column), kind))
-    data = ([value(cell) for cell in row] for row in _plain(rows))
+    data = [[value(cell) for cell in row] for row in _plain(rows)]
     table = {"relation": label(name), "attributes": attributes, "data": data}
     return (
         line.replace(_FORCE_QUOTES, "") + "\n" for line in arff.ArffEncoder().iter_encode(table)

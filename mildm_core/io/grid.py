@@ -23,6 +23,7 @@ from mildm_core.progress import checkpoint, note
 Row = tuple[int, list[Any]]
 """A row's number in the file, and its cells: text or, from a workbook, floats."""
 
+_SWAP = str.maketrans(",.", ".,")
 _REMARKS = ("#", "%", "```")
 
 
@@ -87,7 +88,7 @@ class Grid:
         seen: Counter[tuple[str, bool]] = Counter()
         for position, cell in enumerate(header, 1):
             is_feature = cells.is_verbatim(cell) and not cell.endswith(cells.VERBATIM)
-            name = cell[1:] if is_feature else cells.as_text(cell) or cells.trimmed(cell)
+            name = cells.as_text(cell) or cells.trimmed(cell)
             seen[name, is_feature] += 1
             if not name:
                 columns.append(Column(f"column {position}", doubt="it has no name"))
@@ -111,11 +112,10 @@ class Grid:
             numbers = {cell.strip() for cell in found if cells.is_number(cell)}
             has_words = any(cells.as_number(cell) is None for cell in found - numbers)
             may_name = (position < 2 or naming.hint(column.name)) and all(map(str.isdigit, numbers))
+            if column in edges or naming.hint(column.name):
+                may_name = may_name or any(map(_is_spelled_like_a_name, numbers))
             if may_name or has_words or not numbers or column in asked:
                 column.kind = "cells"
-            elif column in edges or naming.hint(column.name):
-                if any(_is_spelled_like_a_name(cell) for cell in numbers):
-                    column.kind = "cells"
 
     def add_parsed(self, numbers: Iterable[int], matrix: Floats) -> None:
         self._numbers.extend(numbers)
@@ -162,8 +162,9 @@ class Grid:
                 else "Put any value that holds the separator in double quotes."
             )
             raise DataError(
-                f"Line {number}, which starts with {shown(first)}, has {counted(len(row), 'value')} "
-                f"where the table has {counted(width, 'column')}. {cause}"
+                f"Line {number}, which starts with {shown(first)}, has "
+                f"{counted(len(row), 'value')} where the table has {counted(width, 'column')}. "
+                + cause
             )
         return True
 
@@ -198,9 +199,6 @@ class Grid:
             listed = name_some([f"{unit.lower()} {number}" for number in skipped])
             note(f"Skipped as a title, a remark, units or a total: {listed}.")
         return table.without_rows(totals) if totals else table
-
-
-_SWAP = str.maketrans(",.", ".,")
 
 
 def _is_spelled_like_a_name(number: str) -> bool:

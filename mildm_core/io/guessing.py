@@ -82,12 +82,24 @@ def guess_bag(table: Table, free: list[Column], label: Column | None) -> Column:
     varied = [column for column in repeating if distinct[column] > 2] or repeating
     pure = [column for column in varied if has_one_label(column)]
     likely = pure or [column for column in varied if _is_contiguous(table, column)]
-    if not likely:
+    if not likely or _hinted(possible, "thing"):
         names = [column.name for column in _hinted(possible, *naming.ID_HINTS) + varied]
         raise ChoiceNeeded(asked, "bag_column", names)
     column = _only(table, likely, asked, "bag_column")
     note(f"The bags are taken from {column.name}, judging by its values.")
     return column
+
+
+def bag_to_predict(table: Table, free: list[Column], hint: Column | None) -> Column | None:
+    """The bag column of a file whose features are known, where a bag may well have one row."""
+    named = [hint] * bool(hint) + _hinted(free, *naming.ID_HINTS)
+    repeating = [c for c in named if c and table.categories(c).distinct() < len(table)]
+    if repeating:
+        return hint if hint in repeating else None
+    others = _hinted(free, "")
+    if any(c.is_coded and 2 < table.categories(c).distinct() < len(table) for c in others):
+        return None
+    return named[0] if named else others[0] if len(others) == 1 else None
 
 
 def guess_id(table: Table, free: list[Column]) -> Column | None:
@@ -127,19 +139,18 @@ def guess_label(table: Table, free: list[Column], owners: Ints, named_only: bool
     if len(named) > 1:
         # Of a bag label and an instance label, the first is the one to learn.
         named = [column for column in named if is_per_bag(column)] or named
+
+    def with_rivals(chosen: list[Column], rivals: list[Column]) -> Column:
+        first = classes_of(table, chosen[0], quietly=True).codes
+        rivals = [c for c in rivals if not same_partition(first, classes_of(table, c, True).codes)]
+        return _only(table, chosen + rivals, asked, "label_column")
+
     if named:
-        first = classes_of(table, named[0], quietly=True).codes
-        rivals = [
-            column
-            for column in steady
-            if not same_partition(first, classes_of(table, column, quietly=True).codes)
-        ]
-        return _only(table, named + rivals, asked, "label_column")
-    if steady:
-        return _only(table, steady, asked, "label_column")
+        return with_rivals(named, steady)
     unnamed = _hinted(free, "")
     profile, edges = Profile(table, unnamed, owners), outer_columns(table.columns)
-    most = min(_MOST_CLASSES, max(2, (owners.max(initial=0) + 1) / 2))
+    n_bags = owners.max(initial=0) + 1
+    most = min(_MOST_CLASSES, max(2, n_bags / 2))
     likely = [
         column
         for column in unnamed
@@ -148,6 +159,9 @@ def guess_label(table: Table, free: list[Column], owners: Ints, named_only: bool
         and has_few_values(column, max(most, column.declared))
         and is_per_bag(column)
     ]
+    if steady:
+        # A status may be a remark on the measurement, beside a label called toxic.
+        return with_rivals(steady, [c for c in likely if n_bags > 4 and has_few_values(c, 2)])
     varying = _hinted(free, "instance label") or [c for c in outcomes if has_few_values(c, 2)]
     if not likely and not varying:
         return None

@@ -35,8 +35,8 @@ def _numeric_positions(rows: list[list[str]]) -> list[int]:
 
 def names_roles(row: list[str]) -> bool:
     """Whether a row has a cell that reads like the name of a bag or label column."""
-    ends = row[:8] + row[-4:]
-    return any(naming.hint(cell) and not any(map(str.isdigit, cell)) for cell in ends)
+    words = (cell for cell in row[:8] + row[-4:] if not any(map(str.isdigit, cell)))
+    return any(naming.hint(word) not in ("", "outcome") for word in words)
 
 
 def find_layout(rows: list[list[str]]) -> Layout:
@@ -48,32 +48,47 @@ def find_layout(rows: list[list[str]]) -> Layout:
     def words_and_numbers(row: list[str]) -> tuple[int, int]:
         found = [row[position] for position in numeric if position < len(row)]
         numbers = sum(map(cells.resembles_number, found))
-        missing = sum((number := cells.as_number(cell)) != number for cell in found)
+        missing = sum(map(cells.says_no_number, found))
         return len(found) - numbers - missing, numbers
+
+    def own_words(position: int) -> list[str]:
+        """A row's outer cells, or none if one recurs below, as ids and labels do."""
+        row = rows[position]
+        ends = [p for p in {*range(8), *range(len(row) - 4, len(row))} if 0 <= p < len(row)]
+        words = [p for p in ends if p not in numeric and not cells.says_no_number(row[p])]
+        for other in rows[position + 1 :]:
+            if other != row and filled(other) > width / 2 and not names_roles(other):
+                same = sum(p < len(other) and row[p] == other[p] for p in words)
+                if same and (not numeric or any(map(cells.is_number, other))):
+                    return []
+        return [row[p] for p in sorted(ends)]
 
     def is_header(position: int) -> bool:
         row = rows[position]
         words, numbers = words_and_numbers(row)
-        if words > numbers or (not numbers and (words or position == 0 or not numeric)):
-            return True
+        if words > numbers or not numeric:
+            return bool(own_words(position)) or names_roles(row) or words > 1
         # Columns may be numbered, or named after wavelengths.
         if len(row) > 3 and row[-3:] == [str(len(row) - back) for back in (3, 2, 1)]:
             return row[0] in ("0", "") and row[1] in ("1", "0")
-        below = {cell for other in rows[position + 1 :] for cell in other[:8] + other[-4:]}
-        return names_roles([cell for cell in row if cell not in below])
+        return names_roles(row) and names_roles(own_words(position))
 
+    def is_units(position: int) -> bool:
+        words, numbers = words_and_numbers(rows[position])
+        is_unnamed = cells.says_no_number(rows[position][0])
+        return bool(numeric and not numbers and (words or is_unnamed) and own_words(position))
+
+    # Details of an export, such as "Year,2024", may come before a header that fills every column.
+    full = next((p for p, row in enumerate(rows) if filled(row) >= width), 0)
+    first = full if names_roles(rows[full]) and is_header(full) else 0
     above: list[int] = []
     start = len(rows)
-    for position, row in enumerate(rows[:_MOST_ROWS_ABOVE]):
-        if filled(row) <= max(1, width / 2) and not above:
+    for position in range(first, min(len(rows), first + _MOST_ROWS_ABOVE)):
+        if filled(rows[position]) <= max(1, width / 2) and not above:
             continue
-        is_named = any(names_roles(rows[earlier]) for earlier in above)
-        if above and (is_named or not numeric):
-            words, numbers = words_and_numbers(row)
-            is_data = not words or numbers > 0
-        else:
-            is_data = not is_header(position)
-        if is_data:
+        if not (above and is_units(position)) and (
+            (above and not numeric) or not is_header(position)
+        ):
             start = position
             break
         above.append(position)

@@ -9,6 +9,9 @@ FREELY_UNPACKED_BYTES = 64 << 20
 
 LINE_CHARACTERS = 256 << 20
 COLUMNS = 1_000_000
+TEXT_ATTRIBUTES = 1_000
+"""Attributes outside the bag, and string attributes. A sparse row saves no memory on these."""
+
 WORKBOOK_CELLS = 50_000_000
 
 BLOCK = 1 << 20

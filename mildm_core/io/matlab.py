@@ -142,8 +142,8 @@ def _instances(bags: list[Matrix]) -> Matrix:
     for number, bag in enumerate(bags, 1):
         if _size(bag) and bag.shape[1] != width:
             raise DataError(
-                f"Bag {number} has {bag.shape[1]} columns and the first has {width}. Each bag needs "
-                "a row for each instance; transpose the matrices if they have a column for each."
+                f"Bag {number} has {bag.shape[1]} columns and the first has {width}. Each bag "
+                "needs a row for each instance. Transpose the matrices if they have a column each."
             )
     if 2 * sum(_size(bag) for bag in filled if is_sparse(bag)) < sum(map(_size, filled)):
         filled = list(map(dense, filled))

@@ -38,7 +38,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _JOINED = re.compile(r"(bag|instance|mol|molecule|row|class|image|patient)(id|name|label|class)")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _hint_of(words: tuple[str, ...]) -> Hint:
     subject = set(words) - _IDS - _COUNTERS
     if subject & _LABELS and (words[-1] in _LABELS or subject <= _LABELS):
@@ -61,6 +61,7 @@ def _hint_of(words: tuple[str, ...]) -> Hint:
     return "outcome" if subject and subject - {"is", "bag"} <= _OUTCOMES else ""
 
 
+@lru_cache(maxsize=1 << 14)
 def hint(name: str) -> Hint:
     if joined := _JOINED.fullmatch(name.lower()):
         return _hint_of(joined.groups())

@@ -53,7 +53,7 @@ class Preview:
 
     @property
     def question(self) -> str | None:
-        return self.choice and self.choice.question
+        return self.choice.question if self.choice else None
 
     def options_for(self, roles: Sequence[str]) -> ReadOptions:
         """The options that read the file with these roles, one for each column."""

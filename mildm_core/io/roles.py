@@ -8,7 +8,7 @@ from mildm_core.dataset import Feature, counted, name_some
 from mildm_core.errors import DataError
 from mildm_core.io import bagging, cells, guessing, naming
 from mildm_core.io.request import Request, shown
-from mildm_core.io.screening import Screen
+from mildm_core.io.screening import EMPTY, ROW_NUMBERS, Screen, worth_a_look
 from mildm_core.io.table import Categories, Column, Content
 from mildm_core.progress import note
 
@@ -88,7 +88,8 @@ class Roles:
 
     def _free(self) -> list[Column]:
         taken = {self.bag, self.label, self.group, *self.ignored, *self.kept, *self.known}
-        return [c for c in self.table.columns if c not in taken and c.kind != "relational"]
+        free = [c for c in self.table.columns if c not in taken and c.kind != "relational"]
+        return worth_a_look(self.table, free)
 
     def _hinted(self, name: str | None) -> Column | None:
         # Without a header, a column's number changes when the labels are left out.
@@ -99,11 +100,13 @@ class Roles:
     def _find_bags(self) -> None:
         if self.request.options.label_column is None:
             self.label = self._hinted(self.request.label_hint)
-        self.bag = self.bag or self._hinted(self.request.bag_hint)
+        hint = self._hinted(self.request.bag_hint)
         if self.is_nested:
-            self.bag = self.bag or guessing.guess_id(self.table, self._free())
+            self.bag = self.bag or hint or guessing.guess_id(self.table, self._free())
             self.bags = bagging.name_rows(self.table, self.bag)
         else:
+            if self.bag is None and self.known:
+                self.bag = guessing.bag_to_predict(self.table, self._free(), hint)
             self.bag = self.bag or guessing.guess_bag(self.table, self._free(), self.label)
             self.bags = bagging.group_rows(self.table, self.bag)
 
@@ -143,7 +146,7 @@ class Roles:
 
     def _leave_out_suspects(self) -> None:
         suspects = [column for column in self.features if column not in self.kept]
-        owners = self.bags.codes
+        suspects, owners = worth_a_look(self.instances, suspects), self.bags.codes
         if self.is_nested:
             # The file declares these as features, so only the likeliest places are searched.
             owners = np.repeat(owners, np.asarray(self.content.sizes))
@@ -156,16 +159,19 @@ class Roles:
                 or naming.hint(column.name) not in ("", "outcome")
             ]
         screen = Screen(self.instances, suspects, owners, self.labels.codes)
-        reasons: dict[str, list[Column]] = {}
-        for column in suspects if len(self.instances) else []:
-            reason = column.doubt or screen.reason(column)
-            if self.is_nested and reason == "it holds row numbers":
-                continue  # an instance's place in its bag, declared as a feature, is meant as one
-            if reason:
-                reasons.setdefault(reason, []).append(column)
+        reasons = {column: screen.reason(column) for column in suspects if len(self.instances)}
+        if self.label and not self.is_nested:
+            reasons |= dict.fromkeys(screen.other_labels(self.label), "it may be another label")
+        by_reason: dict[str, list[Column]] = {}
+        for column, reason in reasons.items():
+            # An instance's place in its bag, declared as a feature, is meant as one.
+            if reason and not (self.is_nested and reason == ROW_NUMBERS):
                 self.screened.add(column)
-        for reason, columns in reasons.items():
+                if not (reason == EMPTY and column.doubt):
+                    by_reason.setdefault(reason, []).append(column)
+        for reason, columns in by_reason.items():
             each = "each of " * (len(columns) > 1)
             note(f"Not used as a feature: {each}{_listed(columns)}, because {reason}.")
-        if screen.per_bag and not self.is_nested:
-            note(f"The same throughout each bag, and used as a feature: {_listed(screen.per_bag)}.")
+        per_bag = [column for column in screen.per_bag if column not in self.screened]
+        if per_bag and not self.is_nested:
+            note(f"The same throughout each bag, and used as a feature: {_listed(per_bag)}.")

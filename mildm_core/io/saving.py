@@ -138,7 +138,7 @@ def _verbatim(
         is_remark = text.startswith(("#", "%", "```")) or cells.TOTAL.fullmatch(text)
         return cells.as_text(text) != text or uses[key(text)] > 1 or is_remark or also(text)
 
-    return [Marked(cells.VERBATIM + text) if is_at_risk(text) else text for text in texts]
+    return [Marked(cells.marked(text)) if is_at_risk(text) else text for text in texts]
 
 
 def _unique_ids(ids: Sequence[str]) -> list[str]:
@@ -163,15 +163,24 @@ def _feature_names(dataset: Dataset, spellings: dict[int, list[str]]) -> list[st
     classes = np.array([codes[label] for label in dataset.labels])  # type: ignore[index]
     matrix = bags.instances
     screen = Screen(Table(columns, matrix, str), columns, bags.owners, classes)
-    starts_missing = np.isnan(dense(matrix[:1])).any(axis=0)
-    names = []
-    for position, (feature, column) in enumerate(zip(dataset.features, columns, strict=True)):
-        name = feature.name
-        is_odd = naming.hint(name) or cells.as_text(name) != name or cells.resembles_number(name)
-        is_odd = is_odd or feature.kind == "date" or starts_missing[position]
-        is_odd = is_odd or (bags.n_instances and screen.reason(column))
-        names.append(Marked(cells.VERBATIM + name) if is_odd else name)
-    return names
+    starts_missing = np.isnan(dense(matrix[:1])).sum(axis=0)
+
+    def is_at_risk(position: int, column: Column) -> object:
+        name = column.name
+        return (
+            naming.hint(name)
+            or cells.as_text(name) != name
+            or cells.resembles_number(name)
+            or dataset.features[position].kind == "date"
+            or starts_missing[position]
+            or (bags.n_instances and screen.reason(column))
+            or screen.per_bag[-1:] == [column]
+        )
+
+    return [
+        Marked(cells.VERBATIM + column.name) if is_at_risk(position, column) else column.name
+        for position, column in enumerate(columns)
+    ]
 
 
 def _as_table(dataset: Dataset) -> tuple[list[str], Iterator[list[Any]]]:
@@ -179,8 +188,9 @@ def _as_table(dataset: Dataset) -> tuple[list[str], Iterator[list[Any]]]:
         note("A table has no place for the weights. Save as ARFF to keep them.")
 
     def is_not_a_word(text: str) -> object:
-        is_missing = (number := cells.as_number(text)) != number
-        return is_missing or cells.resembles_number(text) or cells.DATE.fullmatch(text)
+        return (
+            cells.says_no_number(text) or cells.resembles_number(text) or cells.DATE.fullmatch(text)
+        )
 
     features = dataset.features
     spellings = {

@@ -1,6 +1,7 @@
 """Finding the columns that must not become features: names, row numbers and copies of the label."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -22,10 +23,21 @@ _ROWS_TO_JUDGE = 8
 _BAGS_TO_JUDGE = 10
 _MOST_CATEGORIES = 1000
 
+EMPTY = "it is empty"
+ROW_NUMBERS = "it holds row numbers"
+
 
 def outer_columns(columns: Sequence[Column]) -> set[Column]:
     """The first and last few columns, where people put whatever is not a feature."""
     return {*columns[:4], *columns[-2:]}
+
+
+def worth_a_look(table: Table, columns: list[Column]) -> list[Column]:
+    """In a sparse table, making each of thousands of columns dense would take too long."""
+    if not is_sparse(table.matrix):
+        return columns
+    edges = outer_columns(table.columns)
+    return [c for c in columns if c in edges or c.kind == "string" or naming.hint(c.name)]
 
 
 def follows(codes: Ints, owners: Ints) -> bool:
@@ -44,13 +56,8 @@ def same_partition(first: Ints, second: Ints) -> bool:
 class Profile:
     """Which numeric columns are whole, two-valued or constant within bags, found in one pass."""
 
-    def __init__(self, table: Table, columns: Sequence[Column], owners: Ints) -> None:
-        edges = outer_columns(table.columns)
-        columns = [
-            column
-            for column in columns
-            if column.kind == "numeric" and (column in edges or not is_sparse(table.matrix))
-        ]
+    def __init__(self, table: Table, columns: list[Column], owners: Ints) -> None:
+        columns = [c for c in worth_a_look(table, columns) if c.kind == "numeric"]
         positions = np.array([table.position[column] for column in columns], dtype=np.intp)
         member = np.zeros(owners.max(initial=0) + 1, dtype=np.intp)
         member[owners] = np.arange(len(owners))
@@ -93,7 +100,9 @@ class Screen:
     def reason(self, column: Column) -> str:
         table, hint, profile = self.table, naming.hint(column.name), self.profile
         if is_empty(table, column):
-            return "it is empty"
+            return EMPTY
+        if column.doubt:
+            return column.doubt
         if hint not in ("", "outcome") and not holds_fractions(table, column):
             is_label = hint in naming.LABEL_HINTS
             return "it holds labels" if is_label else "it holds names or row numbers"
@@ -105,6 +114,17 @@ class Screen:
         if column.kind == "cells" or any(column in kind for kind in suspects):
             return self._reason_for_numbers(column, numbers_of(table, column))
         return ""
+
+    def other_labels(self, label: Column) -> list[Column]:
+        """The columns with a class for each bag that stand beside the label or sound like one."""
+        if len(self.sizes) < _BAGS_TO_JUDGE / 2:
+            return []
+        columns, position = self.table.columns, self.table.position[label]
+        per_bag = {c for c in self.per_bag if classes_of(self.table, c, True).distinct() == 2}
+        found = [column for column in self.per_bag if naming.hint(column.name) == "outcome"]
+        for side in (columns[position + 1 :], columns[:position][::-1]):
+            found += takewhile(per_bag.__contains__, side)
+        return list(dict.fromkeys(found))
 
     def _reason_for_text(self, column: Column) -> str:
         found = classes_of(self.table, column, quietly=True)
@@ -128,7 +148,7 @@ class Screen:
         values, codes = values[~np.isnan(values)], np.where(np.isnan(numbers), -1, codes)
         is_whole = len(values) > 0 and (values == np.floor(values)).all()
         if is_whole and self._counts_rows(numbers, values):
-            return "it holds row numbers"
+            return ROW_NUMBERS
         if self._gives_answer(codes):
             return "it gives the label away"
         if self._is_per_bag(codes):

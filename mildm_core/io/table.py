@@ -121,7 +121,7 @@ class Table:
             self._categories[column] = found
         return self._categories[column]
 
-    def error(self, row: int, problem: str) -> DataError:
+    def error(self, row: int | np.integer, problem: str) -> DataError:
         return DataError(f"{self.where(int(row))}: {problem}")
 
     def without_rows(self, rows: Sequence[int]) -> Table:
@@ -202,6 +202,6 @@ def first_too_large(matrix: Matrix) -> tuple[int, int] | None:
     return None
 
 
-def check_width(width: int) -> None:
-    if width > limits.COLUMNS:
-        raise DataError(f"It has more columns than the limit of {limits.COLUMNS:,}.")
+def check_width(width: int, limit: int | None = None, what: str = "columns") -> None:
+    if width > (limit := limit or limits.COLUMNS):
+        raise DataError(f"It has more {what} than the limit of {limit:,}.")

@@ -11,7 +11,7 @@ from mildm_core.io import cells
 from mildm_core.io.request import shown
 from mildm_core.io.table import Categories, Column, Table, each
 from mildm_core.numerics import Floats
-from mildm_core.progress import note
+from mildm_core.progress import checkpoint, note
 
 
 def holds_fractions(table: Table, column: Column) -> bool:
@@ -19,16 +19,20 @@ def holds_fractions(table: Table, column: Column) -> bool:
     if column.kind == "cells":
         numbers = [cells.as_number(text, table.decimal) for text in table.raw(column).values[:200]]
         return sum(bool(number and number % 1 > 0) for number in numbers) > len(numbers) / 4
+    if column.is_coded:
+        return False
     values = table.values(column)
-    return not column.is_coded and bool((np.abs(values - np.round(values)) > 0).any())
+    return bool((np.abs(values - np.round(values)) > 0).any())
 
 
 def respelled(table: Table, column: Column, key: Callable[[str], Hashable]) -> Categories:
     """A column of cells in which texts with the same key all take their commonest spelling."""
     raw = table.raw(column)
-    texts, counts = each(cells.as_text, raw.values), raw.counts()
+    texts, counts = each(cells.as_text, raw.values), raw.counts().tolist()
     spellings: dict[Hashable, str] = {}
-    for position in np.argsort(-counts, kind="stable").tolist():
+    for done, position in enumerate(np.argsort(np.negative(counts), kind="stable").tolist()):
+        if done % 50_000 == 0:
+            checkpoint()
         if not counts[position]:
             texts[position] = None
         elif (text := texts[position]) is not None and not cells.is_verbatim(raw.values[position]):
@@ -83,7 +87,7 @@ def _declared(table: Table, column: Column, quietly: bool) -> Categories:
     for value in names[: column.declared]:
         spellings.setdefault(value.casefold(), []).append(value)
     for code in range(column.declared, len(names)):
-        rows = np.flatnonzero(found.codes == code) if not quietly else []
+        rows = np.flatnonzero(not quietly and found.codes == code)
         if len(matches := spellings.get(names[code].casefold(), [])) == 1:
             if len(rows):
                 note(f"In {column.name}, {shown(names[code])} is read as {shown(matches[0])}.")
@@ -127,11 +131,13 @@ def _not_a_number(table: Table, column: Column, row: int, text: str) -> Exceptio
 
 
 def share_of_cells(table: Table, column: Column, test: Callable[[str], object]) -> float:
-    """The share of a column's first few thousand filled cells that pass a test."""
+    """The share of a column's filled cells, or of its different values, that pass a test."""
     raw = table.raw(column)
     counts = dict(zip(raw.values[:2000], raw.counts().tolist(), strict=False))
-    filled = {text: n for text, n in counts.items() if (x := cells.as_number(text)) == x}
-    return sum(n for text, n in filled.items() if test(text)) / max(1, sum(filled.values()))
+    filled = {text: n for text, n in counts.items() if n and not cells.says_no_number(text)}
+    passing = [count for text, count in filled.items() if count and test(text)]
+    by_value = len(passing) / max(1, len(filled)) if len(passing) > 2 else 0
+    return max(by_value, sum(passing) / max(1, sum(filled.values())))
 
 
 def is_numeric(table: Table, column: Column) -> bool:
@@ -190,6 +196,8 @@ def as_feature(
     kind = known.kind if known else None
     if column.kind == "date" or (column.kind == "numeric" and kind != "nominal"):
         return Feature(name, "date" if "date" in (column.kind, kind) else "numeric"), None
+    if column.kind == "nominal" and len(column.codes) == column.declared:
+        return Feature(name, "nominal", tuple(column.codes)), None
     if column.kind == "cells":
         if kind != "nominal" and is_dates(table, column):
             return Feature(name, "date"), _dates(table, column)
@@ -207,7 +215,7 @@ def as_feature(
             [spellings.get(text, spellings.get(word_key(text), text)) for text in found.values]
         )
     feature = Feature(name, "nominal", tuple(found.values))
-    if column.kind in ("nominal", "string") and found.values == list(column.codes):
+    if column.kind == "string":
         return feature, None
     return feature, np.where(found.codes < 0, nan, found.codes)
 
