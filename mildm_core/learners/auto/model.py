@@ -10,15 +10,14 @@ from mildm_core.bags import Bags
 from mildm_core.estimator import BagClassifier, shares
 from mildm_core.learners.auto.blend import blend
 from mildm_core.learners.auto.panel import Panel
-from mildm_core.learners.auto.sampling import in_standard_order, thinned
+from mildm_core.learners.auto.sampling import in_standard_order
 from mildm_core.learners.auto.scales import SCALES, UnitScale
 from mildm_core.learners.auto.witness import Witness
 from mildm_core.numerics import Floats, Ints
 from mildm_core.parallel import one_blas_thread
 from mildm_core.progress import step
 
-SCALE_INSTANCES = 20_000
-"""The most instances from which the features' scales are taken."""
+_VIEWS = "distances matches mind summary"
 
 
 class Auto(BagClassifier):
@@ -30,9 +29,9 @@ class Auto(BagClassifier):
     def _candidates(self) -> dict[str, list[Any]]:
         """The groups of models to try on each scaling of the features."""
         return {
-            "spread": [Panel("distances matches coverage summary"), Witness()],
-            "range": [Panel("distances matches coverage"), Witness(curved=True)],
-            "rank": [Panel("distances matches coverage summary")],
+            "spread": [Witness()],
+            "range": [Panel(_VIEWS), Witness(curved=True)],
+            "rank": [Panel(_VIEWS)],
         }
 
     def _fit(self, bags: Bags, y: Ints) -> None:
@@ -45,10 +44,9 @@ class Auto(BagClassifier):
         held_out = []
         with one_blas_thread():
             bags = in_standard_order(bags)
-            sample = thinned(bags, SCALE_INSTANCES).instances
             for index, (kind, groups) in enumerate(self.groups_.items()):
                 with step(index, len(self.groups_)):
-                    self.scales_[kind] = UnitScale(kind).fit(sample)
+                    self.scales_[kind] = UnitScale(kind).fit(bags.instances)
                     scaled = self._scaled(bags, kind)
                     held_out += [group.learn(scaled, y, targets) for group in groups]
         self._blend(np.concatenate(held_out), members)

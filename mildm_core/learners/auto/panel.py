@@ -13,7 +13,7 @@ from mildm_core.numerics import Floats, Ints, Matrix, blocks
 from mildm_core.progress import checkpoint
 
 REFERENCE_BAGS = 400
-REFERENCE_INSTANCES = 4000
+REFERENCE_INSTANCES = 1000
 BLOCK = 1000
 """The most bags that are described at once."""
 

@@ -22,7 +22,10 @@ def whitening(kernel: Floats) -> Floats:
 
 
 class DistanceRidge(Estimator):
-    """Learns targets from squared distances to reference bags: linearly, or `curved` (Gaussian)."""
+    """Learns targets from squared distances d² to reference bags.
+
+    Once centred, −d² is the linear kernel. The `curved` one is −d, which needs no width.
+    """
 
     def __init__(self, curved: bool = False) -> None:
         self.curved = curved
@@ -30,7 +33,7 @@ class DistanceRidge(Estimator):
     def learn(self, distances: Floats, references: Ints, targets: Floats) -> Floats:
         """Fit centred targets of shape (n_bags, n_targets); return their leave-one-out scores."""
         count = len(targets)
-        self.sharpness_ = float(reciprocal(distances.mean()))
+        self.unit_ = float(reciprocal(distances.mean()))
         kernel = self._kernel(distances)
         among = kernel[references]
         basis = whitening(among - among.mean(axis=0))
@@ -55,8 +58,7 @@ class DistanceRidge(Estimator):
         return self._kernel(distances) @ self.weights_ + self.intercept_
 
     def _kernel(self, distances: Floats) -> Floats:
-        kernel = distances * -self.sharpness_
+        kernel = distances * self.unit_
         if self.curved:
-            np.exp(kernel, out=kernel)
-        kernel -= kernel.mean(axis=1, keepdims=True)
-        return kernel
+            np.sqrt(kernel, out=kernel)
+        return np.subtract(kernel.mean(axis=1, keepdims=True), kernel, out=kernel)

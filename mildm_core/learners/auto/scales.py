@@ -28,6 +28,9 @@ SCALES = {
 SPARSE_BELOW = 0.05
 """The share of non-zero values under which sparse storage is quicker. It changes no result."""
 
+KNOTS = 128
+"""The most values of a feature that ranks are counted against."""
+
 
 class UnitScale(Estimator):
     """Divides each feature by its "spread" or "range", or replaces its values by their "rank"."""
@@ -38,44 +41,58 @@ class UnitScale(Estimator):
     def fit(self, instances: Matrix) -> Self:
         self.sparse_ = bool((instances != 0).sum() < SPARSE_BELOW * np.prod(instances.shape))
         instances = self._stored(instances)
+        self.low_, self.span_ = column_range(instances)
         if self.kind == "rank":
             self._fit_ranks(instances)
         elif self.kind == "range":
-            self.shift_, span = column_range(instances)
-            self.factor_ = reciprocal(span)
+            self.factor_ = reciprocal(self.span_)
         else:
-            self.shift_, variance = column_moments(instances)
-            self.factor_ = reciprocal(np.sqrt(variance))
+            self.factor_ = reciprocal(np.sqrt(column_moments(instances)[1]))
         return self
 
     def transform(self, instances: Matrix) -> Matrix:
         instances = self._stored(instances)
         if self.kind == "rank":
             return self._ranks(instances)
-        return rescale(instances, self.shift_, self.factor_)
+        # A feature that hardly varied in training must not swamp the others in a new bag.
+        low, high = self.low_, self.low_ + self.span_
+        if self.sparse_:
+            instances = instances.copy()
+            instances.data = instances.data.clip(low[instances.indices], high[instances.indices])
+        else:
+            instances = instances.clip(low, high)
+        return rescale(instances, self.low_, self.factor_)
 
     def _stored(self, instances: Matrix) -> Matrix:
         return sparse.csr_array(instances) if self.sparse_ else dense(instances)
 
     def _fit_ranks(self, instances: Matrix) -> None:
-        """Each feature's distinct values and their mid-ranks, end to end in two arrays."""
-        count = instances.shape[0]
-        varies = column_range(instances)[1] > 0
-        knots, ranks = [], []
-        for values, used in zip(_columns(instances)[1], varies, strict=True):
-            checkpoint()
-            distinct, middle = _mid_ranks(values, count) if used else (np.zeros(1), np.zeros(1))
-            knots.append(distinct)
-            ranks.append(middle)
-        self.knots_, self.ranks_ = np.concatenate(knots), np.concatenate(ranks)
+        """Keep evenly spaced quantiles of each feature's non-zero values, end to end."""
+        knots, counts = [], []
+        for values, used in zip(_columns(instances)[1], self.span_ > 0, strict=True):
+            ordered = values[values != 0] if used else values[:0]
+            ordered.sort()
+            stride = len(ordered) // KNOTS + 1
+            knots.append(ordered[stride // 2 :: stride])
+            counts.append(len(ordered))
+        self.knots_ = np.concatenate(knots)
         self.starts_ = np.cumsum([0, *map(len, knots)])
+        self.filled_ = np.array(counts) / instances.shape[0]
 
     def _ranks(self, instances: Matrix) -> Matrix:
+        """Mid-ranks, counted from that of 0 so that zeros stay zeros."""
         ranked, columns = _columns(instances)
-        for values, (start, stop) in zip(columns, pairwise(self.starts_.tolist()), strict=True):
-            if len(values):
+        spans = pairwise(self.starts_.tolist())
+        for values, (start, stop), filled in zip(
+            columns, spans, self.filled_.tolist(), strict=True
+        ):
+            if start == stop:
+                values[:] = 0
+            elif len(values):
                 checkpoint()
-                values[:] = np.interp(values, self.knots_[start:stop], self.ranks_[start:stop])
+                place = self.knots_[start:stop].searchsorted
+                passed = place(values) + place(values, "right") - 2 * place(0.0)
+                values[:] = passed * (filled / (stop - start)) + np.sign(values) * (1 - filled)
         return ranked.tocsr() if self.sparse_ else np.ascontiguousarray(ranked)
 
 
@@ -86,12 +103,3 @@ def _columns(instances: Matrix) -> tuple[Matrix, list[Floats]]:
         return copy, [copy.data[start:stop] for start, stop in pairwise(copy.indptr.tolist())]
     copy = np.array(instances, order="F")
     return copy, list(copy.T)
-
-
-def _mid_ranks(values: Floats, count: int) -> tuple[Floats, Floats]:
-    """For `count` values, of which the missing are 0. Ranks start from 0's, so zeros stay zeros."""
-    unstored = count - len(values)
-    distinct, repeats = np.unique(np.append(values, 0) if unstored else values, return_counts=True)
-    repeats[distinct == 0] += max(unstored - 1, 0)
-    ranks = (np.cumsum(repeats) - repeats / 2) / count
-    return distinct, ranks - np.interp(0, distinct, ranks)

@@ -22,9 +22,9 @@ MOST_VALUES = 2**25
 """There are fewer landmarks where instances × landmarks would exceed this."""
 
 SHARPNESS = 1.5
-HARDNESS = 2.0  # β
-PENALTY = 0.003
-STEPS, STEP_SIZE, MOMENTUM = 50, 1.5, 0.85
+HARDNESS = 4.0  # β
+PENALTY = 0.001
+STEPS, STEP_SIZE, MOMENTUM = 50, 3.0, 0.85
 
 
 def _soft_maximum(scores: Floats, bags: Bags) -> tuple[Floats, Floats]:
@@ -47,16 +47,23 @@ def _descend(bags: Bags, member: Floats, used: Floats) -> tuple[Floats, Floats]:
     )
     weights = np.zeros((bags.n_features, member.shape[1]))
     velocity, bias = np.zeros_like(weights), np.zeros(member.shape[1])
+    pace, last_loss = np.full(len(bias), STEP_SIZE), np.full(len(bias), np.inf)
     for _ in range(STEPS):
         checkpoint()
         attention = features @ (HARDNESS * weights)
         pooled, total = _soft_maximum(attention, bags)
-        error = share * (expit(pooled - (share * pooled).sum(axis=0) + bias) - member)
+        margins = pooled - (share * pooled).sum(axis=0) + bias
+        loss = (share * (np.logaddexp(0, margins) - member * margins)).sum(axis=0)
+        # Steps that keep overshooting would let rounding errors grow until they changed the model.
+        overshot, last_loss = loss > 1.01 * last_loss, loss
+        pace[overshot] /= 2
+        velocity[:, overshot] = 0
+        error = share * (expit(margins) - member)
         bias -= 3 * error.sum(axis=0)
         error -= share * error.sum(axis=0)
         attention *= np.repeat(error / total, bags.sizes, axis=0)
         velocity *= MOMENTUM
-        velocity -= STEP_SIZE * (unit * (attention.T @ features).T + PENALTY * weights)
+        velocity -= pace * (unit * (attention.T @ features).T + PENALTY * weights)
         weights += velocity
     return weights, bias - (share * _pooled(bags, weights)).sum(axis=0)
 
