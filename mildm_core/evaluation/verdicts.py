@@ -46,7 +46,8 @@ def _leads(comparison: Comparison) -> list[str]:
         names = name_some([pair.worse.name for pair in clear], 3)
         sentences.append(f"It is clearly ahead of {names} ({p.replace('=', '≤', len(clear) - 1)}).")
     if close := [pair for pair in pairs if not pair.significant]:
-        p = p_text(min(pair.adjusted_p for pair in close)).replace("=", "≥", len(close) - 1)
+        least = min(pair.adjusted_p for pair in close)
+        p = p_text(least).replace("=", "≥" if len(close) > 1 and least < 1 else "=")
         names = name_some([pair.worse.name for pair in close], 3)
         tied = all(pair.difference < 1e-12 for pair in close)
         sentences.append(

@@ -16,9 +16,9 @@ from mildm_core.progress import checkpoint
 from mildm_core.reporting import tables
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot, Section
 from mildm_core.reporting.methods_text import methods_blocks, uses_seed
-from mildm_core.reporting.tables import OPTIMISTIC, Seconds, Table, cell_text
+from mildm_core.reporting.tables import OPTIMISTIC, Table
 
-UNFINISHED = "This run was cancelled before it finished. Only what had finished is reported."
+UNFINISHED = "This run was cancelled, or had not ended yet. Only what had finished is reported."
 
 _MOST_PAIRS = 28
 _MOST_CURVES = 15
@@ -51,7 +51,7 @@ def report_of(result: Result, in_full: bool = False) -> Document:
     started = result.started[:16].replace("T", " at ")
     return Document(
         f"MILDM report: {subject}" if subject else "MILDM report",
-        f"Run on {started}, in {cell_text(Seconds(result.seconds))}" if started else "",
+        f"Run on {started}, in {result.seconds:,.1f} s" if started else "",
         [section for section in sections if section.blocks],
     )
 
@@ -70,7 +70,16 @@ def _summary(result: Result) -> Iterator[Block]:
             "expect it to do a little less well on new bags."
         )
     yield from _items("Failures", list(map(str, result.failures)))
+    yield from _items("Not finished", list(_unfinished(result)))
     yield from _items("Warnings", list(_warnings(result)))
+
+
+def _unfinished(result: Result) -> Iterator[str]:
+    ended = {(each.dataset, each.method, each.classifier) for each in result.failures}
+    ended |= {(row.trial.name, row.method, row.classifier) for row in result.rows}
+    for trial in result.trials:
+        if names := [job.name for job in result.settings.jobs() if (trial.name, *job) not in ended]:
+            yield f"On {trial.name}: {', '.join(names)}."
 
 
 def _warnings(result: Result) -> Iterator[str]:
@@ -82,7 +91,7 @@ def _warnings(result: Result) -> Iterator[str]:
         for row in result.rows_of(trial):
             for text in row.notes:
                 owners.setdefault(text, []).append(row.name)
-        yield from (f"{prefix}{text} ({', '.join(names)})" for text, names in owners.items())
+        yield from (f"{prefix}{', '.join(names)}: {text}" for text, names in owners.items())
 
 
 def _data(trials: Sequence[Trial]) -> Iterator[Block]:

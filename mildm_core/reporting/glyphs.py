@@ -39,7 +39,11 @@ def plot_fonts() -> tuple[str, ...]:
 
 
 @cache
-def characters_of(family: str) -> frozenset[int]:
+def _characters_of(family: str) -> frozenset[int]:
     from matplotlib.font_manager import FontProperties, findfont, get_font
 
     return frozenset(get_font(findfont(FontProperties(family=[family]))).get_charmap())
+
+
+def has_font(character: str) -> bool:
+    return any(ord(character) in _characters_of(family) for family in plot_fonts())

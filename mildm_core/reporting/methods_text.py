@@ -83,7 +83,7 @@ def _protocol(result: Result) -> Iterator[str]:
     ways = "; ".join(scheme + _on(names, len(result.trials)) for scheme, names in schemes.items())
     yield f"Performance was estimated by {ways}."
     if uses_seed(result):
-        yield f"Bags were assigned whole and at random, from seed {settings.seed}."
+        yield f"Whole bags were assigned at random, stratified by class, from seed {settings.seed}."
     if len(settings.jobs()) > 1:
         yield "Every method was trained and tested on the same bags."
     yield "Whatever a method fits, scales or chooses came from its training bags alone."

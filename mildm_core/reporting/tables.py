@@ -206,7 +206,7 @@ def times_table(rows: Sequence[Row]) -> Table:
     caption = (
         "Time for one fold, on average. Shared work, such as the table of distances, is done once "
         "for many folds and methods. Each method that needs it is charged all of it, divided by "
-        "the number of folds, so the totals add up to more than the run took."
+        "the number of folds, so totals can add up to more than the run took."
     )
     cells = [list(map(Seconds, (*times, sum(times)))) for times in own]
     return _by_method("Times", rows, ("Training", "Testing", "Shared", "Total"), cells, caption)

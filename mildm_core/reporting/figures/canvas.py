@@ -10,12 +10,13 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from mildm_core.io.atomic import writing
 from mildm_core.io.exporting import checked_suffix
 from mildm_core.reporting.figures.themes import Theme
-from mildm_core.reporting.glyphs import characters_of, plot_fonts, shortened, spelled
+from mildm_core.reporting.glyphs import has_font, plot_fonts, shortened, spelled
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -27,16 +28,27 @@ NO_CLASS = "The test bags lack a class that this plot needs."
 
 _LEGEND_ROWS, _MOST_IN_LEGEND = 26, 52
 _MOST_BELOW = 72
+_POINTS_AROUND_ROWS = 75
 
 
 def plain(text: str, most: int = 28) -> str:
     """Text that is short enough, can be drawn, and is not taken for a formula."""
-    text = spelled(text, lambda c: any(ord(c) in characters_of(font) for font in plot_fonts()))
-    return shortened(text, most).replace("$", r"\$")
+    return shortened(spelled(text, has_font), most).replace("$", r"\$")
 
 
 def lettering(theme: Theme, size: float = 9) -> dict[str, Any]:
     return {"color": theme.text, "fontsize": size, "fontfamily": list(plot_fonts())}
+
+
+class _NamedRowsLayout(ConstrainedLayoutEngine):
+    """Shrinks the names down the y axis until they fit, whatever height a window gives them."""
+
+    def execute(self, fig: Figure) -> Any:
+        room = fig.get_figheight() * 72 - _POINTS_AROUND_ROWS
+        for axes in fig.axes:
+            size = room / max(len(axes.get_yticks()), 1) / 1.1
+            axes.tick_params(axis="y", labelsize=min(max(size, 2), 8.5))
+        return super().execute(fig)
 
 
 def new_figure(
@@ -61,11 +73,11 @@ def describe(axes: Axes, theme: Theme, title: str = "", x: str = "", y: str = ""
     axes.set_ylabel(y, **lettering(theme))
 
 
-def name_rows(axes: Axes, theme: Theme, names: Sequence[str]) -> None:
-    """Label the y axis with names, from the top down, small enough to fit the least height."""
-    size = min(8.5, 240 / max(len(names), 1))
-    axes.set_yticks(range(len(names)), [plain(name) for name in names], **lettering(theme, size))
-    axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
+def name_rows(figure: Figure, axes: Axes, theme: Theme, names: Sequence[str]) -> None:
+    """Label the y axis with names, from the top down."""
+    figure.set_layout_engine(_NamedRowsLayout())
+    axes.set_yticks(range(len(names)), [plain(name) for name in names], **lettering(theme))
+    axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(False, axis="y")
 

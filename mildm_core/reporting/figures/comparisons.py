@@ -46,7 +46,7 @@ def comparison_figure(
     axes.hlines(range(len(rows)), low, high, colour, linewidth=1.5)
     for position, (row, mean) in enumerate(zip(ranked, means, strict=True)):
         axes.plot(mean, position, "o", color=colour, ms=_dot(len(rows)), label=row.name)
-    canvas.name_rows(axes, theme, [row.name for row in ranked])
+    canvas.name_rows(figure, axes, theme, [row.name for row in ranked])
     axes.set_xlim(max(min(low.min(), guess) - 0.05, -0.02), 1.02)
     line = canvas.guide(axes, theme, (guess, -1), (guess, len(rows)))
     canvas.describe(axes, theme, METRICS[metric], spread_words(baseline.trial))
@@ -70,11 +70,11 @@ def max_average_figure(
     }
     for axes, metric in zip(panels, known, strict=True):
         ends = np.array([(s.means[metric].mean(), s.means[metric].max()) for s in swept.values()])
-        axes.hlines(range(len(swept)), *ends.T, colors=theme.muted, linewidth=1, zorder=1.5)
+        axes.hlines(range(len(swept)), ends[:, 0], ends[:, 1], theme.muted, linewidth=1, zorder=1.5)
         for position, name in enumerate(swept):
             for value, (kind, style) in zip(ends[position], styles.items(), strict=True):
                 axes.plot(value, position, label=f"{name}: {kind.lower()}", **style)
-        canvas.name_rows(axes, theme, list(swept))
+        canvas.name_rows(figure, axes, theme, list(swept))
         axes.tick_params(labelleft=axes is panels[0])
         axes.set_xlim(max(ends.min() - 0.05, -0.01), min(ends.max() + 0.05, 1.01))
         axes.locator_params(axis="x", nbins=5)
@@ -92,7 +92,7 @@ def ranks_figure(ranking: Ranking, theme: Theme = LIGHT) -> Figure:
     axes.hlines(range(len(ranks)), 1, list(ranks.values()), colour, linewidth=1, alpha=0.5)
     for position, (name, rank) in enumerate(ranks.items()):
         axes.plot(rank, position, "o", color=colour, ms=_dot(len(ranks)), label=name)
-    canvas.name_rows(axes, theme, list(ranks))
+    canvas.name_rows(figure, axes, theme, list(ranks))
     axes.set_xticks(range(1, len(ranks) + 1, ceil(len(ranks) / 15)))
     axes.set_xlim(1 - 0.02 * len(ranks), 1.02 * len(ranks))
     title = f"Mean rank over {ranking.datasets} data sets ({p_text(ranking.p)})"
@@ -111,7 +111,9 @@ def confusion_figure(row: Row, theme: Theme = LIGHT) -> Figure:
     named = range(0, len(classes), ceil(len(classes) / _MOST_NAMED_CLASSES))
     names = [plain(classes[code], 18) for code in named]
     crowded = len(names) * max(map(len, names)) > 55
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    slant: dict[str, Any] = (
+        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    )
     axes.set_xticks(named, names, **canvas.lettering(theme, 8), **slant)
     axes.set_yticks(named, names, **canvas.lettering(theme, 8))
     if len(classes) <= _MOST_COUNTED_CLASSES:

@@ -61,7 +61,7 @@ def _class_curves(
         for position, (row, name) in enumerate(series):
             if len((curve := curve_of(row, name)).x):
                 label = name if by_class else row.name
-                style = theme.line(position) | {"markevery": (position * 0.037 % 0.2, 0.2)}
+                style = theme.line(position, markevery=(position * 0.037 % 0.2, 0.2))
                 style |= {"marker": ""} if len(series) == 1 else {}
                 (line,) = axes.plot(curve.x, curve.y, label=label, **style)
                 score = f" ({area} {curve.area:.3f})" if len(panels) == 1 else ""
@@ -76,12 +76,12 @@ def _class_curves(
             chance = canvas.guide(axes, theme, (0, share), (1, share))
         if len(panels) > 1:
             axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-            axes.set_title(plain(names[0], 36 // columns), y=1, **canvas.lettering(theme, 8.5))
+            axes.set_title(plain(names[0], 44 // columns), y=1, **canvas.lettering(theme, 8.5))
     if len(panels) == 1:
         subject = plain(rows[0].name) if by_class else f"class {plain(classes[0], 16)}"
         canvas.describe(all_axes[0], theme, f"{title}: {subject}", x, y)
     else:
-        which = "each class" if len(panels) == len(classes) else f"{len(panels)} classes"
+        which = "each class" if len(panels) == len(trial.classes) else f"{len(panels)} classes"
         title = f"{title}: {which} against the rest"
         figure.suptitle(title, x=0.01, ha="left", **canvas.lettering(theme, 10))
         figure.supxlabel(x, x=0.35, **canvas.lettering(theme))
@@ -112,7 +112,7 @@ def _sweeps(rows: Sequence[Row], theme: Theme, metric: str, kind: SweepKind) -> 
     for position, row in enumerate(rows):
         if (sweep := sweep_of(row, kind)) and not np.isnan(sweep.means[metric]).all():
             gap = ceil(len(sweep.values) / 10)
-            style = theme.line(position) | {"markevery": (position % gap, gap)}
+            style = theme.line(position, markevery=(position % gap, gap))
             (line,) = axes.plot(sweep.values, sweep.means[metric], label=row.name, **style)
             entries.append((line, plain(row.name)))
             at = best_point(sweep, metric)
@@ -128,10 +128,10 @@ def _sweeps(rows: Sequence[Row], theme: Theme, metric: str, kind: SweepKind) -> 
 
 
 def _sweep_axis(axes: Axes, theme: Theme, metric: str, kind: SweepKind) -> None:
-    low, high = axes.get_ylim()
-    if high - low < _LEAST_SPAN:  # a closer view would make noise look like a finding
-        high = min((low + high + _LEAST_SPAN) / 2, 1.005)
-        axes.set_ylim(high - _LEAST_SPAN, high)
+    low, high = axes.dataLim.intervaly
+    span = 1.12 * max(high - low, _LEAST_SPAN)  # a closer view would make noise look like a finding
+    top = min((low + high + span) / 2, 1 + 0.05 * span)
+    axes.set_ylim(top - span, top)
     if kind == "pool":
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         canvas.describe(axes, theme, f"{metric} by pool size", "Instances in the pool", metric)

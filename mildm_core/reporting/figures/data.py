@@ -60,7 +60,7 @@ def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Fig
     axes.bar_label(bars, labels, padding=3, **canvas.lettering(theme, 8))
     axes.margins(x=0.25)
     axes.xaxis.set_major_locator(_whole_numbers())
-    canvas.name_rows(axes, theme, names)
+    canvas.name_rows(figure, axes, theme, names)
     rest = f" (the first {len(names)} of {len(counts):,})" if len(counts) > len(names) else ""
     canvas.describe(axes, theme, f"Class balance{rest}", "Bags")
     return figure
@@ -83,7 +83,7 @@ def scatter_figure(
         size = 5.5 if len(own) < 400 else 3
         for position, label in enumerate(labels):
             if (members := own == label).any():
-                style = theme.point(position) | {"linestyle": "", "markeredgewidth": 0}
+                style = theme.point(position, linestyle="", markeredgewidth=0)
                 axes.plot(*picture.points[members].T, ms=size, alpha=0.7, label=label, **style)
                 entries[position] = Line2D([], [], **style), plain(label, 18)
         axes.tick_params(labelleft=False, labelbottom=False, length=0)  # the units mean nothing

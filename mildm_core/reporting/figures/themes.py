@@ -17,16 +17,17 @@ class Theme:
     grid: str
     colours: tuple[str, ...]
 
-    def point(self, position: int) -> dict[str, Any]:
+    def point(self, position: int, **more: Any) -> dict[str, Any]:
         """Seven colours and eight markers give 56 different pairs."""
         return {
             "color": self.colours[position % len(self.colours)],
             "marker": _MARKERS[position % len(_MARKERS)],
+            **more,
         }
 
-    def line(self, position: int) -> dict[str, Any]:
+    def line(self, position: int, **more: Any) -> dict[str, Any]:
         dashes = _DASHES[position // len(self.colours) % len(_DASHES)]
-        return self.point(position) | {"linestyle": dashes, "linewidth": 1.5, "markersize": 4.5}
+        return self.point(position, linestyle=dashes, linewidth=1.5, markersize=4.5, **more)
 
 
 LIGHT = Theme(

@@ -18,11 +18,11 @@ from mildm_core.reporting.tables import Table
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=18mm]{geometry}
 \usepackage{array,booktabs,longtable} % all that a copied table needs
+\usepackage[font=small,labelfont=bf,skip=5pt]{caption}
 \usepackage{float}
 \floatplacement{table}{H}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{5pt}
-\setlength{\belowcaptionskip}{5pt}
 \setlength{\LTcapwidth}{\textwidth}
 \sloppy
 \begin{document}"""
@@ -53,9 +53,9 @@ _ACCENTS = dict(
 @cache
 def _command(character: str) -> str | None:
     """How LaTeX's standard fonts write a character that is not simply typed."""
-    letter, *marks = normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = normalize("NFD", character)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return _SYMBOLS.get(character)
 
 
@@ -104,7 +104,7 @@ def _table(table: Table) -> Iterator[str]:
             yield from (r"\end{tabular}", r"\end{table}")
         else:
             yield rf"{{{small}\begin{{longtable}}{{{types}}}"
-            yield rf"\caption{{\normalsize {caption}}} \\"
+            yield rf"\caption{{{caption}}} \\"
             yield from (*head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule", r"\endfoot")
             yield from (*rows, r"\end{longtable}}")
         caption = escaped(f"{table.title}, continued.")

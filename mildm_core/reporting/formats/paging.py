@@ -11,7 +11,7 @@ PADDING = 4
 
 SPELLED = "Letters that the fonts lack are spelled here in Latin ones. Use the files' own names."
 
-_NARROWEST_TEXT, _WIDEST_HEADING = 95, 75
+_NARROWEST_TEXT, _WIDEST_HEADING = 95, 120
 # No row may be taller than a page.
 _MOST_IN_CELL, _MOST_IN_HEADING = 300, 60
 

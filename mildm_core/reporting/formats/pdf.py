@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
-from reportlab import platypus
+from reportlab import platypus, rl_config
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
@@ -23,6 +23,8 @@ from mildm_core.reporting.formats.pdf_text import BOLD, MONO, REGULAR, markup
 from mildm_core.reporting.formats.plots import drawn
 from mildm_core.reporting.glyphs import one_line, shortened
 from mildm_core.reporting.tables import Table
+
+rl_config.useA85 = False  # spelling pictures out in ASCII takes a third of the time, and more room
 
 _MARGIN = 50
 _ROOM = A4[0] - 2 * _MARGIN

@@ -11,7 +11,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 
-from mildm_core.reporting.glyphs import spelled
+from mildm_core.reporting.glyphs import has_font, spelled
 
 REGULAR, BOLD, MONO = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono"
 
@@ -21,7 +21,10 @@ _READERS_FONTS = {
     "euc_kr": "HYGothic-Medium",
     "gbk": "STSong-Light",
 }
-"""PDF readers supply these East Asian fonts, each of which covers a national character set."""
+"""East Asian fonts, by the character set that each covers.
+
+PDF readers stand in one of the computer's own for them, so they are used only where there is one.
+"""
 
 
 @cache
@@ -39,7 +42,7 @@ def _font_for(character: str, font: str) -> str | None:
         if ord(character) in pdfmetrics.getFont(name).face.charToGlyph:
             return name
     for encoding, name in _READERS_FONTS.items():
-        if character.encode(encoding, "ignore"):
+        if character.encode(encoding, "ignore") and has_font(character):
             pdfmetrics.registerFont(UnicodeCIDFont(name))
             return name
     return None

@@ -1,0 +1,125 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics
+
+from mildm_core import compare, rank_methods
+from mildm_core.evaluation.results import Spread
+from mildm_core.reporting import tables
+from mildm_core.reporting.tables import Plain, PValue, Seconds, Table, cell_text, flat, sort_key
+from tests.reporting.samples import by_fold
+
+
+def column(table, name):
+    return [row[table.header.index(name)] for row in table.rows]
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        (Spread(0.91249, 0.05, 10), "0.912 ± 0.050"),
+        (Spread(0.5, 0.0, 1), "0.500"),
+        (Spread(np.nan, np.nan, 10), "–"),
+        (None, "–"),
+        (np.int64(12345), "12,345"),
+        (PValue(0.0004), "< 0.001"),
+        (PValue(0.049), "0.049"),
+        (Seconds(0.0123), "12.30 ms"),
+        (Seconds(61), "61.00 s"),
+        (Plain(0.03125), "0.03125"),
+        ("007", "007"),
+    ],
+)
+def test_cell_text(cell, text):
+    assert cell_text(cell) == text
+
+
+def test_cells_of_any_kind_sort_together():
+    ordered = [np.nan, Spread(0.2, 0.9, 3), 0.5, "9", "10", "a", "B"]
+    assert sorted(ordered[::-1], key=sort_key) == ordered
+
+
+def test_a_spreadsheet_gets_deviations_only_where_there_are_some():
+    rows = [("a", Spread(0.5, 0.25, 4), Spread(1.0, 0, 1), Seconds(2)), ("b", None, None, None)]
+    header, lines = flat(Table("", ("Name", "AUC", "Recall", "Time"), rows))
+    assert header == ["Name", "AUC", "AUC deviation", "Recall", "Time (s)"]
+    assert lines == [["a", 0.5, 0.25, 1.0, 2.0], ["b", None, None, None, None]]
+
+
+@pytest.mark.parametrize(
+    ("name", "measure"),
+    [
+        ("F-measure", lambda y, said, _: metrics.f1_score(y, said)),
+        ("AUC", lambda y, _, scores: metrics.roc_auc_score(y, scores[:, 1])),
+        ("Balanced accuracy", lambda y, said, _: metrics.balanced_accuracy_score(y, said)),
+    ],
+)
+def test_results_match_scikit_learn(usual, name, measure):
+    table = tables.results_table(usual)
+    assert column(table, "Method") == ["aMILLDM + ib1", "pMILGDM + ib1", "Majority class"]
+    for cell, row in zip(column(table, name), tables.listed_rows(usual), strict=True):
+        values = by_fold(row, measure)
+        assert cell == pytest.approx((values.mean(), values.std(ddof=1), 8))
+
+
+def test_a_missing_class_gives_a_dash_and_one_split_no_deviation(one_class_tested):
+    table = tables.results_table(one_class_tested)
+    assert cell_text(column(table, "AUC")[0]) == "–"
+    assert "dash" in table.caption
+    assert not any("±" in cell_text(cell) for row in table.rows for cell in row)
+
+
+def test_significance_is_the_corrected_t_test(usual):
+    first, second = (
+        by_fold(row, lambda y, said, _: metrics.balanced_accuracy_score(y, said))
+        for row in usual.rows
+    )
+    differences = first - second
+    t = differences.mean() / np.sqrt((1 / 8 + 1 / 3) * differences.var(ddof=1))
+    ((ahead, _, difference, p, _, _),) = tables.significance_table(compare(usual)).rows
+    assert ahead == usual.rows[int(t < 0)].name
+    assert (difference, p) == pytest.approx((abs(differences.mean()), 2 * stats.t.sf(abs(t), 7)))
+
+
+def test_mean_ranks_follow_from_the_overview(several):
+    *methods, _ = tables.overview_table(several, "auc").rows
+    means = np.array([[cell.mean for cell in row[1:]] for row in methods]).round(12)
+    ranks = stats.rankdata(-means, axis=0).mean(axis=1)
+    expected = {row[0]: rank for row, rank in zip(methods, ranks, strict=True)}
+    assert dict(tables.ranks_table(rank_methods(several, "auc")).rows) == pytest.approx(expected)
+
+
+def test_confusion_and_outcomes_count_the_same_mistakes(usual):
+    row = usual.rows[0]
+    counts = metrics.confusion_matrix(row.trial.actual, row.predicted)
+    assert tables.confusion_table(row).rows == [("no", *counts[0]), ("yes", *counts[1])]
+    assert sum(column(tables.outcomes_table(row), "Times wrong")) == counts[0, 1] + counts[1, 0] > 0
+
+
+def test_each_class_has_its_auc(odd):
+    table, row = tables.class_auc_table(odd.rows), odd.rows[1]
+    for code, name in enumerate(row.trial.classes):
+        areas = by_fold(row, lambda y, _, s, c=code: metrics.roc_auc_score(y == c, s[:, c]))
+        assert column(table, name)[1] == pytest.approx(areas.mean())
+
+
+def test_data_and_sweep_tables(usual):
+    line = "two classes", 40, 119, 5, "2 to 4, median 3", "no: 20, yes: 20", "yes"
+    assert tables.data_table(usual.trials).rows == [line]
+    points = tables.sweep_points_table(usual.rows[:1], "sigma")
+    areas = dict(zip(column(points, "Relative σ²"), column(points, "AUC"), strict=True))
+    ((_, as_run, average, best, at),) = tables.sweep_table(usual.rows[:1], "sigma", "auc").rows
+    assert as_run == pytest.approx(areas[32])
+    assert average == pytest.approx(np.mean(list(areas.values())))
+    assert best == areas[at] == pytest.approx(max(areas.values()))
+
+
+def test_tables_and_spreadsheets_import_no_heavy_library():
+    code = (
+        "import sys, mildm_core.reporting.formats.sheets, mildm_core.reporting.formats.latex;"
+        "print({'matplotlib', 'sklearn', 'reportlab', 'PySide6'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
