@@ -87,10 +87,10 @@ class Grid:
         columns: list[Column] = []
         seen: Counter[tuple[str, bool]] = Counter()
         for position, cell in enumerate(header, 1):
-            is_feature = cells.is_verbatim(cell) and not cell.endswith(cells.VERBATIM)
-            name = cells.as_text(cell) or cells.trimmed(cell)
+            name = cells.trimmed(cell) if (text := cells.as_text(cell)) is None else text
+            is_feature = cell == cells.marked(name)
             seen[name, is_feature] += 1
-            if not name:
+            if not name and not is_feature:
                 columns.append(Column(f"column {position}", doubt="it has no name"))
             else:
                 copy = f" ({seen[name, is_feature]})" * (seen[name, is_feature] > 1)
@@ -111,9 +111,12 @@ class Grid:
             found = {row[position] for row in data if position < len(row)}
             numbers = {cell.strip() for cell in found if cells.is_number(cell)}
             has_words = any(cells.as_number(cell) is None for cell in found - numbers)
-            may_name = (position < 2 or naming.hint(column.name)) and all(map(str.isdigit, numbers))
-            if column in edges or naming.hint(column.name):
-                may_name = may_name or any(map(_is_spelled_like_a_name, numbers))
+            hint = naming.hint(column.name)
+            may_name = (
+                hint not in ("", "outcome", "instance")
+                or (position < 2 and hint != "instance" and all(map(str.isdigit, numbers)))
+                or ((hint or column in edges) and any(map(_is_spelled_like_a_name, numbers)))
+            )
             if may_name or has_words or not numbers or column in asked:
                 column.kind = "cells"
 

@@ -104,9 +104,8 @@ def bag_to_predict(table: Table, free: list[Column], hint: Column | None) -> Col
 
 def guess_id(table: Table, free: list[Column]) -> Column | None:
     """The column that names the bags, in a table with a row for each bag."""
-    for hint in naming.ID_HINTS:
-        if named := _hinted(free, hint):
-            return max(named, key=lambda column: table.categories(column).distinct())
+    if named := _hinted(free, "bag") or _hinted(free, "id") + _hinted(free, "thing"):
+        return max(named, key=lambda column: table.categories(column).distinct())
     texts = [column for column in free if column.is_coded]
     for column in _hinted(texts, "", "instance"):
         distinct = table.categories(column).distinct()

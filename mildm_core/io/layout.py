@@ -45,6 +45,8 @@ def find_layout(rows: list[list[str]]) -> Layout:
         raise DataError("It holds no table. Export or save the data again.")
     numeric, width = _numeric_positions(rows), _usual_width(rows)
 
+    above: list[int] = []
+
     def words_and_numbers(row: list[str]) -> tuple[int, int]:
         found = [row[position] for position in numeric if position < len(row)]
         numbers = sum(map(cells.resembles_number, found))
@@ -67,11 +69,11 @@ def find_layout(rows: list[list[str]]) -> Layout:
         row = rows[position]
         words, numbers = words_and_numbers(row)
         if words > numbers or not numeric:
-            return bool(own_words(position)) or names_roles(row) or words > 1
+            return bool(own_words(position)) or words > 1 or (names_roles(row) and not above)
         # Columns may be numbered, or named after wavelengths.
         if len(row) > 3 and row[-3:] == [str(len(row) - back) for back in (3, 2, 1)]:
             return row[0] in ("0", "") and row[1] in ("1", "0")
-        return names_roles(row) and names_roles(own_words(position))
+        return not above and names_roles(row) and names_roles(own_words(position))
 
     def is_units(position: int) -> bool:
         words, numbers = words_and_numbers(rows[position])
@@ -81,7 +83,6 @@ def find_layout(rows: list[list[str]]) -> Layout:
     # Details of an export, such as "Year,2024", may come before a header that fills every column.
     full = next((p for p, row in enumerate(rows) if filled(row) >= width), 0)
     first = full if names_roles(rows[full]) and is_header(full) else 0
-    above: list[int] = []
     start = len(rows)
     for position in range(first, min(len(rows), first + _MOST_ROWS_ABOVE)):
         if filled(rows[position]) <= max(1, width / 2) and not above:
@@ -92,6 +93,9 @@ def find_layout(rows: list[list[str]]) -> Layout:
             start = position
             break
         above.append(position)
+        if names_roles(row := rows[position]):
+            # From here on, a word among ids or labels is no sign of a heading.
+            numeric = [p for p in numeric if p >= len(row) or not names_roles([row[p]])]
     if not above:
         return Layout(None, 0 if start == len(rows) else start)
     # Of a row of group names, the names and a row of units, the names are the most varied.

@@ -129,14 +129,15 @@ def _instances(bag: Matrix, writers: list[Callable[[float], str]], is_plain: boo
 def _verbatim(
     texts: Sequence[str],
     key: Callable[[str], Hashable],
-    also: Callable[[str], object] = str.isspace,
+    also: Callable[[str], object] = cells.says_no_number,
 ) -> list[str]:
     """Mark each text that reading would otherwise trim, merge with another or misunderstand."""
     uses = Counter(map(key, set(texts)))
 
     def is_at_risk(text: str) -> object:
         is_remark = text.startswith(("#", "%", "```")) or cells.TOTAL.fullmatch(text)
-        return cells.as_text(text) != text or uses[key(text)] > 1 or is_remark or also(text)
+        is_changed = cells.as_text(text) != text or uses[key(text)] > 1
+        return is_changed or is_remark or also(text)
 
     return [Marked(cells.marked(text)) if is_at_risk(text) else text for text in texts]
 
@@ -178,7 +179,7 @@ def _feature_names(dataset: Dataset, spellings: dict[int, list[str]]) -> list[st
         )
 
     return [
-        Marked(cells.VERBATIM + column.name) if is_at_risk(position, column) else column.name
+        Marked(cells.marked(column.name)) if is_at_risk(position, column) else column.name
         for position, column in enumerate(columns)
     ]
 
@@ -202,7 +203,7 @@ def _as_table(dataset: Dataset) -> tuple[list[str], Iterator[list[Any]]]:
     names = [_verbatim(_unique_ids(dataset.ids), cells.folded)]
     names += [_verbatim(dataset.groups, cells.folded)] if dataset.groups else []
     labels = dict[Any, str](
-        zip(dataset.classes, _verbatim(dataset.classes, label_key), strict=True)
+        zip(dataset.classes, _verbatim(dataset.classes, label_key, str.isspace), strict=True)
     )
 
     def rows() -> Iterator[list[Any]]:

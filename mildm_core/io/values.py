@@ -22,7 +22,7 @@ def holds_fractions(table: Table, column: Column) -> bool:
     if column.is_coded:
         return False
     values = table.values(column)
-    return bool((np.abs(values - np.round(values)) > 0).any())
+    return bool((values > np.floor(values)).any())
 
 
 def respelled(table: Table, column: Column, key: Callable[[str], Hashable]) -> Categories:

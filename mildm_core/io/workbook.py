@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from datetime import date, time, timedelta
+from functools import partial
 from itertools import islice
 from threading import Thread
 from typing import Any
@@ -94,7 +95,7 @@ def _sheet(request: Request) -> Any:
             raise DataError(f"There is no sheet {shown(wanted)}. The sheets are {listed}.")
     tables = {}
     for name in names:
-        sheet = _cancellable(lambda name=name: book.get_sheet_by_name(name))  # type: ignore[misc]
+        sheet = _cancellable(partial(book.get_sheet_by_name, name, load_merged_cells=False))
         if sheet.height > 1 and sheet.width > 1:
             tables[name] = sheet
         if len(tables) > 1 and (wide := {n: s for n, s in tables.items() if s.width > 2}):
