@@ -1,0 +1,80 @@
+"""Bags, instances and a model's answers, laid out as tables for the screen. All run on workers."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import numpy as np
+
+from mildm_core.dataset import Dataset, Feature
+from mildm_core.model import Listing, Model
+from mildm_core.numerics import dense, is_sparse
+from mildm_core.reporting.tables import Cell, Plain, Table
+
+_MOST_FEATURES = 200
+_MOST_CELLS = 400_000
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def _heading(column: str) -> str:
+    return column[0].upper() + column[1:].replace("_", " ")
+
+
+def _rows(*columns: Sequence[Any]) -> list[Any]:
+    """A loop in Python, since one long call of `zip` would hold up the interface."""
+    return [cells for cells in zip(*columns, strict=True)]  # noqa: C416
+
+
+def listing_table(listing: Listing, title: str, caption: str = "") -> Table:
+    columns = (np.asarray(values).tolist() for values in listing.columns.values())
+    return Table(title, [*map(_heading, listing.header)], _rows(*columns), caption)
+
+
+def bags_table(dataset: Dataset) -> Table:
+    columns: dict[str, Any] = {"Bag": dataset.ids}
+    columns |= {"Class": dataset.labels} if dataset.classes else {}
+    columns |= {"Group": dataset.groups} if dataset.groups else {}
+    columns["Instances"] = dataset.bags.sizes.tolist()
+    return Table("Bags", list(columns), _rows(*columns.values()))
+
+
+def _cell(feature: Feature, value: float) -> Cell:
+    if value != value:
+        return None
+    if feature.kind == "date":
+        return f"{_EPOCH + timedelta(milliseconds=value):%Y-%m-%d %H:%M:%S}"
+    return feature.values[int(value)] if feature.kind == "nominal" else Plain(value)
+
+
+def instances_table(dataset: Dataset, position: int) -> Table:
+    """One bag's instances. Of sparse data, only the features that the bag uses."""
+    bag = dataset.bags[position]
+    count, width = bag.shape
+    shown = np.unique(bag.indices) if is_sparse(bag) else np.arange(width)
+    shown = shown[: min(_MOST_FEATURES, _MOST_CELLS // max(count, 1))]
+    features = [dataset.features[i] for i in shown]
+    rows = [
+        (number, *map(_cell, features, values.tolist()))
+        for number, values in enumerate(dense(bag[:, shown]), 1)
+    ]
+    caption = f"The instances of {dataset.ids[position]}"
+    caption += f", with {len(shown):,} of the {width:,} features." if len(shown) < width else "."
+    header = "Instance", *(feature.name for feature in features)
+    return Table(f"Instances of {dataset.ids[position]}", header, rows, caption)
+
+
+def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = "") -> Table:
+    """One bag's instances with their features, the most important first."""
+    name = dataset.ids[position]
+    if not dataset.bags.sizes[position]:
+        return Table(name, (), (), f"{name} has no instances.")
+    ranked = model.explain(dataset.subset([position])).of_bag(0)
+    values, numbers = instances_table(dataset, position), ranked["instance"].tolist()
+    columns = {"Instance": numbers, "Importance": ranked["importance"].tolist()}
+    if model.has_pool:
+        sources = zip(ranked["resembles_bag"], ranked["resembles_instance"], strict=True)
+        columns["Resembles"] = [f"{bag}, instance {number}" for bag, number in sources]
+    rows = [(*own, *values.rows[own[0] - 1][1:]) for own in _rows(*columns.values())]
+    towards = model.classes[1] if len(model.classes) == 2 else ranked["predicted"][0]
+    caption = f"In {name}, instance {numbers[0]} speaks most strongly for class {towards}. {remark}"
+    return Table(f"Ranked instances of {name}", [*columns, *values.header[1:]], rows, caption)

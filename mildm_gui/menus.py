@@ -1,0 +1,110 @@
+"""The menus and their shortcuts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+import resources
+from mildm_gui import preferences, theme
+from mildm_gui.steps import Step
+from mildm_gui.widgets.basics import literal
+
+if TYPE_CHECKING:
+    from mildm_gui.window import Window
+    from mildm_gui.workspace import Workspace
+
+    Use = Callable[[Workspace], object]
+
+
+def _add(menu: QMenu, text: str, keys: str, act: Callable[[], object]) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: act())
+    return action
+
+
+class Menus:
+    def __init__(self, window: Window) -> None:
+        self.window = window
+        self._conditions: dict[QAction, Use] = {}
+        bar = window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        run = bar.addMenu("&Run")
+        self._command(
+            run, "&Run the experiment", "Ctrl+R", lambda w: w.session.run(),
+            lambda w: w.session.files and not w.session.is_running,
+        )  # fmt: skip
+        self._command(
+            run, "&Label new bags", "Ctrl+L", lambda w: w.results.use_method(),
+            lambda w: w.results.focus,
+        )  # fmt: skip
+        cancel = _add(run, "&Cancel", "Esc", window.activity.cancel)
+        self._conditions[cancel] = lambda _: window.tasks.shown()
+        self._fill_view(bar.addMenu("&View"))
+        _add(bar.addMenu("&Help"), "&Help and glossary", "F1", window.show_help)
+        self.refresh()
+
+    def _command(
+        self, menu: QMenu, text: str, keys: str, use: Use, when: Use | None = None
+    ) -> None:
+        action = _add(menu, text, keys, lambda: self.window.command(use))
+        if when:
+            self._conditions[action] = when
+
+    def _fill_file(self, menu: QMenu) -> None:
+        def has_work(workspace: Workspace) -> object:
+            return workspace.session.files or workspace.session.runs
+
+        window = self.window
+        self._command(menu, "&New project", "Ctrl+N", lambda w: w.projects.start_afresh())
+        _add(menu, "&Open…", "Ctrl+O", window.choose_files)
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._fill_recent)
+        examples = menu.addMenu("Open an e&xample")
+        for example in resources.examples():
+            _add(examples, example.title, "", lambda e=example: window.offer([e.path]))  # type: ignore[misc]
+        menu.addSeparator()
+        self._command(menu, "&Save project", "Ctrl+S", lambda w: w.projects.save(), has_work)
+        self._command(
+            menu, "Save project &as…", "Ctrl+Shift+S", lambda w: w.projects.save(True), has_work
+        )
+        self._command(
+            menu, "Save &data as…", "", lambda w: w.data.save_as(), lambda w: w.session.files
+        )
+        self._command(
+            menu, "Save &model…", "", lambda w: w.predict.save_model(), lambda w: w.session.model
+        )
+        self._command(
+            menu, "&Export report…", "Ctrl+E", lambda w: w.results.export_report(),
+            lambda w: w.results.focus,
+        )  # fmt: skip
+        menu.addSeparator()
+        _add(menu, "&Quit", "Ctrl+Q", window.close)
+
+    def _fill_recent(self) -> None:
+        self.recent.clear()
+        paths = preferences.recent_files()
+        for path in paths:
+            _add(self.recent, literal(str(path)), "", lambda p=path: self.window.open([p]))  # type: ignore[misc]
+        self.recent.addSeparator()
+        _add(self.recent, "Clear the list", "", preferences.forget_files).setEnabled(bool(paths))
+
+    def _fill_view(self, menu: QMenu) -> None:
+        for step in Step:
+            keys = f"Ctrl+{step + 1}"
+            _add(menu, f"&{step.name.title()}", keys, lambda s=step: self.window.go(s))  # type: ignore[misc]
+        menu.addSeparator()
+        group = QActionGroup(menu)
+        for choice in theme.CHOICES:
+            action = _add(menu, f"{choice.title()} theme", "", lambda c=choice: theme.apply(c))  # type: ignore[misc]
+            group.addAction(action).setCheckable(True)
+            action.setChecked(choice == theme.chosen())
+
+    def refresh(self) -> None:
+        workspace = self.window.workspace
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(workspace and condition(workspace)))

@@ -1,0 +1,188 @@
+"""Step 1: what the open files hold."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFrame, QTabWidget
+
+from mildm_core import io
+from mildm_core.projection import Picture, instance_picture
+from mildm_core.reporting import figures
+from mildm_gui import listings
+from mildm_gui.exports import export
+from mildm_gui.opening import Opener
+from mildm_gui.session import Opened, Session, source_of
+from mildm_gui.steps import Step
+from mildm_gui.widgets.basics import (
+    Choice,
+    View,
+    button,
+    card,
+    column,
+    label,
+    page_layout,
+    row,
+    side_by_side,
+    term,
+)
+from mildm_gui.widgets.notices import NoteList, Notice
+from mildm_gui.widgets.plot import Plot
+from mildm_gui.widgets.table import TablePanel
+
+
+class PositiveChoice(Choice):
+    """A file's positive class, which is always shown and can always be changed."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Positive class", width=10)
+        self.opened: Opened | None = None
+        self.textActivated.connect(lambda name: session.set_positive(self.opened, name))
+
+    def show_for(self, opened: Opened) -> None:
+        self.opened, classes, positive = opened, opened.dataset.classes, opened.dataset.positive
+        self.setEnabled(positive is not None)
+        if positive is None:
+            self.offer(["each in turn" if len(classes) > 2 else "none"])
+        else:
+            self.offer(classes, classes.index(positive))
+
+
+class _Overview(View):
+    def __init__(self, page: "DataPage") -> None:
+        super().__init__()
+        self.page = page
+        self.balance = Plot(page.session, "Class balance")
+        self.sizes = Plot(page.session, "Bag sizes")
+        self.scatter = Plot(page.session, "Picture of the instances")
+        line = row(column(self.balance, self.sizes), self.scatter, margin=12, spacing=20)
+        line.setStretch(0, 2)
+        line.setStretch(1, 3)
+        self.setLayout(line)
+
+    def refresh(self) -> None:
+        dataset, about = self.page.opened
+
+        def draw(picture: Picture) -> None:
+            self.scatter.draw(
+                lambda theme: figures.scatter_figure(picture, theme, dataset.classes), [picture]
+            )
+
+        self.balance.draw(lambda theme: figures.class_balance_figure(about.classes, theme))
+        self.sizes.draw(lambda theme: figures.bag_sizes_figure(dataset.bags.sizes, theme))
+        self.scatter.say("Drawing…")
+        self.page.session.tasks.start(
+            lambda: instance_picture(dataset), draw, lambda e: self.scatter.say(str(e)), key=self
+        )
+
+
+class _Browser(View):
+    def __init__(self, page: "DataPage") -> None:
+        super().__init__()
+        self.page = page
+        self.bags = TablePanel(page.session, "Bags")
+        self.instances = TablePanel(page.session, "Instances of the chosen bag")
+        self.bags.chosen.connect(self._show_bag)
+        self.bags.loaded.connect(self.bags.choose_first)
+        self.setLayout(column(side_by_side(self.bags, self.instances, 0.33), margin=12))
+
+    def refresh(self) -> None:
+        dataset = self.page.opened.dataset
+        self.bags.say("")
+        self.bags.load(lambda: listings.bags_table(dataset))
+
+    def _show_bag(self, position: int) -> None:
+        dataset = self.page.opened.dataset
+        self.instances.load(lambda: listings.instances_table(dataset, position))
+
+
+class DataPage(QFrame):
+    def __init__(self, session: Session, opener: Opener) -> None:
+        super().__init__()
+        self.session = session
+        self.files = Choice("Open files", width=18)
+        self.files.activated.connect(self._refresh)
+        self.run_button = button(
+            "Run", session.run, "primary", "Test the chosen methods on the open data. (Ctrl+R)"
+        )
+        header = row(
+            label("Data", "title", wrap=False), self.files,
+            button("Add files…", lambda: opener.open(opener.choose("Add files", True), add=True),
+                   "link", "Compare the methods on several data sets at once."),
+            button("Close file", lambda: session.replace_file(self.opened, None), "link"),
+            None,
+            button("Choose methods", lambda: session.step_wanted.emit(Step.EXPERIMENT)),
+            self.run_button,
+            spacing=10,
+        )  # fmt: skip
+        names = "Bags", "Instances", "Features", "Classes"
+        self.counts = {name: label("", "figure", wrap=False) for name in names}
+        self.positive = PositiveChoice(session)
+        tiles = [column(row(term(n, "muted"), None), self.counts[n], spacing=0) for n in names]
+        tiles.append(column(row(term("Positive class", "muted"), None), self.positive, spacing=3))
+        facts = row(*tiles, spacing=24)
+        for position in range(len(tiles)):
+            facts.setStretch(position, 1)
+        self.origin = label("", "muted")
+        self.origin.setMinimumWidth(100)
+        self.columns_button = button(
+            "Change columns…", lambda: opener.change_columns(self.opened), "link"
+        )
+        saving = button("Save as…", self.save_as, "link", "Convert the data to ARFF, CSV or Excel.")
+        origin = row(self.origin, self.columns_button, saving, grow=self.origin)
+        self.notice = Notice()
+        self.overview, self.browser, self.notes = _Overview(self), _Browser(self), NoteList()
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Views of the data")
+        self.tabs.addTab(self.overview, "Overview")
+        self.tabs.addTab(self.browser, "Bags")
+        self.tabs.addTab(self.notes, "Notes")
+        parts = header, card(facts, origin, spacing=6), self.notice, self.tabs
+        self.setLayout(page_layout(*parts, grow=self.tabs))
+        self._paths: list[str] = []
+        self._shown: object = None
+        session.data_changed.connect(self._files_changed)
+
+    @property
+    def opened(self) -> Opened:
+        return self.session.files[self.files.currentIndex()]
+
+    def _files_changed(self) -> None:
+        paths = [source_of(dataset).path for dataset in self.session.datasets]
+        added = [at for at, path in enumerate(paths) if path not in self._paths]
+        current = added[0] if added else min(self.files.currentIndex(), len(paths) - 1)
+        self._paths = paths
+        self.files.offer([Path(path).name for path in paths], current)
+        if paths:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        dataset, about = self.opened
+        counts = about.bags, about.instances, about.features, len(about.classes)
+        for words, count in zip(self.counts.values(), counts, strict=True):
+            words.setText(f"{count:,}")
+        self.positive.show_for(self.opened)
+        columns = {"Bag names": dataset.bag_column, "Labels": dataset.label_column}
+        columns["Groups"] = source_of(dataset).options.group_column
+        self.origin.setText(
+            " ".join(f"{what} come from “{name}”." for what, name in columns.items() if name)
+        )
+        self.notes.list(about.notes, "Nothing odd was found in this file.")
+        self.tabs.setTabText(2, f"Notes ({len(about.notes)})" if about.notes else "Notes")
+        if not dataset.classes:
+            self.notice.say(
+                "This file has no labels to learn from. If it should have, use Change columns. "
+                "To have a model label it, choose it in the Predict step.",
+                "warning",
+            )
+        else:
+            self.notice.say_first(about.notes, "info", "Notes")
+        if self._shown is not dataset.bags:
+            self._shown = dataset.bags
+            self.overview.invalidate()
+            self.browser.invalidate()
+
+    def save_as(self) -> None:
+        dataset = self.opened.dataset
+        export(
+            self, self.session, "Save the data as", f"{dataset.name} copy", io.WRITE_SUFFIXES,
+            lambda path: io.write(dataset, path),
+        )  # fmt: skip

@@ -1,0 +1,216 @@
+"""Step 2: which methods to try, and how to test them."""
+
+from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QLayout
+
+from mildm_core import catalog
+from mildm_core.dataset import counted
+from mildm_core.errors import MildmError, SettingsError
+from mildm_core.evaluation import METRICS, Settings, command_for, estimate
+from mildm_core.evaluation.cost import Estimate
+from mildm_gui import glossary
+from mildm_gui.opening import Opener
+from mildm_gui.pages.data import PositiveChoice
+from mildm_gui.pages.forms import EntryList, OptionForm
+from mildm_gui.pages.scheme import SchemeForm
+from mildm_gui.session import PRESETS, Session, source_of
+from mildm_gui.widgets.basics import (
+    Choice,
+    button,
+    card,
+    clear,
+    column,
+    explained,
+    framed,
+    help_button,
+    label,
+    page_layout,
+    row,
+    scrolling,
+    term,
+)
+from mildm_gui.widgets.command import CommandBox
+from mildm_gui.widgets.notices import Notice
+
+_SWITCHES = {
+    "standardise": "Standardise features",
+    "pool_sweep": "Pool-size curves",
+    "sigma_sweep": "σ² curves",
+    "paper": "The paper's σ²",
+    "plain_t_test": "Plain t-test",
+}
+"""Each yes-or-no field of `Settings`, and its glossary term."""
+
+_SIDE_WIDTH = 330
+
+
+class ExperimentPage(QFrame):
+    def __init__(self, session: Session, opener: Opener) -> None:
+        super().__init__()
+        self.session = session
+        self.presets = {
+            name: button(name, lambda s=settings: self._load(s), tip=glossary.meaning(name))  # type: ignore[misc]
+            for name, settings in PRESETS.items()
+        }
+        for preset in self.presets.values():
+            preset.setCheckable(True)
+        self.run_button = button("Run", session.run, "primary", "Start the experiment. (Ctrl+R)")
+        self.forecast = label("", "muted")
+        self.notice = Notice()
+        header = row(
+            label("Experiment", "title", wrap=False), None, label("Presets", "muted", wrap=False),
+            *self.presets.values(), spacing=10,
+        )  # fmt: skip
+        methods, side = scrolling(self._methods()), scrolling(self._side(opener))
+        side.setFixedWidth(_SIDE_WIDTH)
+        body = row(methods, side, spacing=12)
+        footer = row(self.forecast, self.run_button, grow=self.forecast)
+        self.run_button.setMinimumWidth(120)
+        self.setLayout(page_layout(header, body, self.notice, footer, grow=body))
+        for part in self.automatic, self.methods, self.classifiers, self.scheme, self.options:
+            part.changed.connect(self._changed)
+        session.data_changed.connect(self._show_files)
+        session.runs_changed.connect(self._enable_run)
+        session.settings_loaded.connect(lambda: self._load(session.settings, session.uses_test))
+        self._load(session.settings)
+        self._show_files()
+
+    def _methods(self) -> QLayout:
+        first, *others = catalog.methods()
+        self.automatic = EntryList([first], role="strong")
+        self.methods = EntryList(others, headed=True)
+        self.classifiers = EntryList(catalog.classifiers())
+        heading = row(
+            term("Methods", "heading"), None,
+            button("All", lambda: self._tick([entry.name for entry in catalog.methods()]), "link"),
+            button("None", lambda: self._tick([]), "link"),
+        )  # fmt: skip
+        advice = label("Not sure what to choose? This is the one.", "muted")
+        prominent = framed(column(self.automatic, advice, margin=10, spacing=4), "info")
+        problems = Notice(" ".join(catalog.plugin_problems()), "warning")
+        self.classifier_hint = label("", "muted")
+        second = row(
+            term("Classifiers", "heading"), self.classifier_hint, grow=self.classifier_hint
+        )
+        return column(
+            card(heading, prominent, self.methods, problems, spacing=6),
+            card(second, self.classifiers),
+            None,
+            spacing=12,
+        )
+
+    def _side(self, opener: Opener) -> QLayout:
+        self.files = QGridLayout()
+        self.scheme = SchemeForm(self.session, opener)
+        self.switches = {key: QCheckBox(name) for key, name in _SWITCHES.items()}
+        lines = []
+        for key, box in self.switches.items():
+            explained(box, glossary.meaning(_SWITCHES[key])).clicked.connect(self._changed)
+            lines.append(row(box, help_button(_SWITCHES[key]), None, spacing=5))
+        self.compare_by = Choice("Compare by", METRICS.values())
+        self.compare_by.activated.connect(self._changed)
+        self.options = OptionForm()
+        ranking = row(term("Compare by"), self.compare_by, grow=self.compare_by)
+        self.advanced = framed(column(*lines[2:], ranking, self.options, spacing=8))
+        self.advanced.hide()
+        self.unfold = button("", lambda: self._fold(not self.advanced.isHidden()), "link")
+        self._fold(True)
+        self.command = CommandBox(self.session, 4)
+        return column(
+            card(row(term("Positive class", "heading"), None), self.files, spacing=6),
+            card(row(term("Testing", "heading"), None), self.scheme, spacing=6),
+            card(*lines[:2], row(self.unfold, None), self.advanced, spacing=8),
+            card(self.command),
+            None,
+            spacing=12,
+        )
+
+    def _fold(self, folded: bool) -> None:
+        self.advanced.setVisible(not folded)
+        self.unfold.setText(f"{'Show' if folded else 'Hide'} advanced options")
+
+    def _tick(self, names: list[str]) -> None:
+        self.automatic.tick(names)
+        self.methods.tick(names)
+        self._changed()
+
+    def _load(self, settings: Settings, uses_test: bool = False) -> None:
+        self.classifiers.tick(settings.classifiers or [catalog.DEFAULT_CLASSIFIER])
+        self.scheme.load(settings, uses_test)
+        for key, box in self.switches.items():
+            box.setChecked(getattr(settings, key))
+        self.compare_by.setCurrentText(METRICS[settings.compare_by])
+        self.options.load(settings.options)
+        if settings.options:
+            self._fold(False)
+        self._tick(list(settings.methods))
+
+    def _show_files(self) -> None:
+        clear(self.files)
+        for line, opened in enumerate(self.session.files):
+            name, positive = label(opened.dataset.name), PositiveChoice(self.session)
+            name.setMinimumWidth(60)
+            positive.show_for(opened)
+            self.files.addWidget(name, line, 0)
+            self.files.addWidget(positive, line, 1)
+        if not self.session.files:
+            self.files.addWidget(label("No file is open yet.", "muted"))
+        self._changed()
+
+    def _settings(self) -> Settings:
+        methods = self.automatic.ticked() + self.methods.ticked()
+        needed = any(entry.uses_classifier for entry in methods)
+        classifiers = self.classifiers.ticked() if needed else []
+        self.classifiers.setEnabled(needed)
+        self.classifier_hint.setText("" if needed else "The ticked methods need none.")
+        self.options.offer(methods + classifiers)
+        return Settings(
+            [entry.name for entry in methods],
+            [entry.name for entry in classifiers],
+            self.options.values(),
+            compare_by=list(METRICS)[self.compare_by.currentIndex()],
+            **{key: box.isChecked() for key, box in self.switches.items()},
+            **self.scheme.values(),
+        )
+
+    def _changed(self) -> None:
+        session, settings = self.session, None
+        self.scheme.refresh()
+        session.tasks.drop(self)
+        try:
+            settings = self._settings()
+            session.set_settings(settings, self.scheme.uses_test)
+            if self.scheme.uses_test and session.test is None:
+                raise SettingsError("Choose the test file, under Testing.")
+            session.problem = ""
+        except MildmError as error:
+            session.problem = str(error)
+        for name, preset in self.presets.items():
+            preset.setChecked(settings == PRESETS[name] and not self.scheme.uses_test)
+        self.notice.say(session.problem, "warning")
+        self._enable_run()
+        if session.problem or not session.files:
+            self.forecast.setText("" if session.files else "Open a file in the Data step first.")
+            self.command.set("")
+        else:
+            self._foresee()
+
+    def _enable_run(self) -> None:
+        session = self.session
+        self.run_button.setText("Running…" if session.is_running else "Run")
+        self.run_button.setEnabled(
+            bool(session.files) and not (session.problem or session.is_running)
+        )
+
+    def _foresee(self) -> None:
+        datasets, settings = self.session.datasets, self.session.settings
+        test = self.session.test_in_use
+        sources = [source_of(dataset) for dataset in datasets]
+        self.command.set(command_for(settings, sources, test.source if test else None))
+
+        def show(forecast: Estimate) -> None:
+            count = len(settings.jobs())
+            what = f"{counted(count, 'method')} on {counted(len(datasets), 'data set')}."
+            self.forecast.setText(f"{what} {forecast}")
+            self.notice.say(" ".join(forecast.refusals[:2]), "warning")
+
+        self.session.tasks.start(lambda: estimate(datasets, settings, test), show, key=self)

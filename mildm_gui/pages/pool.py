@@ -1,0 +1,96 @@
+"""A model's pool: its members, and the bags before and after mapping."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QFrame
+
+from mildm_core import io
+from mildm_core.dataset import Dataset
+from mildm_core.model import Model
+from mildm_core.model.trained import MAPPING_NOTICE
+from mildm_core.progress import note
+from mildm_core.projection import Picture
+from mildm_core.reporting import figures
+from mildm_gui import listings
+from mildm_gui.exports import export
+from mildm_gui.session import Session
+from mildm_gui.widgets.basics import button, column, help_button, label, row, side_by_side
+from mildm_gui.widgets.plot import Plot
+from mildm_gui.widgets.table import TablePanel
+
+_Found = tuple[Model, Dataset | None, tuple[Picture, ...]]
+
+
+class PoolPanel(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.shown: tuple[Model, Dataset] | None = None
+        self.about = label("", "muted")
+        self.members = TablePanel(session, "Members of the pool")
+        self.picture = Plot(session, "Before and after mapping")
+        self.map_button = button("Export mapped bags…", self._export, tip=MAPPING_NOTICE)
+        body = side_by_side(self.members, self.picture, 0.4)
+        top = row(help_button("Pool"), self.about, self.map_button, grow=self.about)
+        self.setLayout(column(top, body, margin=12, grow=body))
+
+    def say(self, message: str) -> None:
+        self.session.tasks.drop(self)
+        self.shown = None
+        self.about.setText(message)
+        self.members.say("")
+        self.picture.say("")
+        self.map_button.setEnabled(False)
+
+    def load(self, find: Callable[[], tuple[Model, Dataset | None]]) -> None:
+        """`find` runs on a worker, and gives a model that maps, and any bags to picture."""
+
+        def work() -> _Found:
+            model, dataset = find()
+            return model, dataset, model.pictures(dataset) if dataset else ()
+
+        self.say("Finding the pool…")
+        task = self.session.tasks.start(
+            work,
+            self._show,
+            lambda error: self.say(str(error)),
+            ended=lambda: task.cancelled and self.say("Cancelled."),
+            title="Finding the pool",
+            key=self,
+        )
+
+    def _show(self, found: _Found) -> None:
+        model, dataset, pictures = found
+        about = f"{model.name}, trained on all the bags of {model.trained_on}."
+        if model.has_pool:
+            about += " The pool has seen their labels, so they separate better than new bags will."
+            self.members.load(lambda: listings.listing_table(model.pool(), "Pool"))
+        else:
+            self.members.say(f"{model.method} maps bags without a pool.")
+        self.about.setText(about)
+        if dataset is None:
+            self.picture.say("Choose a file of bags to see them before and after mapping.")
+            return
+        self.shown = model, dataset
+        self.map_button.setEnabled(True)
+        self.picture.draw(
+            lambda theme: figures.scatter_figure(pictures, theme, dataset.classes), pictures
+        )
+
+    def _export(self) -> None:
+        assert self.shown
+        model, dataset = self.shown
+
+        def write(path: Path) -> None:
+            mapped = model.map(dataset)
+            mapped.save(path)
+            if MAPPING_NOTICE in mapped.notes:
+                note(MAPPING_NOTICE)
+
+        suffixes = sorted(io.TABLE_SUFFIXES)  # ARFF first
+        export(self, self.session, "Export mapped bags", f"{dataset.name} mapped", suffixes, write)
+
+
+def why_no_pool(method: str) -> str:
+    return f"{method} has no pool to show. Choose a method that has one, such as aMILLDM."

@@ -1,0 +1,243 @@
+"""Step 4: label new bags with a model, and see which instance mattered."""
+
+from collections import Counter
+from pathlib import Path
+
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
+
+import resources
+from mildm_core import io
+from mildm_core.dataset import Dataset, counted, name_some
+from mildm_core.evaluation import METRICS
+from mildm_core.model import MODEL_SUFFIX, Model, Predictions, load_model
+from mildm_core.model.trained import PRIVACY_NOTICE
+from mildm_core.progress import note
+from mildm_core.reporting.tables import cell_text
+from mildm_gui import dialogs, listings, preferences
+from mildm_gui.exports import export
+from mildm_gui.opening import Opener
+from mildm_gui.pages.pool import PoolPanel
+from mildm_gui.pages.results import ResultsPage
+from mildm_gui.pages.welcome import NEW_BAGS_PREFIX
+from mildm_gui.session import Session
+from mildm_gui.steps import Step
+from mildm_gui.widgets.basics import (
+    View,
+    button,
+    card,
+    column,
+    empty_state,
+    framed,
+    label,
+    literal,
+    page_layout,
+    row,
+    selectable,
+    side_by_side,
+    term,
+)
+from mildm_gui.widgets.notices import NoteList, Notice
+from mildm_gui.widgets.table import TablePanel
+
+
+class _Pool(View):
+    def __init__(self, page: "PredictPage") -> None:
+        super().__init__()
+        self.page, self.panel = page, PoolPanel(page.session)
+        self.setLayout(column(self.panel))
+
+    def refresh(self) -> None:
+        model, dataset = self.page.model, self.page.answer and self.page.answer[0]
+        if model and model.can_map:
+            self.panel.load(lambda: (model, dataset))
+
+
+class PredictPage(QFrame):
+    def __init__(self, session: Session, opener: Opener, results: ResultsPage) -> None:
+        super().__init__()
+        self.session, self.opener, self.results = session, opener, results
+        self.model: Model | None = None
+        self.answer: tuple[Dataset, Predictions] | None = None
+        self.save_button = button("Save model…", self.save_model, tip=PRIVACY_NOTICE)
+        self.export_button = button("Export predictions…", self._export_predictions, "primary")
+        header = row(
+            label("Predict", "title", wrap=False), None, button("Open model…", self._choose_model),
+            self.save_button, self.export_button, spacing=10,
+        )  # fmt: skip
+        self.empty_title, self.empty_text = label("", "heading"), label("", "muted")
+        self.train_button = button("", results.use_method, "primary")
+        self.about = selectable(label())
+        self.about.setMinimumWidth(100)
+        self.notice = Notice()
+        self.pool, self.notes = _Pool(self), NoteList()
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Views of the model")
+        self.tabs.addTab(self._predictions(), "Predictions")
+        self.tabs.addTab(self.pool, "Pool")
+        self.tabs.addTab(self.notes, "Notes")
+        model = card(row(term("Model", "strong"), self.about, spacing=14, grow=self.about))
+        self.stack = QStackedWidget()
+        self.stack.addWidget(empty_state(self.empty_title, self.empty_text, self.train_button))
+        self.stack.addWidget(framed(column(model, self.notice, self.tabs, grow=self.tabs)))
+        self.setLayout(page_layout(header, self.stack, grow=self.stack))
+        session.model_changed.connect(self._refresh)
+
+    def _predictions(self) -> QStackedWidget:
+        self.choose_button = button("Choose a file…", self._choose_bags, "primary")
+        self.example_button = button("Try the example", self._try_example)
+        invitation = empty_state(
+            label("Which bags shall it label?", "heading"),
+            label(
+                "Choose a file, or drop one here. It needs the same features as the training "
+                "data, in any order, and needs no labels.",
+                "muted",
+            ),
+            self.choose_button,
+            self.example_button,
+        )
+        self.finding = selectable(label())
+        self.finding.setMinimumWidth(100)
+        self.bags = TablePanel(self.session, "Predictions")
+        self.bags.chosen.connect(self._explain)
+        self.bags.loaded.connect(self.bags.choose_first)
+        self.instances = TablePanel(self.session, "Ranked instances")
+        self.explain_button = button("Export all rankings…", self._export_rankings, "link")
+        another = button("Another file…", self._choose_bags, "link")
+        top = row(self.finding, another, self.explain_button, grow=self.finding)
+        tables = side_by_side(self.bags, self.instances, 0.38)
+        self.answers = QStackedWidget()
+        self.answers.addWidget(invitation)
+        self.answers.addWidget(framed(column(top, tables, margin=12, grow=tables)))
+        return self.answers
+
+    def showEvent(self, _event: object) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        model, focus = self.session.model, self.results.focus
+        is_training = self.session.tasks.is_running("train")
+        if model is not self.model:
+            self.model = model
+            self.session.tasks.drop("predict")
+            self._show(None)
+        is_ready = model is not None and not is_training
+        self.stack.setCurrentIndex(is_ready)
+        self.save_button.setEnabled(is_ready)
+        self.export_button.setEnabled(is_ready and self.answer is not None)
+        self.train_button.setVisible(focus is not None and not is_training)
+        self.train_button.setText(literal(f"Train {focus.row.name}") if focus else "")
+        self.empty_title.setText("Training…" if is_training else "No model yet")
+        way = "Train the method chosen in Results" if focus else "Run an experiment first"
+        self.empty_text.setText(
+            "The method is learning from all of the data."
+            if is_training
+            else f"A model labels bags that it has not seen. {way}, or open a saved model."
+        )
+
+    def _example(self) -> Path | None:
+        stem = NEW_BAGS_PREFIX + self.model.trained_on if self.model else ""
+        return next((e.path for e in resources.examples() if e.path.stem == stem), None)
+
+    def _try_example(self) -> None:
+        if path := self._example():
+            self.predict(path)
+
+    def _choose_model(self) -> None:
+        for path in dialogs.files_to_open(self, "Open a model", {"Models": [MODEL_SUFFIX]}):
+            self.open_model(path)
+
+    def open_model(self, path: Path) -> None:
+        def done(model: Model) -> None:
+            preferences.remember_file(path)
+            self.session.set_model(model)
+            self.session.step_wanted.emit(Step.PREDICT)
+
+        self.session.tasks.start(
+            lambda: load_model(path), done, ended=self._refresh, title=f"Opening {path.name}",
+            key="train",
+        )  # fmt: skip
+
+    def save_model(self) -> None:
+        model = self.model
+        assert model
+
+        def write(path: Path) -> None:
+            model.save(path)
+            note(PRIVACY_NOTICE)
+
+        stem = f"{model.trained_on} {model.method}"
+        export(self, self.session, "Save the model", stem, [MODEL_SUFFIX], write)
+
+    def _choose_bags(self) -> None:
+        for path in self.opener.choose("Choose the bags to label"):
+            self.predict(path)
+
+    def predict(self, path: Path) -> None:
+        model = self.model
+        assert model
+
+        def label_bags(dataset: Dataset) -> None:
+            if model is self.model:
+                self.session.tasks.start(
+                    lambda: (dataset, model.predict(dataset)), self._show,
+                    title=f"Labelling {dataset.name}", key="predict",
+                )  # fmt: skip
+
+        self.opener.read_like(path, model, lambda opened: label_bags(opened.dataset))
+
+    def _show(self, answer: tuple[Dataset, Predictions] | None) -> None:
+        model, self.answer = self.model, answer
+        self.bags.say("")
+        self.instances.say("")
+        self.answers.setCurrentIndex(answer is not None)
+        self.export_button.setEnabled(answer is not None)
+        if model is None:
+            return
+        notes = [*(answer[1].notes if answer else ()), *model.notes]
+        self.about.setText(model.describe())
+        self.notice.say_first(notes, "info", "Notes")
+        self.notes.list([*notes, PRIVACY_NOTICE], "")
+        self.example_button.setVisible(self._example() is not None)
+        self.tabs.setTabVisible(1, model.can_map)
+        self.tabs.setCurrentIndex(0)
+        self.pool.invalidate()
+        if answer:
+            dataset, predictions = answer
+            self.finding.setText(_finding(model, dataset, predictions))
+            scored = f"class {model.classes[1]}" if len(model.classes) == 2 else "its class"
+            caption = f"The score for {scored} ranks the bags. It is not a probability."
+            self.bags.load(lambda: listings.listing_table(predictions, "Predictions", caption))
+
+    def _explain(self, position: int) -> None:
+        assert self.model and self.answer
+        model, dataset = self.model, self.answer[0]
+        self.instances.load(
+            lambda: listings.ranked_table(model, dataset, position), "Ranking the instances"
+        )
+
+    def _export_predictions(self) -> None:
+        assert self.answer
+        dataset, predictions = self.answer
+        stem = f"{dataset.name} predictions"
+        export(self, self.session, "Export predictions", stem, io.TABLE_SUFFIXES, predictions.save)
+
+    def _export_rankings(self) -> None:
+        assert self.model and self.answer
+        model, dataset = self.model, self.answer[0]
+        export(
+            self, self.session, "Export every instance's importance", f"{dataset.name} instances",
+            io.TABLE_SUFFIXES, lambda path: model.explain(dataset).save(path),
+        )  # fmt: skip
+
+
+def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
+    counts = Counter(predictions["predicted"])
+    shares = name_some([f"{counts[name]:,} {name}" for name in reversed(model.classes)])
+    words = f"Predicted for the {counted(len(predictions), 'bag')} of {dataset.name}: {shares}."
+    if not predictions.metrics:
+        return words
+    metrics = ", ".join(f"{METRICS[k]} {cell_text(v)}" for k, v in predictions.metrics.items())
+    words += f" Against the file's own labels: {metrics}."
+    if dataset.name == model.trained_on:
+        words += " If these are the training bags, the figures are optimistic."
+    return words

@@ -1,0 +1,325 @@
+"""The tabs of the Results step. Each shows the chosen run, data set and method."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from mildm_core import catalog
+from mildm_core.dataset import Dataset
+from mildm_core.errors import MildmError
+from mildm_core.evaluation import METRICS, Result, Row, Trial, command_of, compare, rank_methods
+from mildm_core.evaluation.results import PREDICTION_COLUMNS
+from mildm_core.model import Model, fold_model, train_row
+from mildm_core.reporting import figures, tables
+from mildm_core.reporting.tables import Table
+from mildm_gui import listings
+from mildm_gui.pages.pool import PoolPanel, why_no_pool
+from mildm_gui.session import Session
+from mildm_gui.widgets.basics import Choice, View, column, row, side_by_side, term
+from mildm_gui.widgets.command import CommandBox
+from mildm_gui.widgets.notices import NoteList
+from mildm_gui.widgets.plot import Plot
+from mildm_gui.widgets.rendering import Maker
+from mildm_gui.widgets.table import TablePanel
+
+_TIMES_WRONG = 4
+_OVERVIEW_ROWS = 5
+
+
+class Focus(NamedTuple):
+    result: Result
+    trial: Trial
+    row: Row
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.result.rows_of(self.trial)
+
+    @property
+    def metric(self) -> str:
+        return self.result.settings.compare_by
+
+
+class ResultView(View):
+    """Brought up to date only when the part of the focus that it shows has changed."""
+
+    focus: Focus
+    shows_one_method = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._subject: object = None
+
+    def subject(self) -> object:
+        return self.focus.row if self.shows_one_method else (self.focus.trial, self.focus.rows)
+
+    def follow(self, focus: Focus) -> None:
+        self.focus = focus
+        if (subject := self.subject()) != self._subject:
+            self._subject = subject
+            self.invalidate()
+
+
+class Overview(ResultView):
+    def __init__(self, session: Session, choose: Callable[[Row], object]) -> None:
+        super().__init__(session)
+        self.table = TablePanel(session, "Results")
+        self.table.chosen.connect(
+            lambda at: choose(self.focus.rows[at]) if at < len(self.focus.rows) else None
+        )
+        self.table.loaded.connect(self._fit)
+        self.roc, self.pool_sizes = Plot(session, "ROC curve"), Plot(session, "Pool-size curves")
+        plots = row(self.roc, self.pool_sizes, spacing=20)
+        self.setLayout(column(self.table, plots, margin=12, spacing=4, grow=plots))
+
+    def follow(self, focus: Focus) -> None:
+        super().follow(focus)
+        self.table.select(focus.rows.index(focus.row))
+
+    def forget(self) -> None:
+        """So that one run's curves are never seen under another's verdict."""
+        self._subject = None
+        for part in self.table, self.roc, self.pool_sizes:
+            part.say("")
+
+    def _fit(self) -> None:
+        self.table.fit_height(max(_OVERVIEW_ROWS, self.height() // 100))
+        self.table.select(self.focus.rows.index(self.focus.row))
+
+    def refresh(self) -> None:
+        focus = self.focus
+        self.table.load(lambda: tables.results_table(focus.result, focus.trial))
+        self.roc.draw(lambda theme: figures.roc_figure(focus.rows, theme))
+        self.pool_sizes.setVisible(any(each.pool_sweep for each in focus.rows))
+        self.pool_sizes.draw(
+            lambda theme: figures.pool_size_figure(focus.rows, theme, focus.metric)
+        )
+
+
+class Plots(ResultView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.kind, self.measure = Choice("Plot", width=20), Choice("Metric", METRICS.values(), 14)
+        self.against = Choice("Class")
+        for choice in self.kind, self.measure, self.against:
+            choice.activated.connect(self.refresh)
+        self.plot = Plot(session, "ROC curve")
+        top = row(self.kind, self.measure, self.against, None)
+        self.setLayout(column(top, self.plot, margin=12, grow=self.plot))
+        self._default_metric = ""
+
+    def subject(self) -> object:
+        return self.focus
+
+    def _offered(self, metric: str) -> dict[str, tuple[Maker, Choice | None]]:
+        """The plots that this run has the figures for, each with the choice that it takes."""
+        result, trial, chosen = self.focus
+        rows, at = self.focus.rows, self.against.currentIndex()
+        classes = trial.curve_classes[at - 1 : at] if at else ()
+        against = self.against if len(trial.classes) > 2 else None
+        plots: dict[str, tuple[Maker, Choice | None]] = {
+            "ROC curve": (lambda t: figures.roc_figure(rows, t, classes), against),
+            "Precision-recall curve": (
+                lambda t: figures.precision_recall_figure(rows, t, classes), against
+            ),
+            "Methods side by side": (
+                lambda t: figures.comparison_figure(rows, result.baseline_of(trial), t, metric),
+                self.measure,
+            ),
+            "Confusion matrix": (lambda t: figures.confusion_figure(chosen, t), None),
+        }  # fmt: skip
+        if any(each.pool_sweep for each in rows):
+            plots["Pool-size curves"] = (
+                lambda t: figures.pool_size_figure(rows, t, metric), self.measure
+            )  # fmt: skip
+            plots["Maximum and average"] = lambda t: figures.max_average_figure(rows, t), None
+        if any(each.sigma_sweep for each in rows):
+            plots["σ² curves"] = lambda t: figures.sigma_figure(rows, t, metric), self.measure
+        return plots
+
+    def refresh(self) -> None:
+        if self._default_metric != self.focus.metric:
+            self._default_metric = self.focus.metric
+            self.measure.setCurrentText(METRICS[self.focus.metric])
+        self.against.offer(["Every class", *self.focus.trial.curve_classes])
+        plots = self._offered(list(METRICS)[self.measure.currentIndex()])
+        self.kind.offer(plots)
+        make, taken = plots[self.kind.currentText()]
+        for choice in self.measure, self.against:
+            choice.setVisible(choice is taken)
+        self.plot.rename(self.kind.currentText())
+        self.plot.draw(make)
+
+
+class Tables(ResultView):
+    """Several tables to choose from, one at a time."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session)
+        self.kind = Choice(name, width=26)
+        self.kind.activated.connect(self._chosen)
+        self.table = TablePanel(session, name)
+        self.top = row(self.kind, term(name, "muted"), None, spacing=12)
+        self.setLayout(column(self.top, self.table, margin=12, grow=self.table))
+
+    def subject(self) -> object:
+        return self.focus
+
+    def offered(self, focus: Focus) -> dict[str, Callable[[], Table]]:
+        raise NotImplementedError
+
+    def _chosen(self) -> None:
+        self.table.sort_by(-1)
+        self.refresh()
+
+    def refresh(self) -> None:
+        offered = self.offered(self.focus)
+        self.kind.offer(offered)
+        self.table.load(offered[self.kind.currentText()])
+
+
+class Significance(Tables):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Significance")
+
+    def offered(self, focus: Focus) -> dict[str, Callable[[], Table]]:
+        result, trial, _ = focus
+
+        def ranks() -> Table:
+            if ranking := rank_methods(result):
+                return tables.ranks_table(ranking)
+            raise MildmError("Ranking needs two methods that have finished on two data sets.")
+
+        offered: dict[str, Callable[[], Table]] = {}
+        if len(focus.rows) > 1:
+            offered["Between the methods"] = lambda: tables.significance_table(
+                compare(result, trial)
+            )
+        offered["Against the majority class"] = lambda: tables.baseline_table(
+            compare(result, trial)
+        )
+        return offered | (
+            {"Mean ranks over the data sets": ranks} if len(result.trials) > 1 else {}
+        )
+
+
+class MoreTables(Tables):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Tables")
+
+    def offered(self, focus: Focus) -> dict[str, Callable[[], Table]]:
+        result, rows, metric = focus.result, focus.rows, focus.metric
+        offered: dict[str, Callable[[], Table]] = {
+            "Every metric": lambda: tables.results_table(result),
+            "Confusion matrix": lambda: tables.confusion_table(focus.row),
+            "Times": lambda: tables.times_table(result.rows),
+            "The data": lambda: tables.data_table(result.trials),
+        }
+        if len(result.trials) > 1:
+            offered["Methods by data set"] = lambda: tables.overview_table(result, metric)
+        if any(each.pool_sweep for each in rows):
+            offered["Best pool size"] = lambda: tables.sweep_table(rows, "pool", metric)
+            offered["Every pool size"] = lambda: tables.sweep_points_table(rows, "pool")
+        if any(each.sigma_sweep for each in rows):
+            offered["Best σ²"] = lambda: tables.sweep_table(rows, "sigma", metric)
+            offered["Every σ²"] = lambda: tables.sweep_points_table(rows, "sigma")
+        offered["Every prediction"] = lambda: Table(
+            "Predictions", PREDICTION_COLUMNS, list(result.predictions())
+        )
+        return offered
+
+
+class Bags(ResultView):
+    """Each bag's outcome, with its instances ranked by the model that tested it."""
+
+    shows_one_method = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.outcomes = TablePanel(session, "Each bag's outcome")
+        self.outcomes.sort_by(_TIMES_WRONG, descending=True)
+        self.outcomes.chosen.connect(self._explain)
+        self.outcomes.loaded.connect(self.outcomes.choose_first)
+        self.instances = TablePanel(session, "Ranked instances")
+        self.setLayout(column(side_by_side(self.outcomes, self.instances, 0.55), margin=12))
+        self._fold_model = lru_cache(3)(fold_model)
+
+    def refresh(self) -> None:
+        chosen = self.focus.row
+        self.outcomes.say("")
+        self.instances.say("")
+        self.outcomes.load(lambda: tables.outcomes_table(chosen))
+
+    def _explain(self, position: int) -> None:
+        result, trial, chosen = self.focus
+
+        def work() -> Table:
+            outcome = chosen.outcomes()[position]
+            dataset = self.session.dataset_from(trial.source)
+            model = self._fold_model(dataset, result, chosen, outcome.repeat, outcome.fold)
+            bags, at = dataset.labelled(), outcome.bag
+            remark = f"By the model of repetition {outcome.repeat + 1}, fold {outcome.fold + 1},"
+            if trial.test_source:
+                at -= len(bags.ids)
+                bags = self.session.dataset_from(trial.test_source, dataset).labelled()
+                remark = "By the model"
+            remark += f" which {'got it wrong' if outcome.wrong else 'got it right'}."
+            return listings.ranked_table(model, bags, at, remark)
+
+        self.instances.load(work, "Ranking the instances")
+
+
+class Pool(ResultView):
+    shows_one_method = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.panel = PoolPanel(session)
+        self.setLayout(column(self.panel))
+
+    def refresh(self) -> None:
+        result, trial, chosen = self.focus
+
+        def find() -> tuple[Model, Dataset]:
+            dataset = self.session.dataset_from(trial.source)
+            return train_row(dataset, result, chosen), dataset
+
+        if catalog.method(chosen.method).kind == "mapping":
+            self.panel.load(find)
+        else:
+            self.panel.say(why_no_pool(chosen.method))
+
+
+def warnings_of(result: Result) -> list[str]:
+    several = len(result.trials) > 1
+    return [
+        *map(str, result.failures),
+        *(f"{trial.name}: {text}" for trial in result.trials for text in trial.notes),
+        *(
+            f"{each.name}{f' on {each.trial.name}' if several else ''}: {text}"
+            for each in result.rows
+            for text in each.notes
+        ),
+    ]
+
+
+class Notes(ResultView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.notes, self.command = NoteList(), CommandBox(session, 2)
+        self.setLayout(column(self.notes, self.command, margin=12, grow=self.notes))
+
+    def subject(self) -> object:
+        return self.focus.result
+
+    def refresh(self) -> None:
+        result = self.focus.result
+        schemes = [f"{trial.name}: tested by {trial.scheme}." for trial in result.trials]
+        choices = [
+            f"{each.name} on {each.trial.name}, in its first fold: {each.choice}"
+            for each in result.rows
+            if each.choice
+        ]
+        self.notes.list([*warnings_of(result), *schemes, *choices], "")
+        self.command.set(command_of(result))

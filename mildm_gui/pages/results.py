@@ -1,0 +1,201 @@
+"""Step 3: what a run found."""
+
+from datetime import datetime
+
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
+
+from mildm_core import reporting
+from mildm_core.dataset import name_some
+from mildm_core.evaluation import Result, Row, compare
+from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
+from mildm_gui import dialogs
+from mildm_gui.exports import export
+from mildm_gui.pages import result_views as views
+from mildm_gui.session import Session
+from mildm_gui.tasks import DRAWING
+from mildm_gui.widgets.basics import (
+    Choice,
+    button,
+    column,
+    empty_state,
+    explained,
+    framed,
+    label,
+    page_layout,
+    row,
+    selectable,
+)
+from mildm_gui.widgets.notices import Notice
+
+
+class ResultsPage(QFrame):
+    """`focus` is what the tabs show. Until the user picks a method, it follows the best one."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.focus: views.Focus | None = None
+        self._picked = ""
+        self._count = 0
+        self.runs = Choice("Runs", width=24)
+        self.runs.activated.connect(self._refresh)
+        self.delete_button = button("Delete run", self._delete, "link")
+        self.use_button = button("Label new bags", self.use_method)
+        self.export_button = button("Export report…", self.export_report, "primary")
+        header = row(
+            label("Results", "title", wrap=False), self.runs, self.delete_button, None,
+            self.use_button, self.export_button, spacing=10,
+        )  # fmt: skip
+        self.verdict = selectable(label("", "lead"))
+        self.verdict.setMinimumWidth(100)
+        self.notice = Notice()
+        self.empty_title, self.empty_text = label("", "heading"), label("", "muted")
+        self.run_button = button("Run", session.run, "primary")
+        self.empty = empty_state(self.empty_title, self.empty_text, self.run_button)
+        tabs = self._tabs()
+        self.body = framed(column(self.verdict, self.notice, tabs, spacing=8, grow=tabs))
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.empty)
+        self.stack.addWidget(self.body)
+        self.setLayout(page_layout(header, self.stack, grow=self.stack))
+        session.runs_changed.connect(self._runs_changed)
+        session.settings_loaded.connect(self._forget_runs)
+        self._runs_changed()
+
+    def _tabs(self) -> QTabWidget:
+        session = self.session
+        self.overview = views.Overview(session, self._pick)
+        self.views: dict[str, views.ResultView] = {
+            "Overview": self.overview,
+            "Plots": views.Plots(session),
+            "Significance": views.Significance(session),
+            "Bags": views.Bags(session),
+            "Pool": views.Pool(session),
+            "Tables": views.MoreTables(session),
+            "Notes": views.Notes(session),
+        }
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Views of the results")
+        for name, view in self.views.items():
+            self.tabs.addTab(view, name)
+        self.trials, self.methods = Choice("Data set", width=10), Choice("Method", width=13)
+        self.trials.activated.connect(self._refresh)
+        self.methods.activated.connect(lambda at: self._pick(self.focus.rows[at]))
+        corner = row(self.trials, label("Method", "muted", wrap=False), self.methods)
+        corner.setContentsMargins(0, 0, 0, 3)
+        self.tabs.setCornerWidget(framed(corner))
+        return self.tabs
+
+    @property
+    def result(self) -> Result | None:
+        return self.session.runs[self.runs.currentIndex()] if self.session.runs else None
+
+    def _is_live(self, run: Result | None) -> bool:
+        return self.session.is_running and run is self.session.runs[-1]
+
+    def _title(self, number: int, run: Result) -> str:
+        if self._is_live(run):
+            return f"Run {number}: running…"
+        names = name_some([trial.name for trial in run.trials], 1) or "failed"
+        when = f", {datetime.fromisoformat(run.started):%d %b %H:%M}" if run.started else ""
+        return f"Run {number}: {names}{when}"
+
+    def _forget_runs(self) -> None:
+        self._count = 0
+
+    def _runs_changed(self) -> None:
+        runs, current = self.session.runs, self.runs.currentIndex()
+        if len(runs) != self._count:
+            self._count, self._picked, current = len(runs), "", len(runs) - 1
+            self.tabs.setCurrentIndex(0)
+            self._show_nothing()
+        self.runs.offer([self._title(n, run) for n, run in enumerate(runs, 1)], current)
+        self._refresh()
+
+    def _pick(self, chosen: Row) -> None:
+        self._picked = chosen.name
+        if self.focus:
+            self._follow(self.focus._replace(row=chosen))
+
+    def _refresh(self) -> None:
+        result = self.result
+        self.session.tasks.drop(self)
+        self.runs.setVisible(result is not None)
+        self.delete_button.setVisible(result is not None and not self._is_live(result))
+        if result is None or not result.rows:
+            self._show_nothing()
+            return
+        trials = [trial for trial in result.trials if result.rows_of(trial)]
+        self.trials.offer(trial.name for trial in trials)
+        self.trials.setVisible(len(result.trials) > 1)
+        trial = trials[self.trials.currentIndex()]
+
+        def judge() -> tuple[str, Row]:
+            verdicts = overall_verdict(result), trial_verdict(result, trial)
+            return " ".join(filter(None, verdicts)), compare(result, trial).ranked[0]
+
+        def show(judged: tuple[str, Row]) -> None:
+            verdict, best = judged
+            self.verdict.setText(("So far: " if self._is_live(result) else "") + verdict)
+            picked = (each for each in result.rows_of(trial) if each.name == self._picked)
+            self._follow(views.Focus(result, trial, next(picked, best)))
+            self._show_warnings(result)
+            self.stack.setCurrentWidget(self.body)
+
+        self.session.tasks.start(judge, show, key=self)
+
+    def _follow(self, focus: views.Focus) -> None:
+        self.focus = focus
+        self.methods.offer([each.name for each in focus.rows], focus.rows.index(focus.row))
+        explained(self.use_button, f"Train {focus.row.name} on all the data, to label new bags.")
+        self._enable(True)
+        for view in self.views.values():
+            view.follow(focus)
+
+    def _enable(self, has_rows: bool) -> None:
+        self.use_button.setEnabled(has_rows)
+        self.export_button.setEnabled(has_rows)
+
+    def _show_warnings(self, result: Result) -> None:
+        warnings = views.warnings_of(result)
+        self.tabs.setTabText(
+            self.tabs.count() - 1, f"Notes ({len(warnings)})" if warnings else "Notes"
+        )
+        if not (result.finished or self._is_live(result)):
+            stopped = "This run was stopped early. These are the methods that had finished."
+            warnings = [stopped, *warnings]
+        self.notice.say_first(warnings, "error" if result.failures else "warning", "Notes")
+
+    def _show_nothing(self) -> None:
+        result, self.focus = self.result, None
+        title, text = "No results yet", "Open a data file, then press Run."
+        if result and self._is_live(result):
+            title, text = "Running…", "Each method's results appear here as soon as it finishes."
+        elif result and not result.rows:
+            title, text = "No method finished", "\n\n".join(map(str, result.failures[:4]))
+        elif result:
+            title, text = "", ""
+        self.empty_title.setText(title)
+        self.empty_text.setText(text)
+        self.run_button.setVisible(result is None)
+        self.stack.setCurrentWidget(self.empty)
+        self.overview.forget()
+        self._enable(False)
+
+    def _delete(self) -> None:
+        result = self.result
+        if result and dialogs.ask(self, f"Delete {self.runs.currentText()}?", "Delete"):
+            self.session.delete_run(result)
+
+    def use_method(self) -> None:
+        if self.focus:
+            self.session.train(self.focus.result, self.focus.row)
+
+    def export_report(self) -> None:
+        if self.focus:
+            result, stem = self.focus.result, f"{self.focus.trial.name} report"
+            suffixes = sorted(reporting.REPORT_SUFFIXES, key=lambda suffix: suffix != ".pdf")
+            export(
+                self, self.session, "Export a report", stem, suffixes,
+                lambda path: reporting.write_report(result, path), DRAWING,
+            )  # fmt: skip

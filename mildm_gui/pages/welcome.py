@@ -1,0 +1,63 @@
+"""The first screen. It needs Qt alone, so that it is there at once."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QFrame, QPushButton
+
+import resources
+from mildm_gui import preferences
+from mildm_gui.steps import logo
+from mildm_gui.widgets.basics import button, card, clear, column, framed, label, row, scrolling
+
+NEW_BAGS_PREFIX = "new_"
+"""Marks the examples that are for predicting, not for learning from."""
+
+
+class WelcomePage(QFrame):
+    def __init__(
+        self, choose: Callable[[], object], open_files: Callable[[Sequence[Path]], object]
+    ) -> None:
+        super().__init__()
+        self._open_files = open_files
+        self.open_button = button("Open a file…", choose, "primary")
+        self.recent = column(spacing=0)
+        examples = column(spacing=0)
+        for example in resources.examples():
+            if not example.path.name.startswith(NEW_BAGS_PREFIX):
+                about = label(example.description, "muted")
+                about.setContentsMargins(7, 0, 0, 8)
+                examples.addLayout(row(self._link(example.title, example.path), None))
+                examples.addWidget(about)
+        heading = row(logo(48), label("Welcome to MILDM", "title", wrap=False), None, spacing=14)
+        introduction = label(
+            "Learn from data in which a label belongs to a whole bag of instances, such as a "
+            "molecule and its conformations. Find the method that works best, label new bags, "
+            "and see which instance made the difference.",
+            "lead",
+        )
+        hint = label("or drop one here: ARFF, Excel, CSV, MATLAB, a model or a project", "muted")
+        tried = card(label("Try an example", "heading"), examples, None)
+        recent = card(label("Recent files", "heading"), self.recent, None)
+        recent.setFixedWidth(290)
+        opening = row(self.open_button, hint, spacing=12, grow=hint)
+        body = framed(
+            column(heading, introduction, opening, row(tried, recent, spacing=14), spacing=20)
+        )
+        body.setMaximumWidth(800)
+        middle = row(None, body, None, margin=20)
+        middle.setStretchFactor(body, 100)
+        self.setLayout(column(scrolling(column(None, middle, None))))
+
+    def _link(self, text: str, path: Path) -> QPushButton:
+        return button(text, lambda: self._open_files([path]), "link", str(path))
+
+    def showEvent(self, _event: QEvent) -> None:
+        clear(self.recent)
+        for path in preferences.recent_files():
+            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 230)
+            self.recent.addWidget(self._link(name, path))
+        if not self.recent.count():
+            self.recent.addWidget(label("The files that you open will be listed here.", "muted"))
+        self.open_button.setFocus()

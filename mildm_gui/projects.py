@@ -1,0 +1,225 @@
+"""Saving and opening projects, and keeping unsaved results safe from a crash."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from uuid import uuid4
+
+from PySide6.QtCore import QLockFile
+from PySide6.QtWidgets import QWidget
+
+from mildm_core import io
+from mildm_core.dataset import Dataset, Source
+from mildm_core.errors import MildmError
+from mildm_core.model import PROJECT_SUFFIX, Project, load_project
+from mildm_gui import dialogs, preferences
+from mildm_gui.session import Opened, Session
+from mildm_gui.steps import Step
+from mildm_gui.tasks import SAVING
+from mildm_gui.widgets.notices import Banners
+
+
+class Draft:
+    """A copy of unsaved work. Its lock is held for as long as a living window owns it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = QLockFile(str(path.with_suffix(".lock")))
+        self._lock.setStaleLockTime(0)  # stale only once its process has gone
+
+    def claim(self) -> bool:
+        with suppress(OSError):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        return self._lock.isLocked() or self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+        self.release()
+
+
+def _loaded(path: Path) -> tuple[Project, list[Opened], Dataset | None, list[Source], list[str]]:
+    """A project, the data of it that can still be read, the rest, and what has happened to it."""
+    project, absent, messages = load_project(path), [], []
+
+    def reread(source: Source, like: Dataset | None = None) -> Dataset | None:
+        found = project.locate(source)
+        messages.append(found.message)
+        try:
+            if found.status != "missing":
+                features = like.features if like else None
+                return io.read(found.source.path, source.options, features=features)
+        except MildmError as error:
+            messages.append(str(error))
+        return None
+
+    files = []
+    for source in project.sources:
+        if dataset := reread(source):
+            files.append(Opened.of(dataset))
+        else:
+            absent.append(source)
+    test = reread(project.test, files[0].dataset) if project.test and files else None
+    return project, files, test, absent, list(filter(None, messages))
+
+
+class Projects:
+    def __init__(self, window: QWidget, session: Session, banners: Banners) -> None:
+        self.window, self.session, self.banners = window, session, banners
+        self.path: Path | None = None
+        self._edits = self._saved_edits = 0
+        self._folder = preferences.folder() / "recovery"
+        self._draft = Draft(self._folder / f"{uuid4().hex}{PROJECT_SUFFIX}")
+        self._drafted: tuple[object, ...] = ()
+        self._orphans: list[Draft] = []
+        session.edited.connect(self._edited)
+        self._retitle()
+
+    @property
+    def is_unsaved(self) -> bool:
+        """Opening a file or ticking a method is no work to lose, until there is a project."""
+        has_work = self.path is not None or bool(self.session.snapshot().results)
+        return has_work and self._edits != self._saved_edits
+
+    def _retitle(self) -> None:
+        self.window.setWindowTitle(f"{self.path.stem}[*] – MILDM" if self.path else "MILDM[*]")
+        self.window.setWindowModified(self.is_unsaved)
+
+    def _edited(self) -> None:
+        self._edits += 1
+        self._retitle()
+        snapshot = self.session.snapshot()
+        if snapshot.results != self._drafted:
+            self._drafted = snapshot.results
+            self._keep_draft(snapshot if snapshot.results else None)
+
+    def _keep_draft(self, project: Project | None) -> None:
+        """None removes the draft. Either goes through the one queue, so the last wish wins."""
+        draft = self._draft
+
+        def failed(error: MildmError) -> None:
+            self.banners.add(
+                "Your results are not protected from a crash, because their safety copy cannot be "
+                f"written in {self._folder}. Save the project somewhere with room.",
+                "warning",
+            )
+
+        def work() -> None:
+            if project:
+                project.save(draft.path)
+            else:
+                with suppress(OSError):
+                    draft.path.unlink()
+
+        if project:
+            draft.claim()
+        self.session.tasks.start(work, None, failed, key="draft", lock=SAVING)
+
+    def offer_recovery(self) -> None:
+        """Offer the drafts of windows that died. Those of other open windows are locked."""
+        for path in sorted(self._folder.glob(f"*{PROJECT_SUFFIX}")):
+            if (orphan := Draft(path)).claim():
+                self._orphans.append(orphan)
+                self._offer(orphan)
+
+    def _offer(self, orphan: Draft) -> None:
+        def restore() -> None:
+            if not self.after_asking(lambda: self._load(orphan.path, orphan)):
+                self._offer(orphan)
+
+        when = datetime.fromtimestamp(orphan.path.stat().st_mtime)
+        self.banners.add(
+            f"MILDM stopped unexpectedly. Its unsaved results of {when:%d %B, %H:%M} were kept.",
+            "warning",
+            {"Restore": restore, "Discard": orphan.discard},
+            lasting=True,
+        )
+
+    def after_asking(self, proceed: Callable[[], object]) -> bool:
+        """Go on at once if no work would be lost, or else ask. False if the user cancels."""
+        if self.is_unsaved:
+            question = "Save your results as a project? Otherwise they will be lost."
+            if self.path:
+                question = f"Save the changes to {self.path.name}?"
+            if self.session.is_running:
+                question += " The run will stop; the methods that have finished can be saved."
+            answer = dialogs.ask(self.window, question, "Save", "Don't save")
+            if answer == "Save":
+                return self.save(then=proceed)
+        elif self.session.is_running:
+            answer = dialogs.ask(self.window, "An experiment is still running. Stop it?", "Stop")
+        else:
+            answer = "Nothing to ask"
+        if answer:
+            proceed()
+        return bool(answer)
+
+    def save(self, elsewhere: bool = False, then: Callable[[], object] = lambda: None) -> bool:
+        """False if the user cancels. `then` is called only once the file is safely written."""
+        path = self.path
+        if elsewhere or path is None:
+            stem = path.stem if path else next((d.name for d in self.session.datasets), "project")
+            path = dialogs.file_to_save(self.window, "Save the project", stem, [PROJECT_SUFFIX])
+        if path is None:
+            return False
+        if path.suffix.lower() != PROJECT_SUFFIX:  # such as "trial 1.5", which would not reopen
+            path = path.with_name(path.name + PROJECT_SUFFIX)
+        target, project, edits = path, self.session.snapshot(), self._edits
+
+        def done(_: None) -> None:
+            self.path, self._saved_edits = target, edits
+            preferences.remember_file(target)
+            self._retitle()
+            if not self.is_unsaved:
+                self._keep_draft(None)
+            self.session.say(f"Saved {target.name} in {target.parent}.", "success")
+            then()
+
+        self.session.tasks.start(
+            lambda: project.save(target), done, title=f"Saving {target.name}", key=target,
+            lock=SAVING, must_finish=True,
+        )  # fmt: skip
+        return True
+
+    def open(self, path: Path) -> None:
+        self.after_asking(lambda: self._load(path))
+
+    def start_afresh(self) -> None:
+        self.after_asking(lambda: self._adopt(None, Project(), [], None, [], []))
+
+    def _load(self, path: Path, orphan: Draft | None = None) -> None:
+        def done(loaded: tuple) -> None:
+            self._adopt(None if orphan else path, *loaded)
+            if orphan:  # it becomes this window's draft, so the results are never without one
+                self.session.tasks.drop("draft")
+                self._draft.discard()
+                self._draft = orphan
+                self._edited()
+            else:
+                preferences.remember_file(path)
+
+        self.session.tasks.start(
+            lambda: _loaded(path), done, title=f"Opening {path.name}", key="open"
+        )
+
+    def _adopt(
+        self, path: Path | None, project: Project, files: list[Opened], test: Dataset | None,
+        absent: list[Source], messages: list[str],
+    ) -> None:  # fmt: skip
+        self.session.restore(project, files, test, absent)
+        self.path, self._saved_edits, self._drafted = path, self._edits, project.results
+        self._keep_draft(None)
+        self._retitle()
+        self.session.step_wanted.emit(Step.RESULTS if project.results else Step.DATA)
+        if messages:
+            self.session.say(" ".join(messages), "warning")
+
+    def close(self) -> None:
+        """The window closes in good order. Offers that were not answered are made again."""
+        self._draft.discard()
+        for orphan in self._orphans:
+            orphan.release()

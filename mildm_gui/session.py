@@ -1,0 +1,213 @@
+"""What the user is working on: the open data, the settings, the runs and the model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from mildm_core import catalog, io
+from mildm_core.dataset import Dataset, Source
+from mildm_core.description import Description, describe
+from mildm_core.errors import DataError
+from mildm_core.evaluation import Result, Row, Settings, evaluate
+from mildm_core.model import Model, Project, train_row
+from mildm_gui.steps import Step
+from mildm_gui.tasks import Tasks
+
+PRESETS = {
+    "Recommended": Settings(("auto", catalog.DEFAULT_METHOD), pool_sweep=True),
+    "Paper": Settings("aMILLDM,pMILLDM,aMILGDM,pMILGDM", paper=True, pool_sweep=True),
+}
+
+
+class Opened(NamedTuple):
+    dataset: Dataset
+    description: Description
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Opened:
+        return cls(dataset, describe(dataset))
+
+
+def source_of(dataset: Dataset) -> Source:
+    assert dataset.source, "the window's data always comes from a file"
+    return dataset.source
+
+
+def _same_reading(first: Source, second: Source) -> bool:
+    options = (replace(source.options, positive=None) for source in (first, second))
+    return first.sha256 == second.sha256 and len(set(options)) == 1
+
+
+class Session(QObject):
+    """Pages change it through its methods, and follow it through its signals.
+
+    Attributes
+    ----------
+    settings : the last valid ones. `problem` says why the form's present state is not.
+    project : the project that was opened, which knows where to look for moved data.
+    absent : a project's data files that could not be read. They stay in it when it is saved.
+    """
+
+    data_changed = Signal()
+    settings_loaded = Signal()
+    runs_changed = Signal()
+    model_changed = Signal()
+    edited = Signal()
+    said = Signal(str, str)
+    step_wanted = Signal(int)
+
+    def __init__(self, tasks: Tasks, parent: QObject) -> None:
+        super().__init__(parent)
+        self.tasks = tasks
+        self.files: list[Opened] = []
+        self.test: Dataset | None = None
+        self.settings, self.problem, self.uses_test = PRESETS["Recommended"], "", False
+        self.runs: list[Result] = []
+        self.model: Model | None = None
+        self.project = Project()
+        self.absent: list[Source] = []
+        self._reread: Dataset | None = None
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        return [opened.dataset for opened in self.files]
+
+    @property
+    def test_in_use(self) -> Dataset | None:
+        return self.test if self.uses_test else None
+
+    @property
+    def is_running(self) -> bool:
+        return self.tasks.is_running("run")
+
+    def say(self, text: str, kind: str = "info") -> None:
+        self.said.emit(text, kind)
+
+    def set_files(self, files: Sequence[Opened]) -> None:
+        self.files, self.absent = list(files), []
+        self.data_changed.emit()
+        self.edited.emit()
+
+    def replace_file(self, old: Opened, new: Opened | None) -> None:
+        files = (new if opened is old else opened for opened in self.files)
+        self.set_files([opened for opened in files if opened])
+
+    def set_positive(self, opened: Opened, name: str) -> None:
+        description = replace(opened.description, positive=name)
+        self.replace_file(opened, Opened(opened.dataset.with_positive(name), description))
+
+    def set_test(self, dataset: Dataset) -> None:
+        self.test = dataset
+        self.data_changed.emit()
+        self.edited.emit()
+
+    def set_settings(self, settings: Settings, uses_test: bool) -> None:
+        if (settings, uses_test) != (self.settings, self.uses_test):
+            self.settings, self.uses_test = settings, uses_test
+            self.edited.emit()
+
+    def set_model(self, model: Model | None) -> None:
+        self.model = model
+        self.model_changed.emit()
+
+    def snapshot(self) -> Project:
+        sources = (*map(source_of, self.datasets), *self.absent)
+        results = tuple(run for run in self.runs if run.rows or run.failures)
+        test = self.test_in_use
+        return Project(sources, self.settings, results, source_of(test) if test else None)
+
+    def restore(
+        self, project: Project, files: list[Opened], test: Dataset | None, absent: list[Source]
+    ) -> None:
+        """Put a project in the place of everything."""
+        for key in "run", "train":
+            self.tasks.drop(key)
+        self.project, self.files, self.absent = project, files, absent
+        self.test, self.uses_test = test, project.test is not None
+        self.settings = project.settings or PRESETS["Recommended"]
+        self.runs, self._reread = list(project.results), None
+        self.set_model(None)
+        for signal in self.settings_loaded, self.data_changed, self.runs_changed:
+            signal.emit()
+
+    def run(self) -> None:
+        """Start the experiment, unless one is running already."""
+        if self.is_running:
+            self.step_wanted.emit(Step.RESULTS)
+        elif not self.files:
+            self.step_wanted.emit(Step.DATA)
+            self.say("Open a data file first.")
+        elif self.problem:
+            self.step_wanted.emit(Step.EXPERIMENT)
+        else:
+            self._start_run()
+
+    def _start_run(self) -> None:
+        datasets, settings, test = self.datasets, self.settings, self.test_in_use
+
+        def update(result: Result) -> None:
+            if not task.dropped:
+                self.runs[-1] = result
+                self.runs_changed.emit()
+                if result.rows or result.failures:
+                    self.edited.emit()
+
+        def on_result(result: Result) -> None:
+            self.tasks.post(lambda: update(result))
+
+        def ended() -> None:
+            if not (self.runs[-1].rows or self.runs[-1].failures):
+                self.runs.pop()
+                if task.cancelled:
+                    self.say("The run was cancelled before any method had finished.")
+            self.runs_changed.emit()
+
+        self.runs.append(Result(settings))
+        task = self.tasks.start(
+            lambda: evaluate(datasets, settings, test=test, on_result=on_result),
+            update,
+            ended=ended,
+            title="Running the experiment",
+            key="run",
+        )
+        self.runs_changed.emit()
+        self.step_wanted.emit(Step.RESULTS)
+
+    def delete_run(self, run: Result) -> None:
+        self.runs.remove(run)
+        self.runs_changed.emit()
+        self.edited.emit()
+
+    def dataset_from(self, source: Source | None, like: Dataset | None = None) -> Dataset:
+        """On a worker: the data of an earlier run, read again if it is no longer open."""
+        assert source
+        for dataset in *self.datasets, self.test, self._reread:
+            if dataset and _same_reading(source_of(dataset), source):
+                return dataset
+        found = self.project.locate(source)
+        if found.status in ("changed", "missing"):
+            raise DataError(
+                f"This needs {Path(source.path).name} as it was for this run, but it "
+                f"{'has changed' if found.status == 'changed' else 'cannot be found'}. "
+                "Open the original file, or run the experiment again."
+            )
+        features = like.features if like else None
+        self._reread = dataset = io.read(found.source.path, source.options, features=features)
+        return dataset
+
+    def train(self, result: Result, row: Row) -> None:
+        """Train a row's method on all its data, and go on to Predict."""
+        self.tasks.start(
+            lambda: train_row(self.dataset_from(row.trial.source), result, row),
+            self.set_model,
+            ended=self.model_changed.emit,
+            title=f"Training {row.name}",
+            key="train",
+        )
+        self.model_changed.emit()
+        self.step_wanted.emit(Step.PREDICT)

@@ -1,0 +1,108 @@
+"""Inline messages."""
+
+from collections.abc import Callable, Mapping, Sequence
+from textwrap import shorten
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QToolButton
+
+from mildm_gui.widgets.basics import button, column, label, row, selectable, styled
+
+Actions = Mapping[str, Callable[[], object]]
+
+_MOST_CHARACTERS = 700
+_BRIEF = 240
+_MOST_BANNERS = 3
+_SUCCESS_MILLISECONDS = 6000
+
+
+class Notice(QFrame):
+    """A message in a tinted box: "info", "success", "warning" or "error". Hidden when empty."""
+
+    def __init__(self, text: str = "", kind: str = "info") -> None:
+        super().__init__()
+        self.words = selectable(label())
+        self.words.setMinimumWidth(100)  # a long path is cut rather than widening the window
+        self.line = row(self.words, grow=self.words)
+        self.line.setContentsMargins(12, 8, 8, 8)
+        self.setLayout(self.line)
+        self.say(text, kind)
+
+    def say(self, text: str, kind: str = "info") -> None:
+        self.kind = kind
+        self.words.setText(text[:_MOST_CHARACTERS] + "…" * (len(text) > _MOST_CHARACTERS))
+        styled(self, kind)
+        if self.parent() or not text:  # without a parent, showing it would open a window
+            self.setVisible(bool(text))
+
+    def say_first(self, texts: Sequence[str], kind: str, tab: str) -> None:
+        """The first of several messages, and where the others are."""
+        more = f" ({len(texts) - 1:,} more under {tab})" if len(texts) > 1 else ""
+        self.say(shorten(texts[0], _BRIEF, placeholder="…") + more if texts else "", kind)
+
+    def text(self) -> str:
+        return self.words.text()
+
+
+class NoteList(QPlainTextEdit):
+    """Any number of messages, of any length."""
+
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True)
+        styled(self, "notes").setAccessibleName("Notes")
+
+    def list(self, notes: Sequence[str], otherwise: str) -> None:
+        self.setPlainText("\n\n".join(notes) or otherwise)
+
+
+class Banners(QFrame):
+    """Messages above the page, which stay until they are dismissed or out of date."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: list[Notice] = []
+        self._offers: set[Notice] = set()
+        self._stack = column(spacing=6)
+        self._stack.setContentsMargins(20, 12, 20, 0)
+        self.setLayout(self._stack)
+        self.hide()
+
+    def add(
+        self, text: str, kind: str = "info", actions: Actions | None = None, lasting: bool = False
+    ) -> None:
+        """`actions` become buttons. A `lasting` message is removed by the user alone."""
+        notice = Notice(text, kind)
+        passing = [old for old in self.shown if old not in self._offers]
+        for old in passing:
+            is_crowded = len(passing) >= _MOST_BANNERS and old is passing[0]
+            if is_crowded or old.kind == "success" or old.text() == notice.text():
+                self._remove(old)
+        for name, action in (actions or {}).items():
+            answer = button(name, lambda: self._remove(notice))
+            answer.clicked.connect(lambda _=False, action=action: action())
+            notice.line.addWidget(answer)
+        dismiss = styled(QToolButton(), "dismiss")
+        dismiss.setText("×")
+        dismiss.setAccessibleName("Dismiss this message")
+        dismiss.clicked.connect(lambda: self._remove(notice))
+        notice.line.addWidget(dismiss)
+        if kind == "success":
+            QTimer.singleShot(_SUCCESS_MILLISECONDS, notice, lambda: self._remove(notice))
+        if lasting:
+            self._offers.add(notice)
+        self.shown.append(notice)
+        self._stack.addWidget(notice)
+        self.show()
+
+    def clear(self) -> None:
+        """The user has moved on to something else."""
+        for notice in set(self.shown) - self._offers:
+            self._remove(notice)
+
+    def _remove(self, notice: Notice) -> None:
+        if notice in self.shown:
+            self.shown.remove(notice)
+            self._offers.discard(notice)
+            notice.hide()
+            notice.deleteLater()
+            self.setVisible(bool(self.shown))

@@ -1,0 +1,133 @@
+"""Turning a figure into a picture on a worker, with all that hovering and zooming need."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PySide6.QtGui import QImage
+
+from mildm_core.progress import checkpoint
+from mildm_core.projection import Picture
+from mildm_core.reporting.figures import Theme
+
+Maker = Callable[[Theme], Figure]
+Zoom = Mapping[int, np.ndarray]
+"""The corners to show, in data units, for each zoomed panel."""
+
+_ROOMY = 560, 300
+"""Pixels. In less room, a plot's lettering shrinks so that nothing overlaps."""
+_SMALLEST_SCALE = 0.75
+_HOVER_PIXELS = 24
+
+
+class Series(NamedTuple):
+    """One line or bar: its data, where that is in the picture, and the words for each point."""
+
+    name: str
+    values: np.ndarray
+    pixels: np.ndarray
+    words: Callable[[int], str]
+
+
+class Panel(NamedTuple):
+    """`box` holds the lower left and upper right pixels of one axes."""
+
+    box: np.ndarray
+    to_data: Callable[[np.ndarray], np.ndarray]
+
+
+class Rendering(NamedTuple):
+    """Pixels are the widget's, counted from its upper left."""
+
+    image: QImage
+    series: list[Series]
+    panels: dict[int, Panel]
+
+    def nearest(self, x: float, y: float) -> tuple[np.ndarray, str] | None:
+        """The point at the mouse, and what to say about it."""
+        best, least = None, float(_HOVER_PIXELS)
+        for series in self.series:
+            distances = np.nan_to_num(np.hypot(*(series.pixels - (x, y)).T), nan=np.inf)
+            if len(distances) and distances[at := int(distances.argmin())] < least:
+                best, least = (series.pixels[at], series.words(at)), distances[at]
+        return best
+
+    def panel_at(self, x: float, y: float) -> int | None:
+        for number, ((left, bottom), (right, top)) in ((n, p.box) for n, p in self.panels.items()):
+            if left <= x <= right and top <= y <= bottom:
+                return number
+        return None
+
+
+def zoomed(make: Maker, theme: Theme, zoom: Zoom) -> Figure:
+    figure = make(theme)
+    for number, corners in zoom.items():
+        for axes in figure.axes[number : number + 1]:
+            axes.set(xlim=tuple(corners[:, 0]), ylim=tuple(corners[:, 1]))
+    return figure
+
+
+def render(
+    figure: Figure, width: int, height: int, ratio: float, pictures: Sequence[Picture] = ()
+) -> Rendering:
+    """`ratio` is the screen's pixels for each of the widget's. `pictures` name the points."""
+    checkpoint()
+    scale = max(_SMALLEST_SCALE, min(1, width / _ROOMY[0], height / _ROOMY[1]))
+    figure.set_dpi(100 * scale * ratio)
+    figure.set_size_inches(width / (100 * scale), height / (100 * scale))
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())
+    rows, columns, _ = pixels.shape
+    image = QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888)
+    image = image.convertToFormat(QImage.Format.Format_RGB32)  # a copy, which outlives `pixels`
+    image.setDevicePixelRatio(ratio)
+    flip, origin = np.array([1 / ratio, -1 / ratio]), np.array([0, rows / ratio])
+    series, panels = [], {}
+    for number, axes in enumerate(figure.axes):
+        if not axes.axison:
+            continue
+        inverse = axes.transData.inverted().frozen()
+        panels[number] = Panel(
+            axes.bbox.get_points() * flip + origin,
+            lambda points, inverse=inverse: inverse.transform((points - origin) / flip),  # type: ignore[misc]
+        )
+        for name, values, words in _points(axes, pictures[number] if pictures else None):
+            series.append(
+                Series(name, values, axes.transData.transform(values) * flip + origin, words)
+            )
+    return Rendering(image, series, panels)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value % 1 == 0 else f"{value:.3f}"
+
+
+def _points(axes: Axes, picture: Picture | None) -> Iterator[tuple[str, np.ndarray, Any]]:
+    figure: Any = axes.figure
+    across = axes.get_xlabel() or figure.get_supxlabel()
+    up = axes.get_ylabel() or figure.get_supylabel()
+    has_named_rows = axes.yaxis_inverted()
+
+    def describer(name: str, values: np.ndarray) -> Callable[[int], str]:
+        if picture:
+            names = [n for n, own in zip(picture.names, picture.labels, strict=True) if own == name]
+            return lambda at: f"{names[at]}\nClass: {name}"
+        if has_named_rows:
+            return lambda at: f"{name}: {_number(values[at, 0])}"
+        return lambda at: (
+            f"{name}\n{across}: {_number(values[at, 0])}\n{up}: {_number(values[at, 1])}"
+        )
+
+    for line in axes.lines:
+        name, values = str(line.get_label()), np.asarray(line.get_xydata())
+        yield name, values, describer(name, values)
+    bar: Any
+    for bar in axes.patches:
+        (x, y), name = bar.get_center(), str(bar.get_label())
+        values = np.array([(bar.get_width(), y) if has_named_rows else (x, bar.get_height())])
+        words = f"{across}: {name}\n{up}: {_number(bar.get_height())}"
+        yield name, values, describer(name, values) if has_named_rows else lambda _, w=words: w

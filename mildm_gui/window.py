@@ -1,0 +1,150 @@
+"""The main window. It shows the welcome screen at once, and loads the rest behind it."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+
+from mildm_gui import libraries, preferences, theme
+from mildm_gui.help import HelpDialog
+from mildm_gui.menus import Menus
+from mildm_gui.pages.welcome import WelcomePage
+from mildm_gui.steps import Sidebar, Step
+from mildm_gui.tasks import Tasks
+from mildm_gui.widgets.activity import ActivityBar
+from mildm_gui.widgets.basics import column, framed, row
+from mildm_gui.widgets.notices import Banners
+
+if TYPE_CHECKING:
+    from mildm_gui.workspace import Workspace
+
+_LOADING_DELAY_MILLISECONDS = 50
+"""Lets the welcome screen be painted before the libraries compete with it."""
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace: Workspace | None = None
+        self.step = Step.DATA
+        self._waiting: list[Callable[[Workspace], object]] = []
+        self._may_close = False
+        self._help: HelpDialog | None = None
+        self.tasks = Tasks(self)
+        self.sidebar = Sidebar(self.go, self.show_help)
+        self.banners = Banners()
+        self.activity = ActivityBar(self.tasks)
+        self.welcome = WelcomePage(self.choose_files, self.open)
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.welcome)
+        main = column(self.banners, self.stack, self.activity, spacing=0, grow=self.stack)
+        self.setCentralWidget(framed(row(self.sidebar, main, spacing=0, grow=main)))
+        self.menus = Menus(self)
+        self.sidebar.mark(self.step)
+        self.setWindowTitle("MILDM")
+        self.setAcceptDrops(True)
+        self.setMinimumSize(940, 520)
+        geometry = preferences.store().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self.tasks.failed.connect(lambda error: self.banners.add(str(error), "error"))
+        self.tasks.changed.connect(self.menus.refresh)
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        self._loader = QTimer(self, singleShot=True, interval=_LOADING_DELAY_MILLISECONDS)
+        self._loader.timeout.connect(
+            lambda: self.tasks.start(libraries.load, self._build, key="libraries")
+        )
+        self._loader.start()
+
+    def _follow_system_theme(self) -> None:
+        theme.apply()
+
+    def _build(self, _: None) -> None:
+        from mildm_gui.workspace import Workspace
+
+        gc.freeze()  # or every full collection would walk the libraries, and pause the window
+        self.workspace = workspace = Workspace(self, self.tasks, self.banners)
+        for page in workspace.pages:
+            self.stack.addWidget(page)
+        session = workspace.session
+        session.step_wanted.connect(lambda step: self._show(Step(step)))
+        for signal in session.data_changed, session.runs_changed, session.model_changed:
+            signal.connect(lambda: self._show(self.step))
+        workspace.projects.offer_recovery()
+        self.unsetCursor()
+        while self._waiting:
+            self._waiting.pop(0)(workspace)
+
+    def command(self, use: Callable[[Workspace], object]) -> None:
+        """Do what the user asks, as soon as the libraries are there."""
+        self.banners.clear()
+        if self.workspace:
+            use(self.workspace)
+        else:
+            self._waiting = [use]  # of impatient clicks, the last one counts
+            self.setCursor(Qt.CursorShape.BusyCursor)
+
+    def go(self, step: Step) -> None:
+        self.sidebar.mark(step)
+        self.command(lambda _: self._show(step))
+
+    def _show(self, step: Step) -> None:
+        workspace, self.step = self.workspace, step
+        assert workspace
+        is_welcome = step == Step.DATA and not workspace.session.files
+        self.stack.setCurrentWidget(self.welcome if is_welcome else workspace.pages[step])
+        self.sidebar.mark(step)
+        for each, status in workspace.statuses().items():
+            self.sidebar.describe(each, status)
+        self.menus.refresh()
+
+    def choose_files(self) -> None:
+        self.command(lambda workspace: workspace.open(workspace.choose_files()))
+
+    def open(self, paths: Sequence[Path]) -> None:
+        self.command(lambda workspace: workspace.open(paths))
+
+    def offer(self, paths: Sequence[Path]) -> None:
+        """Like `open`, but in the Predict step data is labelled rather than learned from."""
+        self.command(lambda workspace: workspace.open(paths, self.step == Step.PREDICT))
+
+    def show_help(self) -> None:
+        self._help = self._help or HelpDialog(self)
+        self._help.show()
+        self._help.raise_()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.acceptProposedAction()
+        QTimer.singleShot(0, self, lambda: self.offer(paths))  # frees the program it came from
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace and not self._may_close:
+            event.ignore()
+            self.workspace.projects.after_asking(self._close_when_written)
+            return
+        preferences.store().setValue("geometry", self.saveGeometry())
+        self.hide()
+        self._loader.stop()
+        self.tasks.shut_down()
+        if self.workspace:
+            self.workspace.projects.close()
+        event.accept()
+
+    def _close_when_written(self) -> None:
+        """Files that are being written are finished first."""
+        if any(task.must_finish for task in self.tasks.running):
+            QTimer.singleShot(50, self, self._close_when_written)
+        else:
+            self._may_close = True
+            QTimer.singleShot(0, self, self.close)

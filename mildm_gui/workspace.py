@@ -1,0 +1,67 @@
+"""The session with its four pages. It is made once the libraries have loaded."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from mildm_core import io
+from mildm_core.dataset import counted
+from mildm_core.model import MODEL_SUFFIX, PROJECT_SUFFIX
+from mildm_gui import dialogs
+from mildm_gui.opening import Opener
+from mildm_gui.pages.data import DataPage
+from mildm_gui.pages.experiment import ExperimentPage
+from mildm_gui.pages.predict import PredictPage
+from mildm_gui.pages.results import ResultsPage
+from mildm_gui.projects import Projects
+from mildm_gui.session import Session
+from mildm_gui.steps import Step
+from mildm_gui.tasks import Tasks
+from mildm_gui.widgets.notices import Banners
+
+
+class Workspace:
+    def __init__(self, window: QWidget, tasks: Tasks, banners: Banners) -> None:
+        self.window = window
+        self.session = session = Session(tasks, window)
+        session.said.connect(banners.add)
+        self.opener = Opener(window, session, banners)
+        self.projects = Projects(window, session, banners)
+        self.data = DataPage(session, self.opener)
+        self.experiment = ExperimentPage(session, self.opener)
+        self.results = ResultsPage(session)
+        self.predict = PredictPage(session, self.opener, self.results)
+        self.pages: tuple[QWidget, ...] = self.data, self.experiment, self.results, self.predict
+
+    def choose_files(self) -> list[Path]:
+        own = {"Projects": [PROJECT_SUFFIX], "Models": [MODEL_SUFFIX]}
+        every = [*io.READ_SUFFIXES, PROJECT_SUFFIX, MODEL_SUFFIX]
+        kinds = {"Data, projects and models": every, "Data files": io.READ_SUFFIXES, **own}
+        return dialogs.files_to_open(self.window, "Open", kinds, several=True)
+
+    def open(self, paths: Sequence[Path], to_predict: bool = False) -> None:
+        """Send each file where it belongs. A project takes the place of everything else."""
+        projects = [path for path in paths if path.suffix.lower() == PROJECT_SUFFIX]
+        models = [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]
+        data = [path for path in paths if path not in models]
+        if projects:
+            self.projects.open(projects[0])
+            return
+        if models:
+            self.predict.open_model(models[0])
+        if data and to_predict and self.session.model and not models:
+            self.predict.predict(data[0])
+        elif data:
+            self.opener.open(data)
+
+    def statuses(self) -> dict[Step, str]:
+        """A few words for each step in the sidebar."""
+        session = self.session
+        names, runs = [dataset.name for dataset in session.datasets], len(session.runs)
+        ran = counted(runs, "run") if runs else ""
+        return {
+            Step.DATA: counted(len(names), "file") if len(names) > 1 else "".join(names),
+            Step.RESULTS: "Running…" if session.is_running else ran,
+            Step.PREDICT: session.model.name if session.model else "",
+        }
