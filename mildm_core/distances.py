@@ -131,7 +131,7 @@ def bag_minima(tile: Floats, starts: Ints) -> Floats:
     minima = np.empty((len(starts), tile.shape[1]))
     # reduceat does not use vector instructions along this axis.
     for row, (start, stop) in zip(minima, pairwise([*starts.tolist(), None]), strict=True):
-        np.minimum.reduce(tile[start:stop], 0, None, row)
+        np.minimum.reduce(tile[start:stop], axis=0, out=row)
     return minima
 
 

@@ -16,7 +16,7 @@ from mildm_core.progress import step
 
 
 @cache
-def parameter_names(kind: type) -> tuple[str, ...]:
+def _parameter_names(kind: type) -> tuple[str, ...]:
     """The arguments of an estimator's constructor."""
     parameters = signature(kind).parameters.values()
     return tuple(p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
@@ -32,7 +32,7 @@ class Estimator(BaseEstimator):
 
     def __sklearn_clone__(self) -> Self:
         # The general clone inspects the constructor each time, which outlasts a small fold's fit.
-        arguments = {name: getattr(self, name) for name in parameter_names(type(self))}
+        arguments = {name: getattr(self, name) for name in _parameter_names(type(self))}  # type: ignore[arg-type]
         return type(self)(
             **{
                 name: clone(value) if isinstance(value, BaseEstimator) else value
@@ -98,7 +98,7 @@ def encode_labels(y: Any, count: int, positive: Any = None) -> Labels:
         return Labels(classes, codes, False)
     if positive is not None and positive not in classes.tolist():
         raise SettingsError(f"The positive class {positive!r} is not among {classes.tolist()}.")
-    swapped = guess_positive(classes) == 0 if positive is None else classes[0] == positive
+    swapped = guess_positive(classes.tolist()) == 0 if positive is None else classes[0] == positive
     return Labels(classes, 1 - codes if swapped else codes, bool(swapped))
 
 
@@ -169,8 +169,8 @@ class BagClassifier(Classifier):
     def classify(self, X: Any) -> Verdict:
         bags = self._fitted_bags(X)
         if self.against_rest_:
-            scores = [member.classify(bags).scores[:, 1] for member in self.against_rest_]
-            return verdict_of(shares(np.column_stack(scores)))
+            columns = [member.classify(bags).scores[:, 1] for member in self.against_rest_]
+            return verdict_of(shares(np.column_stack(columns)))
         predicted, scores = self._classify(bags)
         return (
             Verdict(1 - predicted, scores[:, ::-1]) if self.swapped_ else Verdict(predicted, scores)

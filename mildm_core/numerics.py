@@ -91,10 +91,13 @@ def ranking(values: Floats, count: int | None = None) -> Ints:
     return positions[np.lexsort((positions, rank))][:count]
 
 
-def best_in_segments(values: Floats, offsets: Ints) -> Ints:
-    """The position of the largest value between each pair of offsets; the first of tied ones."""
+def best_in_segments(values: Floats, offsets: Ints, noise: float = 0) -> Ints:
+    """The position of the largest value between each pair of offsets; the first of tied ones.
+
+    `noise` is how much rounding may have changed a value, however small that is.
+    """
     best = np.maximum.reduceat(values, offsets[:-1])
-    good = np.flatnonzero(values >= np.repeat(best - TIE * np.abs(best), np.diff(offsets)))
+    good = np.flatnonzero(values >= np.repeat(best - TIE * np.abs(best) - noise, np.diff(offsets)))
     return good[np.searchsorted(good, offsets[:-1])]
 
 

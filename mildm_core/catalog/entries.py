@@ -103,7 +103,10 @@ class Entry:
         }
 
     def estimator_class(self) -> type:
-        return resolve_name(self.target)
+        try:
+            return resolve_name(self.target)
+        except Exception as error:
+            raise SettingsError(f"{self.name} could not be loaded: {error}") from error
 
     def build(self, options: Mapping[str, Any], **more: Any) -> Any:
         return self.estimator_class()(**self.arguments(options), **more)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import cache
 from importlib.metadata import entry_points
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from mildm_core.catalog.entries import Entry, Option
@@ -39,7 +40,8 @@ def _checked(entry: Any, known: list[Entry]) -> Entry:
         raise ValueError(f"its name, {entry.name}, must be one word.")
     if entry.name.casefold() in ("all", *(other.name.casefold() for other in known)):
         raise ValueError(f"the name {entry.name} is taken.")
-    entry.estimator_class()
+    if find_spec(entry.target.partition(":")[0]) is None:  # importing it would slow every start
+        raise ValueError(f"there is no module for its target, {entry.target}.")
     return entry
 
 

@@ -40,6 +40,9 @@ class RowClassifier(Classifier):
         self.factor_ = reciprocal(span)
         self.n_features_in_ = width
         weights = np.ones(count) if sample_weight is None else np.asarray(sample_weight, float)
+        usable = weights.shape == (count,) and np.isfinite(weights).all() and weights.min() >= 0
+        if not (usable and np.bincount(codes, weights).all()):
+            raise DataError("Give each row a weight of 0 or more, and each class some weight.")
         self._fit(self._scaled(rows), 1 - codes if swapped else codes, weights)
         return self
 

@@ -13,7 +13,7 @@ from mildm_core.bags import Bags
 from mildm_core.classifiers.base import RowClassifier
 from mildm_core.distances import BLOCK, nearest, squared_distances
 from mildm_core.estimator import Verdict
-from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks
+from mildm_core.numerics import NOISE, TIE, Floats, Ints, Matrix, blocks, squared_norms
 from mildm_core.progress import checkpoint, step
 
 
@@ -38,7 +38,7 @@ class IB1(RowClassifier):
         for index, part in enumerate(parts):
             with step(index, len(parts)):
                 distances = nearest(runs, rows[part], centre=False)
-            verdicts.append(voters.verdict(distances[voters.order].T))
+            verdicts.append(voters.verdict(distances[voters.order].T, rows[part]))
         return _joined(verdicts, axis=0)
 
     def classify_by_width(self, X: Floats, widths: Ints) -> Verdict:
@@ -50,12 +50,12 @@ class IB1(RowClassifier):
         rows, known = self._scaled(X), self.rows_[voters.order]
         if widths[-1] == len(widths):
             parts = blocks(len(rows), BLOCK // known.size)
-            totals = (_by_each_column(rows[part, : len(widths)], known) for part in parts)
-            return _joined(map(voters.verdict, totals), axis=1)
+            pieces = (rows[part, : len(widths)] for part in parts)
+            return _joined((voters.verdict(_by_each_column(p, known), p) for p in pieces), axis=1)
         total, verdicts = np.zeros((1, len(rows), len(known))), []
         for start, stop in pairwise([0, *widths]):
             total += squared_distances(rows[:, start:stop], known[:, start:stop])
-            verdicts.append(voters.verdict(total))
+            verdicts.append(voters.verdict(total, rows))
         return _joined(verdicts, axis=0)
 
 
@@ -82,13 +82,14 @@ class _Voters:
         counts = np.bincount(codes)
         self.starts = np.cumsum(counts) - counts
 
-    def verdict(self, squared: Floats) -> Verdict:
-        """From squared distances of shape (..., n_training_rows), in `order`."""
+    def verdict(self, squared: Floats, rows: Matrix) -> Verdict:
+        """From the rows' squared distances, of shape (..., n_rows, n_training_rows) in `order`."""
         by_class = np.minimum.reduceat(squared, self.starts, axis=-1)
         # Reducing a short last axis is slow, so the classes come first from here on.
         by_class = np.ascontiguousarray(np.moveaxis(by_class, -1, 0))
         least = by_class.min(axis=0)
-        reach = least * (1 + TIE)
+        # The rounding error of a distance grows with the row's length, however small it is.
+        reach = least * (1 + TIE) + NOISE * squared_norms(rows)
         beaten = by_class > reach
         predicted = beaten.argmin(axis=0)
         tied = beaten.sum(axis=0) < len(by_class) - 1

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mildm_core.estimator import Verdict
 from mildm_core.evaluation.fold_work import FoldOutcome
 from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
 from mildm_core.evaluation.plan import Plan
@@ -63,8 +62,7 @@ def _warnings(predicted: np.ndarray, baseline: Row) -> list[str]:
 def _sweep(trial: Trial, folds: list[Swept]) -> Sweep:
     """As far as every fold reached."""
     count = min(len(fold.values) for fold in folds)
-    predicted, scores = Verdict(
-        *(np.concatenate([fold.verdict[i][:count] for fold in folds], axis=1) for i in (0, 1))
-    )
+    predicted = np.concatenate([fold.verdict.predicted[:count] for fold in folds], axis=1)
+    scores = np.concatenate([fold.verdict.scores[:count] for fold in folds], axis=1)
     measured = measure(trial.actual, predicted, scores, trial.units)
     return Sweep(folds[0].values[:count], {k: values.mean(-1) for k, values in measured.items()})

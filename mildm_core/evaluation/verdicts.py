@@ -17,6 +17,11 @@ def metric_words(metric: str) -> str:
     return METRICS[metric] if metric in ("f1", "auc") else METRICS[metric].lower()
 
 
+def _listed(names: list[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if 0 < len(others) < 3 else name_some(names, 3)
+
+
 def trial_verdict(result: Result, trial: Trial, metric: str | None = None) -> str:
     """How good the best method is on one data set, and whether its lead is real."""
     if not result.rows_of(trial):
@@ -43,12 +48,12 @@ def _leads(comparison: Comparison) -> list[str]:
     sentences = []
     if clear := [pair for pair in pairs if pair.significant]:
         p = p_text(max(pair.adjusted_p for pair in clear))
-        names = name_some([pair.worse.name for pair in clear], 3)
+        names = _listed([pair.worse.name for pair in clear])
         sentences.append(f"It is clearly ahead of {names} ({p.replace('=', '≤', len(clear) - 1)}).")
     if close := [pair for pair in pairs if not pair.significant]:
         least = min(pair.adjusted_p for pair in close)
         p = p_text(least).replace("=", "≥" if len(close) > 1 and least < 1 else "=")
-        names = name_some([pair.worse.name for pair in close], 3)
+        names = _listed([pair.worse.name for pair in close])
         tied = all(pair.difference < 1e-12 for pair in close)
         sentences.append(
             f"It ties with {names}." if tied else f"Its lead over {names} could be chance ({p})."
@@ -74,7 +79,7 @@ def overall_verdict(result: Result, metric: str | None = None) -> str:
         else "With this many data sets, the order could be chance"
     )
     return (
-        f"Over {ranking.datasets} data sets, {name_some(best, 3)} "
+        f"Over {ranking.datasets} data sets, {_listed(best)} "
         f"{'ranks' if len(best) == 1 else 'rank'} best by {metric_words(ranking.metric)} "
         f"(mean rank {least:.1f} of {len(ranking.mean_ranks)}). {finding} ({test})."
     )

@@ -58,7 +58,8 @@ def instance_scores(bags: Bags, y: Ints, sigma2: float) -> Floats:
     if table is None:
         return criterion.scores(_streamed_sums(bags, criterion))
     # Bags outside this fold weigh exactly 0, which is quicker than cutting them out.
-    weights = np.array([np.bincount(bags.positions, w, table.shape[1]) for w in criterion.weights])
+    weights = np.zeros((len(criterion.weights), table.shape[1]))
+    np.add.at(weights.T, bags.positions, criterion.weights.T)
     parts = blocks(len(table), _CACHED_VALUES // table.shape[1])
     sums = np.hstack(list(parallel_map(lambda part: criterion.sums(table[part], weights), parts)))
     return criterion.scores(sums)[bags.instance_rows]

@@ -20,7 +20,7 @@ from mildm_core.mappings.base import (
     below_one,
     choose_sigma2,
 )
-from mildm_core.numerics import Floats, Ints, Matrix, best_in_segments, ranking
+from mildm_core.numerics import NOISE, Floats, Ints, Matrix, best_in_segments, ranking
 
 NEIGHBOURS = 10
 
@@ -85,6 +85,11 @@ def _training_remoteness(bags: Bags, y: Ints, neighbours: int, sigma2: float) ->
     return _remoteness(bags, bags[y == 0], neighbours, sigma2, np.repeat(y == 0, bags.sizes))
 
 
+def _noise(training: Bags, sigma2: float) -> float:
+    """How much rounding may change a remoteness. It follows the data's spread."""
+    return 10 * NOISE * training.total_variance() / sigma2
+
+
 class pMILIS(PoolMapping):
     """The least negative instance of each positive bag.
 
@@ -105,7 +110,7 @@ class pMILIS(PoolMapping):
         self.neighbours = neighbours
 
     def _candidates(self, remoteness: Floats, bags: Bags, y: Ints) -> Ints:
-        return best_in_segments(remoteness, bags.offsets)[y == 1]
+        return best_in_segments(remoteness, bags.offsets, _noise(bags, self.sigma2_))[y == 1]
 
     def _select(self, bags: Bags, y: Ints) -> Selection:
         remoteness = _training_remoteness(bags, y, self.neighbours, self.sigma2_)
@@ -136,7 +141,8 @@ class aMILIS(pMILIS):
         if self.negatives not in ("least", "most"):
             raise SettingsError(f"negatives must be least or most, not {self.negatives}.")
         signs = np.where((y == 0) & (self.negatives == "most"), -1, 1)
-        return best_in_segments(remoteness * np.repeat(signs, bags.sizes), bags.offsets)
+        signed = remoteness * np.repeat(signs, bags.sizes)
+        return best_in_segments(signed, bags.offsets, _noise(bags, self.sigma2_))
 
 
 class MILIR(BagMapping):
@@ -162,20 +168,20 @@ class MILIR(BagMapping):
 
     def _fit(self, bags: Bags, y: Ints) -> None:
         self.sigma2_ = choose_sigma2(bags, self.sigma2, self.width)
-        self.negatives_ = bags[y == 0]
+        self.negatives_, self.noise_ = bags[y == 0], _noise(bags, self.sigma2_)
         self.n_features_in_ = bags.n_features
 
     def learn(self, bags: Bags, y: Ints) -> Matrix:
         self._fit(bags, y)
-        return _remotest(bags, _training_remoteness(bags, y, self.neighbours, self.sigma2_))
+        return self._remotest(bags, _training_remoteness(bags, y, self.neighbours, self.sigma2_))
 
     def remoteness(self, bags: Bags) -> Floats:
         """1 minus each new instance's negative density."""
         return _remoteness(bags, self.negatives_, self.neighbours, self.sigma2_, False)
 
     def features(self, bags: Bags) -> Matrix:
-        return _remotest(bags, self.remoteness(bags))
+        return self._remotest(bags, self.remoteness(bags))
 
-
-def _remotest(bags: Bags, remoteness: Floats) -> Matrix:
-    return bags.root.instances[bags.instance_rows[best_in_segments(remoteness, bags.offsets)]]
+    def _remotest(self, bags: Bags, remoteness: Floats) -> Matrix:
+        rows = best_in_segments(remoteness, bags.offsets, self.noise_)
+        return bags.root.instances[bags.instance_rows[rows]]

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -135,7 +135,7 @@ class Model:
                 f"The bags have {len(dataset.features)} features, "
                 f"but training had {len(self.features)}."
             )
-        return Dataset(**vars(dataset) | {"features": self.features})
+        return replace(dataset, features=self.features)
 
     def _classify(self, bags: Bags) -> Verdict:
         predicted, scores = self.estimator.classify(bags)
@@ -168,7 +168,7 @@ class Model:
         if not known.any():
             return {}
         one_unit = np.zeros(known.sum(), dtype=np.intp)
-        measured = measure(actual[known], *(part[known] for part in verdict), one_unit)
+        measured = measure(actual[known], verdict.predicted[known], verdict.scores[known], one_unit)
         return {key: float(values[0]) for key, values in measured.items()}
 
     def explain(self, data: Any, *, progress: Progress | None = None) -> Explanation:
@@ -259,7 +259,8 @@ def _stored_class(name: str) -> type:
     because a file names it."""
     for entry in (None, *catalog.classifiers(), *reversed(catalog.methods())):
         if entry:
-            entry.estimator_class()
+            with suppress(SettingsError):  # a broken plug-in that this model may not need
+                entry.estimator_class()
         kinds: list[type] = [Estimator]
         for kind in kinds:
             kinds += kind.__subclasses__()

@@ -1,0 +1,31 @@
+"""Generated bags for the tests."""
+
+import numpy as np
+
+from mildm_core import Dataset, catalog
+
+JOBS = [
+    (entry.name, classifier)
+    for entry in catalog.methods()
+    for classifier in (["ib1", "nb", "j48", "svm"] if entry.uses_classifier else [None])
+]
+"""Every method with every classifier that it takes."""
+
+ENTRIES = [job for job in JOBS if job[1] in ("ib1", None) or job[0] in ("aMILLDM", "MILWA")]
+"""Every method and every classifier at least once."""
+
+
+def planted(count=40, classes=2, width=6, seed=0, shift=5.0):
+    """Bags, labels, and the row in each bag of the instance that marks its class (not class 0)."""
+    random = np.random.default_rng(seed)
+    y = np.arange(count) % classes
+    bags = [random.normal(size=(random.integers(2, 7), width)) for _ in y]
+    keys = [int(random.integers(len(bag))) for bag in bags]
+    for bag, label, key in zip(bags, y, keys, strict=True):
+        if label:
+            bag[key] = 0.5 * random.normal(size=width) + shift * np.eye(width)[label]
+    return bags, y, keys
+
+
+def planted_dataset(*arguments, name="planted", **keywords):
+    return Dataset.from_arrays(*planted(*arguments, **keywords)[:2], name=name)

@@ -1,0 +1,130 @@
+"""What every method and classifier in the catalog must do."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import roc_auc_score
+
+from mildm_core import Cancelled, DataError, catalog
+from mildm_core.progress import reporting_to
+from tests.samples import ENTRIES, planted
+
+TRAIN, Y, _ = planted(30, shift=3)
+TEST, TEST_Y, _ = planted(16, seed=1, shift=3)
+
+
+@pytest.fixture(params=ENTRIES, ids=lambda job: "-".join(filter(None, job)), scope="module")
+def model(request):
+    return catalog.build(*request.param)
+
+
+@pytest.fixture(scope="module")
+def fitted(model):
+    return clone(model).fit(TRAIN, Y)
+
+
+def assert_unchanged_by(change, model, fitted):
+    other = clone(model).fit(list(map(change, TRAIN)), Y).classify(list(map(change, TEST)))
+    np.testing.assert_array_equal(other.predicted, fitted.classify(TEST).predicted)
+    np.testing.assert_allclose(other.scores, fitted.predict_proba(TEST), atol=1e-4)
+
+
+def test_a_clone_is_unfitted_and_learns_the_same(model, fitted):
+    again = clone(fitted)
+    assert repr(again) == repr(model)
+    with pytest.raises(NotFittedError):
+        again.predict(TEST)
+    assert np.array_equal(again.fit(TRAIN, Y).predict_proba(TEST), fitted.predict_proba(TEST))
+
+
+def test_scores_are_shares_that_agree_with_the_labels(fitted):
+    predicted, scores = fitted.classify(TEST)
+    assert scores.min() >= 0
+    np.testing.assert_allclose(scores.sum(axis=1), 1)
+    assert (scores[np.arange(len(TEST)), predicted] >= 0.5 - 1e-9).all()
+
+
+def test_the_order_of_instances_is_irrelevant(model, fitted):
+    assert_unchanged_by(lambda bag: bag[::-1], model, fitted)
+
+
+@pytest.mark.parametrize("factor", [1000, 0.001])
+def test_the_unit_is_irrelevant(model, fitted, factor):
+    assert_unchanged_by(lambda bag: bag * factor, model, fitted)
+
+
+def test_sparse_equals_dense(model):
+    def thinned(bags):
+        return [bag * (np.abs(bag) > 0.7) for bag in bags]
+
+    expected = clone(model).fit(thinned(TRAIN), Y).predict_proba(thinned(TEST))
+    fitted = clone(model).fit(list(map(sparse.csr_array, thinned(TRAIN))), Y)
+    for store in sparse.csr_matrix, np.asarray:
+        scores = fitted.predict_proba(list(map(store, thinned(TEST))))
+        np.testing.assert_allclose(scores, expected, atol=1e-4)
+
+
+def test_a_score_does_not_depend_on_the_other_test_bags(fitted):
+    together = fitted.predict_proba([*TEST, 1000 * TEST[0]])
+    alone = np.vstack([fitted.predict_proba([bag]) for bag in TEST[:4]])
+    np.testing.assert_allclose(together[:4], alone, atol=1e-7)
+
+
+def test_text_labels_in_either_alphabetical_order(model, fitted):
+    for names in np.array([["no", "yes"], ["inactive", "active"]]):
+        predicted = clone(model).fit(TRAIN, names[Y]).predict(TEST)
+        assert predicted.tolist() == names[fitted.predict(TEST)].tolist()
+
+
+def test_one_instance_bags_with_constant_and_duplicated_features(model):
+    def bags(seed):
+        rows = np.random.default_rng(seed).normal(size=(30, 2)) + 6 * Y[:, None]
+        return np.column_stack([rows, rows[:, 0], np.full(30, 0.1)])[:, None, :]
+
+    assert clone(model).fit(bags(0), Y).score(bags(1), Y) >= 0.9
+
+
+def test_nothing_to_learn_from_is_no_error(model):
+    same = [np.ones((2, 3))] * 4
+    assert np.isfinite(clone(model).fit(same, [0, 1, 0, 1]).predict_proba(same)).all()
+
+
+def test_three_classes(model):
+    train, y, _ = planted(45, classes=3, shift=12)
+    test, test_y, _ = planted(30, classes=3, shift=12, seed=1)
+    fitted = clone(model).fit(train, y)
+    assert roc_auc_score(test_y, fitted.predict_proba(test), multi_class="ovr") > 0.7
+    assert fitted.instance_importance(test).shape == (sum(map(len, test)), 3)
+
+
+def test_noise_scores_at_chance(model):
+    train, y, _ = planted(30, seed=2)
+    test, test_y, _ = planted(600, seed=3)
+    random = np.random.default_rng(0)
+    scores = clone(model).fit(train, random.permutation(y)).predict_proba(test)[:, 1]
+    assert abs(roc_auc_score(random.permutation(test_y), scores) - 0.5) < 0.08
+
+
+def test_it_can_be_cancelled(model):
+    def cancel(done, message):
+        raise Cancelled
+
+    with pytest.raises(Cancelled), reporting_to(cancel):
+        clone(model).fit(TRAIN, Y).predict(TEST)
+
+
+def test_bad_bags_get_a_plain_error(model, fitted):
+    with pytest.raises(DataError, match="only one class"):
+        clone(model).fit(TRAIN, 0 * Y)
+    with pytest.raises(DataError, match="5 features, but training had 6"):
+        fitted.predict([np.zeros((2, 5))])
+    with pytest.raises(DataError, match="Bag 2 is empty"):
+        fitted.predict([TEST[0], np.zeros((0, 6))])
+
+
+@pytest.mark.parametrize("entry", catalog.methods() + catalog.classifiers(), ids=lambda e: e.name)
+def test_the_catalog_states_the_real_defaults(entry):
+    defaults = entry.build({}).get_params()
+    assert {o.name: o.default for o in entry.options}.items() <= defaults.items()

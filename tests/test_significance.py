@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from mildm_core import Dataset, compare, evaluate, rank_methods, summary
+from mildm_core.evaluation.significance import corrected_t_test, holm, sign_test
+from tests.samples import planted, planted_dataset
+
+METHODS = "aMILLDM,MILMR,MILES"
+
+
+def test_the_corrected_t_test_on_a_worked_example():
+    # Mean 0.05, sample variance 0.025 / 9, so t = 0.05 / sqrt((1/10 + 1/9) × 0.025 / 9) = 2.0647.
+    # With 9 degrees of freedom that lies between the tables' 1.833 (0.10) and 2.262 (0.05).
+    differences = np.array([0.1, 0.0] * 5)
+    assert corrected_t_test(differences, 1 / 9) == pytest.approx(0.0690, abs=1e-4)
+    assert corrected_t_test(differences, 0) == pytest.approx(stats.ttest_1samp(differences, 0)[1])
+
+
+def test_differences_that_do_not_vary():
+    assert corrected_t_test(np.zeros(5), 1 / 9) == 1
+    assert corrected_t_test(np.full(5, 0.1), 1 / 9) == 0
+
+
+def test_holm_and_the_sign_test():
+    adjusted = holm(np.array([0.01, 0.04, 0.03, 0.005, 0.9]))
+    np.testing.assert_allclose(adjusted, [0.04, 0.09, 0.09, 0.025, 0.9])
+    assert sign_test(9, 2) == pytest.approx(stats.binomtest(9, 11).pvalue)
+    assert sign_test(0, 0) == 1
+
+
+def test_a_real_difference_is_called_clear_and_a_guess_is_not():
+    result = evaluate(planted_dataset(100, shift=3.5, width=4), methods="MILMR,aMILLDM", repeats=3)
+    (pair,) = compare(result).pairs
+    differences = np.subtract(*(r.per_fold["balanced_accuracy"] for r in reversed(result.rows)))
+    t = differences.mean() / np.sqrt((1 / 30 + 1 / 9) * differences.var(ddof=1))
+    assert (pair.better.method, pair.p) == ("aMILLDM", pytest.approx(2 * stats.t.sf(t, 29)))
+    assert "clearly ahead of MILMR + ib1" in summary(result)[0]
+    noise = evaluate(Dataset.from_arrays(planted(50)[0], [0, 0, 1, 1] * 12 + [0, 1]), repeats=3)
+    assert "that guess" in summary(noise)[0]
+
+
+def test_one_split_is_compared_bag_by_bag():
+    result = evaluate(planted_dataset(80, shift=3), methods=METHODS, holdout=0.5, repeats=1)
+    pair = compare(result).pairs[1]
+    first, second = (row.predicted == row.trial.actual for row in pair[:2])
+    wins, discordant = int(np.sum(first & ~second)), int(np.sum(first != second))
+    assert pair.p == pytest.approx(stats.binomtest(wins, discordant).pvalue)
+
+
+def test_mean_ranks_and_friedmans_test():
+    datasets = [planted_dataset(40, seed=seed, shift=3, name=f"set{seed}") for seed in range(5)]
+    result = evaluate(datasets, methods=METHODS, repeats=1, compare_by="auc")
+    table = np.array([row.metric("auc").mean for row in result.rows]).reshape(5, 3).round(12)
+    ranking = rank_methods(result)
+    assert ranking.p == pytest.approx(stats.friedmanchisquare(*table.T).pvalue)
+    assert ranking.mean_ranks["MILMR + ib1"] == stats.rankdata(-table, axis=1)[:, 1].mean()
+    assert summary(result)[0].startswith("Over 5 data sets")
