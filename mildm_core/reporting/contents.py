@@ -51,7 +51,7 @@ def report_of(result: Result, in_full: bool = False) -> Document:
     started = result.started[:16].replace("T", " at ")
     return Document(
         f"MILDM report: {subject}" if subject else "MILDM report",
-        f"Run on {started}, in {result.seconds:,.1f} s" if started else "",
+        f"Run on {started}, in {result.seconds:,.2f} s" if started else "",
         [section for section in sections if section.blocks],
     )
 

@@ -10,7 +10,7 @@ _CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029]")
 
 _EAST_ASIAN_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans GB",
-    "Apple SD Gothic Neo", "Arial Unicode MS", "WenQuanYi Zen Hei", "Droid Sans Fallback",
+    "Apple SD Gothic Neo", "Arial Unicode MS", "WenQuanYi Micro Hei", "Droid Sans Fallback",
 )  # fmt: skip
 
 
@@ -34,7 +34,8 @@ def plot_fonts() -> tuple[str, ...]:
     """The font that comes with matplotlib, then any of this computer's that can fill its gaps."""
     from matplotlib.font_manager import fontManager
 
-    installed = fontManager.get_font_names()
+    # A family with no regular weight makes matplotlib complain at every size of text.
+    installed = {font.name for font in fontManager.ttflist if font.weight == 400}
     return ("DejaVu Sans", *(name for name in _EAST_ASIAN_FONTS if name in installed))
 
 

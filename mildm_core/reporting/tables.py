@@ -139,7 +139,9 @@ def overview_table(result: Result, metric: str) -> Table:
         for name in dict.fromkeys(name for name, _ in found)
     ]
     header = ("Method", *(trial.name for trial in result.trials))
-    caption = "A dash means that the method did not finish, or that the test bags lack a class."
+    caption = "Higher is better."
+    if any(cell_text(cell) == DASH for line in lines for cell in line[1:]):
+        caption += " A dash means that the method did not finish, or the test bags lack a class."
     return Table(f"{METRICS[metric]} on each data set", header, lines, caption)
 
 
@@ -237,7 +239,7 @@ def outcomes_table(row: Row) -> Table:
     scored = f"class {classes[1]}" if len(classes) == 2 else "that class"
     lines = [(o.name, o.actual, o.predicted, o.score, o.wrong, o.tests) for o in row.outcomes()]
     return Table(
-        "Each bag's outcome",
+        "Outcome of each bag",
         ("Bag", "Actual", "Predicted", "Score", "Times wrong", "Times tested"),
         lines,
         f"The class that {row.name} predicted most often, and its mean score for {scored}. "

@@ -38,8 +38,9 @@ def test_cell_text(cell, text):
 
 
 def test_cells_of_any_kind_sort_together():
-    ordered = [np.nan, Spread(0.2, 0.9, 3), 0.5, "9", "10", "a", "B"]
-    assert sorted(ordered[::-1], key=sort_key) == ordered
+    spread = Spread(0.2, 0.9, 3)
+    cells = ["B", "10", 0.5, "a", spread, "9", np.nan]
+    assert sorted(cells, key=sort_key) == [np.nan, spread, 0.5, "9", "10", "a", "B"]
 
 
 def test_a_spreadsheet_gets_deviations_only_where_there_are_some():

@@ -62,7 +62,7 @@ def _class_curves(
             if len((curve := curve_of(row, name)).x):
                 label = name if by_class else row.name
                 style = theme.line(position, markevery=(position * 0.037 % 0.2, 0.2))
-                style |= {"marker": ""} if len(series) == 1 else {}
+                style["markersize"] *= (len(series) > 1) / sqrt(columns)
                 (line,) = axes.plot(curve.x, curve.y, label=label, **style)
                 score = f" ({area} {curve.area:.3f})" if len(panels) == 1 else ""
                 entries[position] = line, plain(label, 22) + score

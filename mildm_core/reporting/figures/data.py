@@ -47,14 +47,13 @@ def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
 
 
 def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Figure:
-    """Bags in each class. Colours follow the order of `counts`, as in `scatter_figure`."""
+    """Bags in each class."""
     if not counts:
         return canvas.message(theme, "The bags have no labels.")
     figure, (axes,) = canvas.new_figure(theme)
     names = list(counts)[:_MOST_BARS]
     values = [counts[name] for name in names]
-    colours = [theme.point(position)["color"] for position in range(len(names))]
-    bars = axes.barh(range(len(names)), values, 0.6, color=colours, label=names)
+    bars = axes.barh(range(len(names)), values, 0.6, color=theme.colours[0], label=names)
     total = sum(counts.values()) or 1
     labels = [f"{value:,} ({value / total:.0%})" for value in values]
     axes.bar_label(bars, labels, padding=3, **canvas.lettering(theme, 8))
@@ -89,5 +88,7 @@ def scatter_figure(
         axes.tick_params(labelleft=False, labelbottom=False, length=0)  # the units mean nothing
         texts = picture.title, picture.x_label, picture.y_label
         canvas.describe(axes, theme, *(plain(text, 76 // len(shown)) for text in texts))
+        for axis in axes.xaxis, axes.yaxis:
+            axis.label.set(wrap=True, fontsize=8)
     canvas.legend(figure, theme, [entries[position] for position in sorted(entries)])
     return figure
