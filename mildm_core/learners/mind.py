@@ -8,9 +8,15 @@ from typing import Any
 from mildm_core.learners.auto import Auto
 from mildm_core.learners.auto.panel import Panel
 
+REFERENCE_INSTANCES = 4000
+
 
 class MInD(Auto):
     """Ridge models on bag dissimilarities between standardised instances. It has no settings."""
 
     def _candidates(self) -> dict[str, list[Any]]:
-        return {"spread": [Panel("mind")]}
+        return {"spread": [Panel(["mind"], REFERENCE_INSTANCES)]}
+
+    def describe(self) -> str:
+        self._require_fit()
+        return f"It measures how near a bag lies to each of {len(self.groups_['spread'][0].references_)} training bags."

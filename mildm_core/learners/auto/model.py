@@ -1,6 +1,6 @@
 """The automatic method."""
 
-from collections import Counter
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,14 @@ from mildm_core.bags import Bags
 from mildm_core.estimator import BagClassifier, shares
 from mildm_core.learners.auto.blend import blend
 from mildm_core.learners.auto.panel import Panel
-from mildm_core.learners.auto.sampling import in_standard_order
-from mildm_core.learners.auto.scales import SCALES, UnitScale
-from mildm_core.learners.auto.witness import Witness
+from mildm_core.learners.auto.sampling import affordable_bags, in_standard_order
+from mildm_core.learners.auto.scales import UnitScale
+from mildm_core.learners.auto.witness import LandmarkWitness, WindowWitness
 from mildm_core.numerics import Floats, Ints
 from mildm_core.parallel import one_blas_thread
-from mildm_core.progress import step
+from mildm_core.progress import note, step
 
-_VIEWS = "distances matches mind summary"
+REFERENCE_INSTANCES = 1200
 
 
 class Auto(BagClassifier):
@@ -28,13 +28,17 @@ class Auto(BagClassifier):
 
     def _candidates(self) -> dict[str, list[Any]]:
         """The groups of models to try on each scaling of the features."""
+        views = ["distances", "matches", "mind", "summary"]
         return {
-            "spread": [Witness()],
-            "range": [Panel(_VIEWS), Witness(curved=True)],
-            "rank": [Panel(_VIEWS)],
+            "range": [Panel(views, REFERENCE_INSTANCES), WindowWitness(), LandmarkWitness()],
+            "rank": [Panel(views, REFERENCE_INSTANCES)],
         }
 
     def _fit(self, bags: Bags, y: Ints) -> None:
+        kept = affordable_bags(bags, y)
+        if len(kept) < len(bags):
+            note(f"The data is large, so {type(self).__name__} learned from a sample of the bags.")
+            bags, y = bags[kept], y[kept]
         members = np.eye(y.max() + 1, dtype=bool)[y]
         if members.shape[1] == 2:
             members = members[:, 1:]
@@ -74,24 +78,22 @@ class Auto(BagClassifier):
 
     def describe(self) -> str:
         self._require_fit()
-        looks: Counter[str] = Counter()
-        scalings: Counter[str] = Counter()
         models = [
-            (subject, SCALES[kind])
+            (subject, kind)
             for kind, groups in self.groups_.items()
             for group in groups
             for subject in group.subjects()
         ]
-        for (subject, scaling), share in zip(models, self.shares_, strict=True):
-            looks[subject] += share
-            scalings[scaling] += share
-        return (
-            f"It tried {len(models)} models on training bags held out from them, and blended the "
-            f"best. The blend looks at {_listed(looks)}. It works with {_listed(scalings)}."
+        say: dict[str, float] = defaultdict(float)
+        for (subject, _), share in zip(models, self.shares_, strict=True):
+            say[subject] += share
+        leading = sorted((s for s in say if say[s] >= 0.05), key=say.__getitem__, reverse=True)
+        text = (
+            f"It tried {len(models)} models, tested each on training bags kept from it, and gave "
+            "the better ones more say. Its answer rests on "
+            + "; ".join(f"{subject} ({say[subject]:.0%})" for subject in leading)
+            + "."
         )
-
-
-def _listed(weights: Counter[str]) -> str:
-    return "; ".join(
-        f"{words} ({share:.0%})" for words, share in weights.most_common() if share >= 0.05
-    )
+        if self.shares_[[kind == "rank" for _, kind in models]].sum() > 0.5:
+            text += " The order of a feature's values served better than the values themselves."
+        return text

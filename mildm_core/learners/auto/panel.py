@@ -13,23 +13,26 @@ from mildm_core.numerics import Floats, Ints, Matrix, blocks
 from mildm_core.progress import checkpoint
 
 REFERENCE_BAGS = 400
-REFERENCE_INSTANCES = 1000
 BLOCK = 1000
 """The most bags that are described at once."""
 
 
 class Panel(Estimator):
-    """A linear and a curved ridge model on each view, of which `views` lists the names."""
+    """A linear and a curved ridge model on each of the named `views`.
 
-    def __init__(self, views: str = "") -> None:
+    The reference bags are thinned to `instances` instances in all.
+    """
+
+    def __init__(self, views: list[str], instances: int) -> None:
         self.views = views
+        self.instances = instances
 
     def learn(self, bags: Bags, y: Ints, targets: Floats) -> Floats:
         """Return held-out scores of shape (n_models, n_bags, n_targets)."""
         chosen = sample_bags(y, REFERENCE_BAGS)
         whole = bags[chosen].detached()
-        self.references_ = thinned(whole, REFERENCE_INSTANCES)
-        rows = {name: VIEWS[name].rows(whole, self.references_) for name in self.views.split()}
+        self.references_ = thinned(whole, self.instances)
+        rows = {name: VIEWS[name].rows(whole, self.references_) for name in self.views}
         self.scales_ = {n: UnitScale().fit(rows[n]) for n in rows if VIEWS[n].mixed_units}
         self.rows_ = {name: self._levelled(name, rows[name]) for name in rows}
 
@@ -62,7 +65,7 @@ class Panel(Estimator):
 
     def subjects(self) -> list[str]:
         """What each model looks at, in words."""
-        return [VIEWS[name].words for name in self.views.split() for _ in range(2)]
+        return [VIEWS[name].words for name in self.views for _ in range(2)]
 
     def _levelled(self, name: str, rows: Matrix) -> Matrix:
         return self.scales_[name].transform(rows) if name in self.scales_ else rows
@@ -73,5 +76,5 @@ class Panel(Estimator):
             squared_distances(
                 self._levelled(name, VIEWS[name].rows(bags, self.references_)), self.rows_[name]
             )
-            for name in self.views.split()
+            for name in self.views
         ]

@@ -48,7 +48,9 @@ class DistanceRidge(Estimator):
         weights = shrunk[:, :, None] * (features.T @ targets)
         leverage = (shrunk @ squares.T)[:, :, None] + 1 / count
         residuals = (targets - features @ weights) / (1 - leverage)
-        best, each = (residuals**2).sum(axis=1).argmin(axis=0), np.arange(targets.shape[1])
+        errors = (residuals**2).sum(axis=1)
+        best = (errors <= errors.min(axis=0) * (1 + TIE)).argmax(axis=0)
+        each = np.arange(targets.shape[1])
         self.weights_ = basis @ weights[best, :, each].T
         self.intercept_ = -centre @ self.weights_
         # Leaving a bag out moves the mean target away from its class, which would count against it.

@@ -3,7 +3,11 @@
 import numpy as np
 
 from mildm_core.bags import Bags
+from mildm_core.learners.auto.scales import held_values
 from mildm_core.numerics import Ints, column_range, reciprocal
+
+MOST_VALUES = 16_000_000
+FEWEST_BAGS, MOST_BAGS = 200, 20_000
 
 
 def _quotas(sizes: Ints, budget: int) -> Ints:
@@ -33,6 +37,12 @@ def by_class(y: Ints) -> Ints:
 def sample_bags(y: Ints, budget: int) -> Ints:
     """The positions of at most `budget` bags, with the classes as equal as they can be."""
     return np.sort(_evenly(by_class(y), np.bincount(y), budget)[0])
+
+
+def affordable_bags(bags: Bags, y: Ints) -> Ints:
+    """The positions of the bags to learn from: all of them, unless the data is very large."""
+    fitting = len(bags) * MOST_VALUES // max(1, held_values(bags.instances))
+    return sample_bags(y, min(MOST_BAGS, max(FEWEST_BAGS, fitting)))
 
 
 def in_standard_order(bags: Bags) -> Bags:

@@ -19,17 +19,24 @@ from mildm_core.numerics import (
 )
 from mildm_core.progress import checkpoint
 
-SCALES = {
-    "spread": "standardised features",
-    "range": "features scaled to their range",
-    "rank": "features replaced by their ranks",
-}
-
 SPARSE_BELOW = 0.05
-"""The share of non-zero values under which sparse storage is quicker. It changes no result."""
+"""The share of non-zero values under which data is held sparsely, however it came."""
 
 KNOTS = 128
 """The most values of a feature that ranks are counted against."""
+
+
+def side_by_side(parts: list[Matrix]) -> Matrix:
+    """Join columns, sparsely if the first part is sparse."""
+    if is_sparse(parts[0]):
+        return sparse.hstack([sparse.csr_array(part) for part in parts], "csr")
+    return np.hstack(parts)
+
+
+def held_values(instances: Matrix) -> int:
+    """How many values are held for these instances once they are scaled."""
+    filled, size = int((instances != 0).sum()), int(np.prod(instances.shape))
+    return filled if filled < SPARSE_BELOW * size else size
 
 
 class UnitScale(Estimator):
@@ -39,7 +46,7 @@ class UnitScale(Estimator):
         self.kind = kind
 
     def fit(self, instances: Matrix) -> Self:
-        self.sparse_ = bool((instances != 0).sum() < SPARSE_BELOW * np.prod(instances.shape))
+        self.sparse_ = bool(held_values(instances) < np.prod(instances.shape))
         instances = self._stored(instances)
         self.low_, self.span_ = column_range(instances)
         if self.kind == "rank":
@@ -71,6 +78,7 @@ class UnitScale(Estimator):
         knots, counts = [], []
         for values, used in zip(_columns(instances)[1], self.span_ > 0, strict=True):
             ordered = values[values != 0] if used else values[:0]
+            checkpoint()
             ordered.sort()
             stride = len(ordered) // KNOTS + 1
             knots.append(ordered[stride // 2 :: stride])

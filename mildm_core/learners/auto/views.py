@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from mildm_core.bags import Bags
-from mildm_core.distances import nearest
+from mildm_core.distances import BLOCK, nearest
+from mildm_core.learners.auto.scales import side_by_side
 from mildm_core.mappings.summaries import extremes
-from mildm_core.numerics import Floats, Matrix, is_sparse, reciprocal
+from mildm_core.numerics import Floats, Matrix, blocks, reciprocal
 
 SHARPNESS = 16
 """A match fades to 1/e at this fraction of the mean squared distance between instances."""
@@ -34,20 +34,18 @@ def _matches(bags: Bags, references: Bags) -> Floats:
     return np.exp(-SHARPNESS * _nearest(bags, references))
 
 
-def _coverage(bags: Bags, references: Bags) -> Floats:
-    return Bags(_distances(bags, references).T, references.offsets).means().T
-
-
 def _mind(bags: Bags, references: Bags) -> Floats:
-    return Bags(np.sqrt(nearest(references, bags.instances)).T, bags.offsets).means()
+    sums, owners = np.zeros((len(references), len(bags))), bags.owners
+    for part in blocks(bags.n_instances, BLOCK // len(references)):
+        present, starts = np.unique(owners[part], return_index=True)
+        distances = np.sqrt(nearest(references, bags.instances[part]))
+        sums[:, present] += np.add.reduceat(distances, starts, axis=1)
+    return (sums / bags.sizes).T
 
 
 def _summary(bags: Bags, references: Bags) -> Matrix:
-    parts = [extremes(bags, np.minimum), extremes(bags, np.maximum), bags.means()]
-    sizes = bags.sizes[:, None].astype(float)
-    if is_sparse(bags.instances):
-        return sparse.hstack([*parts, sparse.csr_array(sizes)], "csr")
-    return np.hstack([*parts, sizes])
+    low, high = extremes(bags, np.minimum), extremes(bags, np.maximum)
+    return side_by_side([low, high, bags.means(), bags.sizes[:, None]])
 
 
 class View(NamedTuple):
@@ -59,7 +57,6 @@ class View(NamedTuple):
 VIEWS = {
     "distances": View(_distances, "how near the bag comes to each known instance"),
     "matches": View(_matches, "which known instances have a close match in the bag"),
-    "coverage": View(_coverage, "how well the bag covers each known bag's instances"),
     "mind": View(_mind, "how near the bag's instances lie to each known bag"),
-    "summary": View(_summary, "each feature's lowest, highest and mean value in the bag", True),
+    "summary": View(_summary, "the bag's size and each feature's lowest, highest and mean", True),
 }

@@ -1,9 +1,11 @@
 """Models for labels that a few telling instances decide, which whole-bag views dilute.
 
-An instance scores s = w·φ(x), and a bag the soft maximum log(mean(exp(βs))) / β. Gradient descent
+An instance scores s = w·φ(x), and a bag the soft maximum log(mean(exp(s))). Gradient descent
 minimises the class-balanced logistic loss. Leaving a bag out has no closed form here, so inner
 folds are fitted too, as further columns of w in the same matrix products.
 """
+
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit
@@ -13,44 +15,49 @@ from mildm_core.distances import squared_distances
 from mildm_core.estimator import Estimator
 from mildm_core.learners.auto.ridge import whitening
 from mildm_core.learners.auto.sampling import by_class
+from mildm_core.learners.auto.scales import UnitScale, side_by_side
 from mildm_core.numerics import Floats, Ints, Matrix, reciprocal
 from mildm_core.progress import checkpoint
 
 INNER_FOLDS = 5
+PENALTY = 1e-4
+STEPS, STEP_SIZE, MOMENTUM = 50, 30.0, 0.85
+
 LANDMARKS = 128
-MOST_VALUES = 2**25
+MOST_SIMILARITIES = 2**25
 """There are fewer landmarks where instances × landmarks would exceed this."""
 
 SHARPNESS = 1.5
-HARDNESS = 4.0  # β
-PENALTY = 0.001
-STEPS, STEP_SIZE, MOMENTUM = 50, 3.0, 0.85
+"""Similarity to a landmark is exp(−SHARPNESS) at the mean squared distance between instances."""
 
 
-def _soft_maximum(scores: Floats, bags: Bags) -> tuple[Floats, Floats]:
-    """Each bag's soft maximum, and the sum of the instances' weights, which replace `scores`."""
+def _soft_maximum(scores: np.ndarray, bags: Bags) -> tuple[Floats, Floats]:
+    """Each bag's soft maximum, and the sum of its instances' weights, which replace `scores`."""
     starts = bags.offsets[:-1]
     top = np.maximum.reduceat(scores, starts)
     scores -= np.repeat(top, bags.sizes, axis=0)
-    np.exp(scores, out=scores)
+    # Smaller weights count for nothing, and would make slow subnormal numbers.
+    np.exp(np.maximum(scores, -30, out=scores), out=scores)
     total = np.add.reduceat(scores, starts)
-    return (top + np.log(total / bags.sizes[:, None])) / HARDNESS, total
+    return top + np.log(total / bags.sizes[:, None]), total
+
+
+def _pooled(bags: Bags, weights: Floats) -> Floats:
+    return _soft_maximum(bags.instances @ weights, bags)[0]
 
 
 def _descend(bags: Bags, member: Floats, used: Floats) -> tuple[Floats, Floats]:
     """Weights and intercepts, one a column of `member` (1 or 0), learned from the bags `used`."""
-    features = bags.instances
-    # Steps are sized as if the features had a total variance of 1.
+    features = bags.instances.astype(np.float32)  # twice as quick, and ample for finding a slope
     unit = reciprocal(np.asarray(bags.total_variance()))
-    share = sum(
-        side * reciprocal(2 * side.sum(axis=0)) for side in (used * member, used * (1 - member))
-    )
+    sides = (used * member, used * (1 - member))
+    share = sum(side * reciprocal(2 * side.sum(axis=0)) for side in sides)
     weights = np.zeros((bags.n_features, member.shape[1]))
     velocity, bias = np.zeros_like(weights), np.zeros(member.shape[1])
     pace, last_loss = np.full(len(bias), STEP_SIZE), np.full(len(bias), np.inf)
     for _ in range(STEPS):
         checkpoint()
-        attention = features @ (HARDNESS * weights)
+        attention = features @ weights.astype(np.float32)
         pooled, total = _soft_maximum(attention, bags)
         margins = pooled - (share * pooled).sum(axis=0) + bias
         loss = (share * (np.logaddexp(0, margins) - member * margins)).sum(axis=0)
@@ -61,66 +68,92 @@ def _descend(bags: Bags, member: Floats, used: Floats) -> tuple[Floats, Floats]:
         error = share * (expit(margins) - member)
         bias -= 3 * error.sum(axis=0)
         error -= share * error.sum(axis=0)
-        attention *= np.repeat(error / total, bags.sizes, axis=0)
+        attention *= np.repeat((error / total).astype(np.float32), bags.sizes, axis=0)
         velocity *= MOMENTUM
         velocity -= pace * (unit * (attention.T @ features).T + PENALTY * weights)
         weights += velocity
     return weights, bias - (share * _pooled(bags, weights)).sum(axis=0)
 
 
-def _pooled(bags: Bags, weights: Floats) -> Floats:
-    return _soft_maximum(bags.instances @ (HARDNESS * weights), bags)[0]
+def _as_models(margins: Floats) -> Floats:
+    scores = expit(margins) - 0.5
+    return np.stack([scores[:, 1:], -scores[:, :1]]) if scores.shape[1] == 2 else scores[None]
 
 
-class Witness(Estimator):
-    """Looks for each class's telling instances: linearly, or `curved` through landmarks.
+class _Witness(Estimator):
+    """Looks for each class's telling instances. Subclasses say what φ is.
 
     Of two classes either may have them, so there are then two models of the one target.
     """
 
-    def __init__(self, curved: bool = False) -> None:
-        self.curved = curved
+    words: ClassVar[str]
+
+    def _learn_features(self, bags: Bags) -> Matrix:
+        raise NotImplementedError
+
+    def _features(self, instances: Matrix) -> Matrix:
+        raise NotImplementedError
 
     def learn(self, bags: Bags, y: Ints, targets: Floats) -> Floats:
         """Return held-out scores of shape (n_models, n_bags, n_targets)."""
-        if self.curved:
-            count = min(LANDMARKS, max(1, MOST_VALUES // bags.n_instances))
-            rows = np.random.default_rng(0).permutation(bags.n_instances)[:count]
-            self.landmarks_ = bags.instances[rows]
-            self.sharpness_ = float(SHARPNESS * reciprocal(np.asarray(2 * bags.total_variance())))
-            similarities = self._features(bags.instances)
-            basis = whitening(similarities[rows])
-            bags = Bags(similarities @ basis, bags.offsets)
-        classes, fits = y.max() + 1, INNER_FOLDS + 1
+        bags = Bags(self._learn_features(bags), bags.offsets)
         fold = np.empty_like(y)
         fold[by_class(y)] = np.arange(len(y)) % INNER_FOLDS
+        fits = INNER_FOLDS + 1  # the last leaves no bag out
         used = (fold[:, None] != np.arange(fits)).astype(float)
-        weights, intercept = _descend(
+        classes = y.max() + 1
+        weights, intercepts = _descend(
             bags, np.tile(np.eye(classes)[y], fits), np.repeat(used, classes, axis=1)
         )
-        self.weights_ = basis @ weights[:, -classes:] if self.curved else weights[:, -classes:]
-        self.intercept_ = intercept[-classes:]
-        margins = (_pooled(bags, weights) + intercept).reshape(len(y), fits, classes)
+        self.weights_, self.intercepts_ = weights[:, -classes:].copy(), intercepts[-classes:]
+        margins = (_pooled(bags, weights) + intercepts).reshape(len(y), fits, classes)
         return _as_models(margins[np.arange(len(y)), fold])
 
     def scores(self, bags: Bags) -> Floats:
         features = Bags(self._features(bags.instances), bags.offsets)
-        return _as_models(_pooled(features, self.weights_) + self.intercept_)
+        return _as_models(_pooled(features, self.weights_) + self.intercepts_)
 
     def subjects(self) -> list[str]:
         """What each model looks at, in words."""
-        return ["the few most telling instances in the bag"] * (
-            2 if len(self.intercept_) == 2 else 1
-        )
+        return [self.words] * (2 if len(self.intercepts_) == 2 else 1)
+
+
+class WindowWitness(_Witness):
+    """φ holds each feature and its square, so w can favour a window of values in a few features."""
+
+    words = "whether any instance has its key features in the right range"
+
+    def _learn_features(self, bags: Bags) -> Matrix:
+        self.centre_ = bags.instances.mean(axis=0)
+        powers = self._powers(bags.instances)
+        self.scale_ = UnitScale().fit(powers)
+        return self.scale_.transform(powers)
 
     def _features(self, instances: Matrix) -> Matrix:
-        if not self.curved:
-            return instances
-        similarities = squared_distances(instances, self.landmarks_)
-        similarities *= -self.sharpness_
-        return np.exp(similarities, out=similarities)
+        return self.scale_.transform(self._powers(instances))
+
+    def _powers(self, instances: Matrix) -> Matrix:
+        # The squared distance from the centre, less a constant so that zeros stay zeros.
+        return side_by_side([instances, instances * instances - instances * (2 * self.centre_)])
 
 
-def _as_models(margins: Floats) -> Floats:
-    scores = expit(margins) - 0.5
-    return np.stack([scores[:, 1:], -scores[:, :1]]) if scores.shape[1] == 2 else scores[None]
+class LandmarkWitness(_Witness):
+    """φ is a Gaussian kernel's, approximated through a sample of instances (Nyström's method)."""
+
+    words = "whether any instance is of a telling kind"
+
+    def _learn_features(self, bags: Bags) -> Matrix:
+        count = min(LANDMARKS, max(1, MOST_SIMILARITIES // bags.n_instances))
+        rows = np.random.default_rng(0).permutation(bags.n_instances)[:count]
+        self.landmarks_ = bags.instances[rows]
+        self.sharpness_ = float(SHARPNESS * reciprocal(np.asarray(2 * bags.total_variance())))
+        self.basis_ = whitening(self._similarities(self.landmarks_))
+        return self._features(bags.instances)
+
+    def _features(self, instances: Matrix) -> Matrix:
+        return self._similarities(instances) @ self.basis_
+
+    def _similarities(self, instances: Matrix) -> Floats:
+        distances = squared_distances(instances, self.landmarks_)
+        distances *= -self.sharpness_
+        return np.exp(distances, out=distances)
