@@ -50,6 +50,7 @@ def _separator(lines: list[str]) -> str:
             rows = [row for row in _reader(lines, separator) if len(row) > 1]
             for width, count in Counter(map(len, rows)).most_common(1):
                 full = [row for row in rows if len(row) == width]
+                count += 2 * names_roles(full[0])  # tips the balance in a very short file
                 return count, sum(cells.is_number(cell) for row in full[-5:] for cell in row[:50])
         return 0, 0
 

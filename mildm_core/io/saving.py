@@ -176,6 +176,7 @@ def _feature_names(dataset: Dataset, spellings: dict[int, list[str]]) -> list[st
             or starts_missing[position]
             or (bags.n_instances and screen.reason(column))
             or screen.per_bag[-1:] == [column]
+            or (not dataset.classes and (column.is_coded or column in screen.profile.per_bag))
         )
 
     return [
