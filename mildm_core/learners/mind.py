@@ -19,4 +19,5 @@ class MInD(Auto):
 
     def describe(self) -> str:
         self._require_fit()
-        return f"It measures how near a bag lies to each of {len(self.groups_['spread'][0].references_)} training bags."
+        count = len(self.groups_["spread"][0].references_)
+        return f"It describes a bag by how near its instances lie to each of {count} training bags."
