@@ -2,8 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from time import perf_counter
+from typing import TypeVar
+
+import numpy as np
+
+from mildm_core.dataset import Dataset
+
+T = TypeVar("T")
 
 SHARED = Path(os.environ.get("MILDM_SHARED", Path(__file__).parents[2] / "shared"))
 BENCHMARKS = SHARED / "data" / "benchmarks"
@@ -26,3 +35,25 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()
+
+
+def in_new_process(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
+    """The answer of a module-level function, and its process's peak memory in bytes."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_with_peak, work, *arguments).result()
+
+
+def _with_peak(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
+    answer = work(*arguments)
+    # Unlike getrusage, this does not start from the parent's peak. Linux only.
+    peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+    return answer, 1024 * float(peak)
+
+
+def generated(
+    bags: int, size: int, features: int, seed: int | None = None, shift: float = 4
+) -> Dataset:
+    """Gaussian bags. In every other one, the first instance and 2% of the rest are shifted."""
+    instances = np.random.default_rng(seed).normal(size=(bags, size, features))
+    instances[1::2, : 1 + size // 50, :4] += shift / 2
+    return Dataset.from_arrays(instances, np.arange(bags) % 2, name="generated")

@@ -177,6 +177,7 @@ class Dataset:
         bag_weights, instance_weights = self.bag_weights, self.instance_weights
         return replace(
             self,
+            source=None,  # no file holds just these bags
             bags=bags.detached(),
             ids=pick(self.ids),
             labels=pick(self.labels),

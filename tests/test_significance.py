@@ -19,7 +19,7 @@ def test_the_corrected_t_test_on_a_worked_example():
 
 def test_differences_that_do_not_vary():
     assert corrected_t_test(np.zeros(5), 1 / 9) == 1
-    assert corrected_t_test(np.full(5, 0.1), 1 / 9) == 0
+    assert corrected_t_test(np.full(5, 0.1), 1 / 9) == pytest.approx(2 / 2**5)
 
 
 def test_holm_and_the_sign_test():

@@ -24,7 +24,8 @@ def corrected_t_test(differences: Floats, test_ratio: float) -> float:
     count, mean = len(differences), abs(float(np.mean(differences)))
     error = np.std(differences, ddof=1) * np.sqrt(1 / count + test_ratio)
     if error < _EQUAL:
-        return float(mean < _EQUAL)
+        # A few small folds often agree exactly. That shows only the sign of the difference.
+        return 1.0 if mean < _EQUAL else sign_test(count, 0)
     return float(2 * special.stdtr(count - 1, -mean / error))
 
 
