@@ -184,7 +184,8 @@ def as_matrix(values: Any) -> Matrix:
     if hasattr(values, "tocsr"):
         from scipy import sparse
 
-        return sparse.csr_array(values, dtype=np.float64)
+        ready = isinstance(values, sparse.csr_array) and values.dtype == np.float64
+        return values if ready else sparse.csr_array(values, dtype=np.float64)
     try:
         return np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:

@@ -34,8 +34,7 @@ BLOCK = 2**21
 """The most distances that a thread gathers before handing them on."""
 
 SHARED_TABLE_BYTES = 2**30
-OWN_TABLE_BYTES = 2**27
-"""The largest tables that are kept for folds to share, and for a single fit."""
+"""The largest table that is kept for folds to share."""
 
 _NARROW = 512
 
@@ -43,22 +42,34 @@ _NARROW = 512
 class _Product:
     """Distances between `rows` and `points`, as |x|² - 2x·y + |y|²."""
 
-    def __init__(self, rows: Matrix, points: Matrix, centre: bool = True) -> None:
+    def __init__(
+        self, rows: Matrix, points: Matrix, centre: bool = True, rough: bool = False
+    ) -> None:
         same = rows is points
-        if centre and not (is_sparse(rows) or is_sparse(points)):
+        centre = centre and not (is_sparse(rows) or is_sparse(points))
+        if centre:
             # Far from the origin the three terms cancel. A median is not moved by outliers.
             sample = np.sort(points[:: max(1, len(points) // 15)], axis=0)
             points = points - sample[len(sample) // 2]
             rows = points if same else rows - sample[len(sample) // 2]
-        self.rows, self.points = rows, points
         self.point_norms = squared_norms(points)
         self.row_norms = self.point_norms if same else squared_norms(rows)
-        # With the norms as two more columns, the product alone gives the distances.
-        self.joined = centre and not (is_sparse(rows) or is_sparse(points))
-        self.joined &= rows.shape[1] <= _NARROW
-        if self.joined:
-            self.rows = np.column_stack([rows, self.row_norms, np.ones(len(rows))])
-            self.points = np.column_stack([-2 * points, np.ones(len(points)), self.point_norms])
+        # float32 is twice as quick, where the squares are well within its range.
+        fits = rough and np.median(self.row_norms) > 1e-20 and self.row_norms.max() < 1e20
+        self.dtype: type = np.float32 if fits else np.float64
+        self.joined = centre and rows.shape[1] <= _NARROW
+        if self.joined:  # with the norms as two more columns, the product alone is the distance
+            self.rows = self._widened(rows, 1, self.row_norms, 1)
+            self.points = self._widened(points, -2, 1, self.point_norms)
+        else:
+            self.rows, self.points = (m.astype(self.dtype, copy=False) for m in (rows, points))
+            self.row_norms = self.row_norms.astype(self.dtype, copy=False)
+
+    def _widened(self, matrix: Floats, factor: int, *columns: Any) -> Floats:
+        widened: Floats = np.empty((len(matrix), matrix.shape[1] + 2), self.dtype)
+        np.multiply(matrix, factor, out=widened[:, :-2])
+        widened[:, -2], widened[:, -1] = columns
+        return widened
 
     def against(self, columns: slice) -> Callable[[slice], Floats]:
         """A function from a slice of the rows to their distances from these points."""
@@ -70,11 +81,13 @@ class _Product:
         else:
             multiply = lambda part: dense(rows[part] @ points.T)  # noqa: E731
 
+        norms = self.point_norms[columns].astype(self.dtype)
+
         def tile(part: slice) -> Floats:
             distances = multiply(part)
             distances *= -2
             distances += self.row_norms[part, None]
-            distances += self.point_norms[columns]
+            distances += norms
             return distances
 
         return tile
@@ -83,7 +96,7 @@ class _Product:
 def _sparse_product(rows: Matrix, points: Matrix) -> Callable[[slice], Floats]:
     """Sparse × dense is far quicker than sparse × sparse, so spell out the features in use."""
     used, places = np.unique(points.indices, return_inverse=True)
-    spelled = np.zeros((len(used), points.shape[0]))
+    spelled = np.zeros((len(used), points.shape[0]), points.dtype)
     owners = np.repeat(np.arange(points.shape[0]), np.diff(points.indptr))
     np.add.at(spelled, (places, owners), points.data)
     rows = rows[:, used]
@@ -128,7 +141,7 @@ def bag_minima(tile: Floats, starts: Ints) -> Floats:
         return tile
     if tile.size < 1000 * len(starts):
         return np.minimum.reduceat(tile, starts)
-    minima = np.empty((len(starts), tile.shape[1]))
+    minima = np.empty((len(starts), tile.shape[1]), tile.dtype)
     # reduceat does not use vector instructions along this axis.
     for row, (start, stop) in zip(minima, pairwise([*starts.tolist(), None]), strict=True):
         np.minimum.reduce(tile[start:stop], axis=0, out=row)
@@ -183,28 +196,33 @@ def nearest_point(rows: Matrix, points: Matrix) -> Ints:
     return np.concatenate(reduce_distances(rows, points, first_nearest))
 
 
-def squared_distances(rows: Matrix, points: Matrix) -> Floats:
+def squared_distances(rows: Matrix, points: Matrix, centre: bool = True) -> Floats:
     """The squared distance from each row to each point: (n_rows, n_points)."""
     if rows.shape[0] * points.shape[0] > BLOCK or points.shape[0] > 4 * TILE:
-        return nearest(Bags(rows, np.arange(rows.shape[0] + 1)), points)
-    product = _Product(rows, points)
+        return nearest(Bags(rows, np.arange(rows.shape[0] + 1)), points, centre)
+    checkpoint()
+    product = _Product(rows, points, centre)
     return _snap(product.against(slice(None))(slice(None)), product.point_norms)
 
 
 class TablePart(NamedTuple):
-    """`table(bags)[instances, bags]`."""
+    """`table(bags)[instances, bags]`, and those instances' squared lengths as they were used."""
 
     instances: slice
     bags: slice
     distances: Floats
+    norms: Floats
 
 
-def table_parts(bags: Bags, digest: Callable[[TablePart], Any]) -> Iterator[Any]:
+def table_parts(
+    bags: Bags, digest: Callable[[TablePart], Any], rough: bool = False
+) -> Iterator[Any]:
     """Yield `digest` of each part of the table, in a fixed order, without holding the whole.
 
     Distances are symmetric, so each tile is reduced both ways and only half are computed.
+    `rough` allows the rounding errors of float32.
     """
-    product = _Product(bags.instances, bags.instances)
+    product = _Product(bags.instances, bags.instances, rough=rough)
     norms = product.point_norms
     strips = _strips(bags.offsets, max(1, BLOCK // bags.n_instances))
 
@@ -212,8 +230,10 @@ def table_parts(bags: Bags, digest: Callable[[TablePart], Any]) -> Iterator[Any]
         own = strips[index]
         own_bags, start, stop = own[0].bags, own[0].rows.start, own[-1].rows.stop
         # From this strip's instances to its own and later bags; from later instances to its bags.
-        outward = np.full((len(bags) - own_bags.start, stop - start), np.inf)
-        inward = np.full((bags.n_instances - stop, own_bags.stop - own_bags.start), np.inf)
+        outward = np.full((len(bags) - own_bags.start, stop - start), np.inf, product.dtype)
+        inward = np.full(
+            (bags.n_instances - stop, own_bags.stop - own_bags.start), np.inf, product.dtype
+        )
         for piece in own:
             tile_of = product.against(piece.rows)
             target = outward[:, _shifted(piece.rows, start)]
@@ -226,11 +246,13 @@ def table_parts(bags: Bags, digest: Callable[[TablePart], Any]) -> Iterator[Any]
                         back = inward[_shifted(other.rows, stop)]
                         np.minimum(back, np.minimum.reduceat(tile, piece.starts, 1), out=back)
         parts = [
-            TablePart(slice(start, stop), slice(own_bags.start, None), outward.T),
-            TablePart(slice(stop, None), own_bags, inward),
+            TablePart(
+                slice(start, stop), slice(own_bags.start, None), outward.T, norms[start:stop]
+            ),
+            TablePart(slice(stop, None), own_bags, inward, norms[stop:]),
         ]
         for part in parts:
-            _snap(part.distances, norms[part.instances, None])
+            _snap(part.distances, part.norms[:, None])
         return [digest(part) for part in parts]
 
     for digests in parallel_map(digest_strip, range(len(strips))):
@@ -253,12 +275,12 @@ def table(bags: Bags) -> Floats:
 
 
 def shared_table(bags: Bags) -> Floats | None:
-    """The table of these bags' root, computed once; None if it is too large to keep.
+    """The table of a fold's root, computed once. None if it is too large, or would serve one fit.
 
     Its rows are indexed by `bags.instance_rows` and its columns by `bags.positions`.
     """
     root = bags.root
-    limit = OWN_TABLE_BYTES if bags is root else SHARED_TABLE_BYTES
-    # A few bags cut from many are cheaper on their own.
-    pays = 8 * len(root) * root.n_instances <= limit and 4 * len(bags) >= len(root)
-    return root.remember("table", lambda: table(root)) if pays or root.remembers("table") else None
+    fits = 8 * len(root) * root.n_instances <= SHARED_TABLE_BYTES
+    is_fold = bags is not root and 4 * len(bags) >= len(root)  # a few bags are cheaper alone
+    wanted = (fits and is_fold) or root.remembers("table")
+    return root.remember("table", lambda: table(root)) if wanted else None

@@ -31,7 +31,7 @@ def stack_rows(matrices: list[Matrix]) -> Matrix:
         return np.concatenate(matrices)
     from scipy import sparse
 
-    return sparse.vstack([sparse.csr_array(matrix) for matrix in matrices], format="csr")
+    return sparse.vstack([m if is_sparse(m) else sparse.csr_array(m) for m in matrices], "csr")
 
 
 def squared_norms(matrix: Matrix) -> Floats:

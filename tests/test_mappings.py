@@ -13,7 +13,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 import mildm_core as mildm
 from mildm_core import Bags, distances
-from mildm_core.mappings.mildm import instance_scores
+from mildm_core.mappings.scoring import instance_scores
 from tests.samples import planted
 
 BAGS, Y, _ = planted(24)
@@ -35,17 +35,34 @@ def laplacian_scores(bags, y, sigma2):
 @given(
     labels=st.lists(st.integers(0, 3), min_size=2, max_size=15).filter(lambda y: len(set(y)) > 1),
     sigma2=st.sampled_from([0.5, 10, 1000]),
-    route=st.sampled_from(["own table", "fold", "streamed"]),
 )
-def test_the_fast_score_is_the_laplacian_form(labels, sigma2, route):
+def test_the_fast_score_is_the_laplacian_form(labels, sigma2):
     y = np.unique(labels, return_inverse=True)[1]
     arrays = planted(len(y) + 2, seed=sum(labels))[0]
-    bags = Bags.from_arrays(arrays)[2:]
+    fold, expected = Bags.from_arrays(arrays)[2:], laplacian_scores(arrays[2:], y, sigma2)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(distances, "TILE", 5)
-        patch.setattr(distances, "OWN_TABLE_BYTES", 0 if route == "streamed" else 2**20)
-        scores = instance_scores(bags if route == "fold" else bags.detached(), y, sigma2)
-    np.testing.assert_allclose(scores, laplacian_scores(arrays[2:], y, sigma2), atol=1e-13)
+        np.testing.assert_allclose(instance_scores(fold, y, sigma2).values, expected, atol=1e-13)
+        screened, margins = instance_scores(fold.detached(), y, sigma2)
+    assert (np.abs(screened - expected) <= margins + 1e-15).all()
+
+
+@given(
+    name=st.sampled_from(["aMILGDM", "pMILLDM"]),
+    gap=st.sampled_from([0, 1e-7, 1e-5]),
+    scale=st.sampled_from([1e-25, 1, 1e25]),
+    width=st.sampled_from([1, 32, 1e8]),
+    store=st.sampled_from([np.asarray, sparse.csr_array]),
+)
+def test_screening_in_float32_finds_the_float64_pool(name, gap, scale, width, store):
+    """Each instance has a twin that float32 cannot tell from it."""
+    arrays = [store(scale * (3 + np.vstack([bag, bag * (1 + gap)]))) for bag in BAGS]
+    screened, exact = (
+        getattr(mildm, name)(pool_size=11, width=width).fit(bags, Y)
+        for bags in (arrays, Bags.from_arrays(arrays)[:])
+    )
+    assert np.array_equal(screened.pool_bags_, exact.pool_bags_)
+    assert np.array_equal(screened.pool_instances_, exact.pool_instances_)
 
 
 @pytest.mark.parametrize("name", ["aMILGDM", "pMILGDM", "aMILLDM", "pMILLDM"])

@@ -27,10 +27,12 @@ class IB1(RowClassifier):
         self.rows_, self.codes_ = rows, y
 
     def _classify(self, rows: Matrix) -> Verdict:
+        if len(self.codes_) * rows.shape[0] <= BLOCK:
+            voters = _Voters(self.codes_)
+            distances = squared_distances(self.rows_, rows, centre=False)
+            return voters.verdict(distances[voters.order].T, rows)
         # Only the nearest row of each run of one class matters, which is the kernel's own job.
         starts = np.flatnonzero(np.diff(self.codes_, prepend=-1))
-        if 4 * len(starts) > len(self.codes_):
-            starts = np.arange(len(self.codes_))  # short runs cost more than they save
         runs = Bags(self.rows_, np.append(starts, len(self.codes_)))
         voters = _Voters(self.codes_[starts])
         parts = blocks(rows.shape[0], 4 * BLOCK // len(runs))

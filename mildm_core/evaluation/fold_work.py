@@ -85,7 +85,10 @@ class Batch:
         if not self._preprocessing:
             return train, test
         preprocessor = clone(self._preprocessor).fit(train)
-        return preprocessor.transform(train), preprocessor.transform(test)
+        train, test = preprocessor.transform(train), preprocessor.transform(test)
+        # As a fold of its new root, the training set gets a table for this fold's fits to share.
+        several = len(self.jobs) > 1 or self.settings.sigma_sweep
+        return train[:] if several and len(self.plan.splits) > 1 else train, test
 
     def _outcome(self, job: Job, train: Bags, y: Ints, test: Bags, first: bool) -> FoldOutcome:
         unfitted, entry, sweeps = self._models[job], catalog.method(job.method), {}

@@ -149,13 +149,9 @@ class PoolMapping(BagMapping):
 
     def distances(self, bags: Bags) -> Floats:
         """Squared distances from each bag to each member, of shape (n_bags, pool_size)."""
-        root = bags.root
-        # A fold is one of many, so it is worth making the table for; a single fit is not.
-        wanted = bags is not root or root.remembers("table")
-        if wanted and self.members_.parent is _singletons(root):
-            table = shared_table(bags)
-            if table is not None:
-                return table.take(self.members_.positions, 0).take(bags.positions, 1).T
+        related = self.members_.parent is _singletons(bags.root)
+        if related and (table := shared_table(bags)) is not None:
+            return table.take(self.members_.positions, 0).take(bags.positions, 1).T
         return nearest(bags, self.pool_)
 
     def features(self, bags: Bags) -> Floats:
