@@ -13,7 +13,10 @@ from mildm_core.bags import Bags
 from mildm_core.errors import DataError, SettingsError
 from mildm_core.numerics import Floats
 
-_POSITIVE_WORDS = ("1", "+1", "1.0", "+", "true", "t", "yes", "y", "pos", "positive", "active")
+_POSITIVE_WORDS = (
+    *("1", "+1", "1.0", "+", "true", "t", "yes", "y", "pos", "positive", "active"),
+    *("ja", "oui", "si", "sí", "sim", "wahr", "vrai", "verdadero"),  # as other Excels write them
+)
 
 
 def sounds_positive(name: Any) -> bool:

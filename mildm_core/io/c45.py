@@ -55,7 +55,7 @@ def read_names(request: Request) -> list[Column] | None:
 
 def _as_arff(line: str) -> str:
     line = line.removesuffix(".")
-    if _PLAIN.fullmatch(line) and ",," not in line:
+    if _PLAIN.fullmatch(line) and ",," not in f",{line},":
         return line
     values = (value.strip() for value in line.split(","))
     return ",".join("?" if value in ("", "?") else quoted(value) for value in values)

@@ -93,7 +93,8 @@ class _Text:
         while reader.line_num < count:
             number = self.taken + reader.line_num + 1
             try:
-                rows.append((number, next(reader)))
+                if row := next(reader):
+                    rows.append((number, row))
                 if reader.line_num > len(self.waiting):
                     raise csv.Error
             except csv.Error:
@@ -126,7 +127,9 @@ def read_delimited(blocks: Blocks, request: Request) -> Content:
     sample += text.rows(max(sample_size(width), 60 if len(longest) < 300 else 0), separator)
     grid = Grid(sample, request, "Line", None if separator == ";" else ".")
     while text.fill():
-        if not _add_plain(grid, text, separator):
+        if not any(map(str.strip, text.waiting)):
+            text.drop(len(text.waiting))
+        elif not _add_plain(grid, text, separator):
             grid.add(text.rows(len(text.waiting), separator))
     return Content(grid.table())
 
@@ -144,7 +147,7 @@ def _add_plain(grid: Grid, text: _Text, separator: str) -> bool:
     """Parse the waiting lines at once, if they are all regular rows with plain numbers."""
     lines, columns = text.waiting, grid.columns
     joined = "".join(lines)
-    if all(column.is_coded for column in columns) or joined.isspace():
+    if all(column.is_coded for column in columns):
         return False
     if separator != "," and grid.decimal != "." and ("." in joined or "," in joined):
         return False

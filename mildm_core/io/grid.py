@@ -210,17 +210,17 @@ def _is_spelled_like_a_name(number: str) -> bool:
 
 
 def _total_rows(table: Table) -> list[int]:
-    """Rows that sum up others, known by a word such as Total that occurs once near the left."""
+    """Rows that sum up others, known by a word such as Total that occurs once."""
     rows: set[int] = set()
-    for column in table.columns[:3]:
-        if column.is_coded and len(table):
+    for position, column in enumerate(table.columns):
+        if column.is_coded and (position < 3 or naming.hint(column.name) in naming.ID_HINTS):
             found = table.raw(column)
             for code in np.flatnonzero(found.counts() == 1)[-10_000:]:
                 text = cells.trimmed(found.values[code])
                 if cells.TOTAL.fullmatch(text) and not cells.is_verbatim(text):
                     row = int(np.argmax(found.codes == code))
                     # Mean or Average could be a name or a grade, except as the last rows' heading.
-                    is_last = row >= len(table) - 5 and column is table.columns[0]
+                    is_last = row >= len(table) - 5 and (position == 0 or naming.hint(column.name))
                     if is_last or "total" in text.lower():
                         rows.add(row)
     return sorted(rows)

@@ -47,8 +47,8 @@ def guess_bag(table: Table, free: list[Column], label: Column | None) -> Column:
         for column in free
         if (column.is_coded or column in edges or naming.hint(column.name) in naming.ID_HINTS)
         and naming.hint(column.name) in (*naming.ID_HINTS, "")
-        and table.categories(column).distinct()
         and not holds_fractions(table, column)
+        and table.categories(column).distinct()
     ]
     distinct = {column: table.categories(column).distinct() for column in possible}
     repeating = [column for column in possible if distinct[column] < len(table)]
@@ -83,7 +83,7 @@ def guess_bag(table: Table, free: list[Column], label: Column | None) -> Column:
     pure = [column for column in varied if has_one_label(column)]
     likely = pure or [column for column in varied if _is_contiguous(table, column)]
     if not likely or _hinted(possible, "thing"):
-        names = [column.name for column in _hinted(possible, *naming.ID_HINTS) + varied]
+        names = [column.name for column in _hinted(free, *naming.ID_HINTS) + varied]
         raise ChoiceNeeded(asked, "bag_column", names)
     column = _only(table, likely, asked, "bag_column")
     note(f"The bags are taken from {column.name}, judging by its values.")
@@ -129,9 +129,9 @@ def guess_label(table: Table, free: list[Column], owners: Ints, named_only: bool
         return follows(classes_of(table, column, quietly=True).codes, owners)
 
     def has_few_values(column: Column, most: float = _MOST_CLASSES) -> bool:
-        classes = classes_of(table, column, quietly=True)
         least = 1 if column.declared > 1 or naming.hint(column.name) else 2
-        return least <= classes.distinct() <= most and not holds_fractions(table, column)
+        is_whole = not holds_fractions(table, column)
+        return is_whole and least <= classes_of(table, column, quietly=True).distinct() <= most
 
     outcomes = [column for column in _hinted(free, "outcome") if has_few_values(column)]
     steady = [column for column in outcomes if is_per_bag(column)]

@@ -17,7 +17,11 @@ from mildm_core.io.text import check_unpacked
 from mildm_core.numerics import Matrix, dense, is_sparse
 from mildm_core.progress import checkpoint
 
-_MATRIX, _COMPRESSED, _CELL_CLASS = 14, 15, 1
+# The codes of MathWorks' MAT-File Format.
+_MATRIX, _COMPRESSED = 14, 15
+_DATA_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
+_CELL_CLASS, _SPARSE_CLASS, _READABLE_CLASSES, _COMPLEX = 1, 5, range(4, 16), 0x800
+_UNNAMED = "__function_workspace__"  # what SciPy calls a variable without a name
 _SPARSE_BELOW = 0.1
 _LAYOUT = "It should hold a cell array with a row for each bag: the bag's matrix, then its label."
 
@@ -66,7 +70,7 @@ class _Variable:
     def element(self) -> bytes:
         tag = self.read(8)
         kind, length = self._words(tag)
-        length = 0 if kind >> 16 else length + -length % 8  # a small element fits in its tag
+        length = _padded(kind, length)
         self._left -= 8 + length
         if self._left < -8:
             raise EOFError
@@ -100,26 +104,52 @@ def _cells(request: Request) -> tuple[tuple[int, ...], list[Any]]:
             raise ChoiceNeeded("Which variable holds the bags?", "sheet", names)
         variable = next(v for v in _variables(file, order, size) if v.name == names[0])
         count = variable.shape[0] * variable.shape[1]
-        return variable.shape, [_value(header, variable.element()) for _ in range(count)]
+        return variable.shape, [_value(header, order, variable.element()) for _ in range(count)]
 
 
-def _value(header: bytes, element: bytes) -> Any:
+def _check_cell(element: bytes, order: str) -> None:
+    """SciPy trusts a cell's type codes, and a wrong one would crash the process."""
+    kinds, position = [], 8
+    while position < len(element):
+        kind, length = struct.unpack_from(f"{order}II", element, position)
+        kinds.append(kind & 0xFFFF)
+        position += 8 + _padded(kind, length)
+        if len(kinds) > 6:
+            break
+    (flags,) = struct.unpack_from(f"{order}I", element, 16)
+    if flags & 0xFF not in _READABLE_CLASSES or flags & _COMPLEX:
+        raise DataError(f"A cell holds neither text nor a matrix of real numbers. {_LAYOUT}")
+    expected = 6 if flags & 0xFF == _SPARSE_CLASS else 4
+    # The flags take 8 bytes, and so do two dimensions.
+    if element[8:16] + element[24:32] != struct.pack(f"{order}4I", 6, 8, 5, 8):
+        raise DataError(f"A cell is damaged, or has more than two dimensions. {_LAYOUT}")
+    if position != len(element) or len(kinds) != expected or not _DATA_TYPES.issuperset(kinds):
+        raise EOFError
+
+
+def _padded(kind: int, length: int) -> int:
+    """The bytes after a tag. A small element fits in the tag itself."""
+    return 0 if kind >> 16 else length + -length % 8
+
+
+def _value(header: bytes, order: str, element: bytes) -> Any:
     """A cell's text or matrix, sparse if it is mostly zeros."""
     from scipy import sparse
     from scipy.io import loadmat
 
     if len(element) == 8:
         return np.empty((0, 0))
+    _check_cell(element, order)
     try:
-        value = loadmat(io.BytesIO(header + element))["__function_workspace__"]  # it has no name
+        value = loadmat(io.BytesIO(header + element))[_UNNAMED]
+        if hasattr(value, "check_format"):
+            value.check_format(full_check=True)
     except MemoryError:
         raise
     except Exception as error:
         raise EOFError from error
     if value.dtype.kind == "U":
         return "".join(value.ravel())
-    if value.dtype.kind not in "biuf" or value.ndim != 2:
-        raise DataError(f"A cell holds neither text nor a matrix of real numbers. {_LAYOUT}")
     if is_sparse(value):
         check_width(max(value.shape))
         return sparse.csr_array(value, dtype=np.float64)

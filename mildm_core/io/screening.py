@@ -103,7 +103,7 @@ class Screen:
             return EMPTY
         if column.doubt:
             return column.doubt
-        if hint not in ("", "outcome") and not holds_fractions(table, column):
+        if hint == "id" or (hint not in ("", "outcome") and not holds_fractions(table, column)):
             is_label = hint in naming.LABEL_HINTS
             return "it holds labels" if is_label else "it holds names or row numbers"
         if is_dates(table, column):
@@ -146,6 +146,7 @@ class Screen:
     def _reason_for_numbers(self, column: Column, numbers: Floats) -> str:
         values, codes = np.unique(numbers, return_inverse=True)
         values, codes = values[~np.isnan(values)], np.where(np.isnan(numbers), -1, codes)
+        checkpoint()
         is_whole = len(values) > 0 and (values == np.floor(values)).all()
         if is_whole and self._counts_rows(numbers, values):
             return ROW_NUMBERS
@@ -174,8 +175,12 @@ class Screen:
             return bool(rises or values[-1] - values[0] == rows - 1)
         if values[0] not in (0, 1) or not 1 < len(values) == self.sizes.max():
             return False
-        places = np.arange(rows) - np.repeat(np.cumsum(self.sizes) - self.sizes, self.sizes)
-        return bool((numbers[np.lexsort((numbers, self.owners))] == places + values[0]).all())
+        checkpoint()
+        places = np.nan_to_num(numbers - values[0], nan=rows)
+        if (places >= self.sizes[self.owners]).any():
+            return False
+        starts = np.cumsum(self.sizes) - self.sizes
+        return bool(np.bincount(starts[self.owners] + places.astype(np.intp)).max() == 1)
 
     def _gives_answer(self, codes: Ints) -> bool:
         """Whether a column is the label in other words, or a label for each instance."""

@@ -101,7 +101,8 @@ class Table:
 
     def values(self, column: Column) -> Floats:
         checkpoint()
-        return dense(self.matrix[:, [self.position[column]]]).ravel()
+        position = self.position[column]
+        return dense(self.matrix[:, position : position + 1]).flatten()
 
     def raw(self, column: Column) -> Categories:
         """Any column as text, spelled as in the file as far as that is known."""

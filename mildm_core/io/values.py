@@ -1,17 +1,23 @@
 """Turning a column into labels or into a feature."""
 
+import re
 from collections.abc import Callable, Hashable
 from datetime import UTC, datetime
 from math import nan
 
 import numpy as np
 
-from mildm_core.dataset import Feature, guess_positive, name_some
+from mildm_core.dataset import Feature, name_some, sounds_positive
 from mildm_core.io import cells
 from mildm_core.io.request import shown
 from mildm_core.io.table import Categories, Column, Table, each
 from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint, note
+
+_NEGATIVE = re.compile(
+    r"no[nt]?(?:[ _-].*)?|none|neg|negative|false|normal|healthy|control|benign|inactive|other",
+    re.I,
+)
 
 
 def holds_fractions(table: Table, column: Column) -> bool:
@@ -101,6 +107,12 @@ def _declared(table: Table, column: Column, quietly: bool) -> Categories:
     return found.renamed(names)
 
 
+def _first_is_positive(first: str, second: str) -> bool:
+    if sounds_positive(first) or sounds_positive(second):
+        return not sounds_positive(second)
+    return bool(_NEGATIVE.fullmatch(second) and not _NEGATIVE.fullmatch(first))
+
+
 def classes_of(table: Table, column: Column, quietly: bool = False) -> Categories:
     """A column as labels. `quietly` is for a mere look, with no notes and no errors."""
     if column.kind == "nominal":
@@ -111,7 +123,8 @@ def classes_of(table: Table, column: Column, quietly: bool = False) -> Categorie
     check_readable(table, column)
     _note_merges(table, column, found)
     found = _in_order(found)
-    if len(found.values) == 2 and guess_positive(found.values) == 0:  # it goes second, as in ARFF
+    # A table declares no order, so the class that sounds positive goes second, as in ARFF.
+    if len(found.values) == 2 and _first_is_positive(*found.values):
         return Categories(np.where(found.codes < 0, -1, 1 - found.codes), found.values[::-1])
     return found
 

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -37,6 +39,20 @@ def test_names_sparse_matrices_and_a_last_column_of_measurements(tmp_path):
         ("q", "yes", [[1, 0], [0, 7]]),
         ("r", "no", [[1, 1]]),
     ]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_no_damaged_byte_crashes_the_process(tmp_path):
+    matrices = [np.ones((2, 2)), sparse.csc_array([[0, 2.5]])]
+    savemat(path := tmp_path / "a.mat", {"data": cell_array(matrices, ["yes", 0])})
+    whole, refused = path.read_bytes(), 0
+    for position, byte in product(range(128, len(whole), 2), [b"\1", b"\x7f"]):
+        path.write_bytes(whole[:position] + byte + whole[position + 1 :])
+        try:
+            read(path)
+        except DataError:
+            refused += 1
+    assert refused > 100
 
 
 def test_of_two_variables_the_user_picks_one(tmp_path):

@@ -108,6 +108,20 @@ def test_instance_labels_make_a_bag_positive_if_any_is(table):
     assert read(path, positive="Cancer").labels == ("normal", "cancer") * 12
 
 
+@pytest.mark.parametrize(
+    ("negative", "positive"),
+    [("normal", "cancer"), ("nein", "ja"), ("non-toxic", "lethal"), ("-1", "+1")],
+)
+def test_the_positive_class_of_a_table(table, negative, positive):
+    data = read(table({"bag": IDS, "x": X, "class": np.where(LABEL, positive, negative)}))
+    assert (data.classes, data.positive) == ((negative, positive), positive)
+
+
+def test_a_total_is_found_in_a_bag_column_at_the_right(table):
+    columns = {name: [*X, 9] for name in "abc"} | {"bag": [*IDS, "Total"], "class": [*LABEL, 36]}
+    assert read(table(columns)).class_counts() == {"0": 12, "1": 12}
+
+
 def test_a_measured_label_is_refused(table):
     with pytest.raises(DataError, match="measurements, not classes"):
         read(table({"bag": IDS, "x": X, "target": BAG + 0.5}))
