@@ -152,6 +152,8 @@ def _value(header: bytes, order: str, element: bytes) -> Any:
         return "".join(value.ravel())
     if is_sparse(value):
         check_width(max(value.shape))
+        if (np.diff(value.indptr) < 0).any():  # check_format skips this if nothing is stored
+            raise EOFError
         return sparse.csr_array(value, dtype=np.float64)
     if value.size > 1 and len(stored := np.flatnonzero(value.T != 0)) < _SPARSE_BELOW * value.size:
         columns, rows = np.divmod(stored.astype(np.int32), len(value))

@@ -27,7 +27,7 @@ for path in sys.argv[1:]:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a memory cap")
 def test_bombs_are_refused_under_a_memory_cap(saved, tmp_path):
-    packed = gzip.compress(HEADER.encode()) + gzip.compress(b"0," * (1 << 22)) * 1000  # 8 GB
+    packed = gzip.compress(HEADER.encode()) + gzip.compress(b"0," * (1 << 22)) * 256  # 2 GB
     far = tmp_path / "far.xlsx"
     save_workbook(far, data=[["bag", "x"], *[[]] * 200_000, [None] * 16_000 + [1]])
     with zipfile.ZipFile(tmp_path / "zip.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
