@@ -3,30 +3,52 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import nnls
 
 from mildm_core.numerics import TIE, Floats
 
-GREED = 1.0
-"""How strongly the best models are preferred: 0 is a plain average."""
+MERIT_BAGS = 30
+"""The weights that the models earn alone count as much as this many bags in the joint fit."""
 
 
 class Blend(NamedTuple):
-    """A target's log-odds are `slopes` · the models' scores + `intercept`."""
+    """A class's margin is `slopes` · the models' scores + `intercept`."""
 
     shares: Floats
     slopes: Floats
     intercept: float
 
 
-def blend(held_out: Floats, member: np.ndarray) -> Blend:
-    """Blend scores of shape (n_models, n_bags), given which bags are members of the class."""
-    spread = np.maximum(held_out.std(axis=1), TIE**0.5)
-    agreement = held_out @ (member - member.mean()) / (len(member) * member.std() * spread)
-    agreement = np.clip(agreement, 0.01, 0.99)
+def _standardised(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    centred = rows - (rows @ weights)[:, None]
+    spread = np.sqrt(np.maximum(centred**2 @ weights, TIE))
+    return centred / spread[:, None], spread
+
+
+def _merits(held_out: Floats, member: np.ndarray) -> Floats:
+    """Each model's weight if it is judged alone, by its correlation with the labels."""
+    count = len(member)
+    rows = _standardised(np.vstack([member, held_out]), np.full(count, 1 / count))[0]
+    agreement = np.clip(rows[1:] @ rows[0] / count, 0.01, 0.99)
     # The more bags, the surer it is that a model with less unexplained variance is better.
-    shares = (1 - agreement**2) / (1 - agreement.max() ** 2)
-    shares **= -GREED * np.sqrt(len(member))
-    shares /= shares.sum()
-    slopes = 4 * shares * agreement / spread
-    scores = slopes @ held_out
-    return Blend(shares, slopes, -float(scores[member].mean() + scores[~member].mean()) / 2)
+    odds = ((1 - agreement.max() ** 2) / (1 - agreement**2)) ** np.sqrt(count)
+    return agreement * odds / odds.sum()
+
+
+def blend(held_out: Floats, member: np.ndarray) -> Blend:
+    """Blend scores of shape (n_models, n_bags), given which bags are members of the class.
+
+    Non-negative least squares favours models that make different mistakes. Members and the rest
+    count equally in it, and the threshold lies midway between them, however rare either is.
+    """
+    balance = 0.5 / np.where(member, member.sum(), (~member).sum())
+    rows, spread = _standardised(held_out, balance)
+    merits, root, pull = _merits(held_out, member), np.sqrt(balance * len(member)), MERIT_BAGS**0.5
+    weights = nnls(
+        np.vstack([(rows * root).T, pull * np.eye(len(rows))]),
+        np.concatenate([np.where(member, root, -root), pull * merits]),
+    )[0]
+    # On a handful of bags every model may fail its test, and yet be better than no answer.
+    weights = np.maximum(weights, 0.01 * merits)
+    slopes = 3 * weights / spread  # a typical bag of a well-separated class then scores 0.95
+    return Blend(weights / weights.sum(), slopes, -float(slopes @ held_out @ balance))

@@ -73,8 +73,8 @@ class Auto(BagClassifier):
         return np.concatenate(scores)
 
     def _scores(self, bags: Bags) -> Floats:
-        odds = np.einsum("mbk,mk->bk", self._model_scores(bags), self.slopes_) + self.intercepts_
-        return expit(odds[:, 0]) if odds.shape[1] == 1 else shares(expit(odds))
+        margins = np.einsum("mbk,mk->bk", self._model_scores(bags), self.slopes_) + self.intercepts_
+        return expit(margins[:, 0]) if margins.shape[1] == 1 else shares(expit(margins))
 
     def describe(self) -> str:
         self._require_fit()
