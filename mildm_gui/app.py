@@ -37,7 +37,7 @@ def application() -> QApplication:
     if not isinstance(app, QApplication):
         previous = qInstallMessageHandler(leave_if_fatal)
         app = QApplication(["mildm-gui"])
-        qInstallMessageHandler(previous)  # type: ignore[arg-type]
+        qInstallMessageHandler(previous)
     app.setApplicationName("MILDM")
     app.setApplicationVersion(__version__)
     app.setStyle("Fusion")

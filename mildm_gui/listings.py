@@ -30,6 +30,13 @@ def listing_table(listing: Listing, title: str, caption: str = "") -> Table:
     return Table(title, [*map(_heading, listing.header)], _rows(*columns), caption)
 
 
+def pool_table(model: Model) -> Table:
+    pool = model.pool()
+    # At three decimals, most scores would read as zero.
+    scores = np.array([Plain(score) for score in pool["score"]], dtype=object)
+    return listing_table(Listing(pool.columns | {"score": scores}), "Pool")
+
+
 def bags_table(dataset: Dataset) -> Table:
     columns: dict[str, Any] = {"Bag": dataset.ids}
     columns |= {"Class": dataset.labels} if dataset.classes else {}
@@ -75,6 +82,10 @@ def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = ""
         sources = zip(ranked["resembles_bag"], ranked["resembles_instance"], strict=True)
         columns["Resembles"] = [f"{bag}, instance {number}" for bag, number in sources]
     rows = [(*own, *values.rows[own[0] - 1][1:]) for own in _rows(*columns.values())]
-    towards = model.classes[1] if len(model.classes) == 2 else ranked["predicted"][0]
-    caption = f"In {name}, instance {numbers[0]} speaks most strongly for class {towards}. {remark}"
+    predicted = ranked["predicted"][0]
+    towards = model.classes[1] if len(model.classes) == 2 else predicted
+    caption = (
+        f"{name} is predicted as {predicted}. Of its instances, number {numbers[0]} speaks most "
+        f"strongly for {towards}. {remark}"
+    )
     return Table(f"Ranked instances of {name}", [*columns, *values.header[1:]], rows, caption)

@@ -13,7 +13,7 @@ from mildm_core.errors import MildmError
 from mildm_core.model import Model
 from mildm_gui import dialogs, preferences
 from mildm_gui.pages.importing import ImportDialog
-from mildm_gui.session import Opened, Session, source_of
+from mildm_gui.session import Opened, Session, hints_from, source_of
 from mildm_gui.steps import Step
 from mildm_gui.widgets.notices import Banners
 
@@ -29,6 +29,7 @@ class Opener:
 
     def open(self, paths: Sequence[Path], add: bool = False) -> None:
         """Open files in the place of the open ones, or beside them."""
+        self.banners.clear()
         waiting, found = list(paths), dict[str, Opened]()
 
         def take(opened: Opened) -> None:
@@ -62,8 +63,8 @@ class Opener:
         self, path: Path, known: Model | Dataset, then: Callable[[Opened], object]
     ) -> None:
         """Read a file that should have the columns of a model's or an experiment's data."""
-        hints = {"bag_hint": known.bag_column, "label_hint": known.label_column}
-        self.read(path, then, hints=hints | {"features": known.features})
+        self.banners.clear()
+        self.read(path, then, hints=hints_from(known))
 
     def read(
         self,

@@ -14,7 +14,7 @@ from mildm_core.dataset import Dataset, Source
 from mildm_core.errors import MildmError
 from mildm_core.model import PROJECT_SUFFIX, Project, load_project
 from mildm_gui import dialogs, preferences
-from mildm_gui.session import Opened, Session
+from mildm_gui.session import Opened, Session, hints_from
 from mildm_gui.steps import Step
 from mildm_gui.tasks import SAVING
 from mildm_gui.widgets.notices import Banners
@@ -51,8 +51,7 @@ def _loaded(path: Path) -> tuple[Project, list[Opened], Dataset | None, list[Sou
         messages.append(found.message)
         try:
             if found.status != "missing":
-                features = like.features if like else None
-                return io.read(found.source.path, source.options, features=features)
+                return io.read(found.source.path, source.options, **hints_from(like))
         except MildmError as error:
             messages.append(str(error))
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -38,6 +38,17 @@ def source_of(dataset: Dataset) -> Source:
     return dataset.source
 
 
+def hints_from(known: Model | Dataset | None) -> dict[str, Any]:
+    """The keywords that read a file by the columns of a model's or an experiment's data."""
+    if known is None:
+        return {}
+    return {
+        "features": known.features,
+        "bag_hint": known.bag_column,
+        "label_hint": known.label_column,
+    }
+
+
 def _same_reading(first: Source, second: Source) -> bool:
     options = (replace(source.options, positive=None) for source in (first, second))
     return first.sha256 == second.sha256 and len(set(options)) == 1
@@ -54,7 +65,8 @@ class Session(QObject):
     """
 
     data_changed = Signal()
-    settings_loaded = Signal()
+    settings_changed = Signal()
+    restored = Signal()
     runs_changed = Signal()
     model_changed = Signal()
     edited = Signal()
@@ -106,9 +118,11 @@ class Session(QObject):
         self.data_changed.emit()
         self.edited.emit()
 
-    def set_settings(self, settings: Settings, uses_test: bool) -> None:
-        if (settings, uses_test) != (self.settings, self.uses_test):
-            self.settings, self.uses_test = settings, uses_test
+    def set_settings(self, settings: Settings, uses_test: bool, problem: str) -> None:
+        is_new = (settings, uses_test) != (self.settings, self.uses_test)
+        self.settings, self.uses_test, self.problem = settings, uses_test, problem
+        self.settings_changed.emit()
+        if is_new:
             self.edited.emit()
 
     def set_model(self, model: Model | None) -> None:
@@ -132,7 +146,7 @@ class Session(QObject):
         self.settings = project.settings or PRESETS["Recommended"]
         self.runs, self._reread = list(project.results), None
         self.set_model(None)
-        for signal in self.settings_loaded, self.data_changed, self.runs_changed:
+        for signal in self.restored, self.data_changed, self.runs_changed:
             signal.emit()
 
     def run(self) -> None:
@@ -196,8 +210,7 @@ class Session(QObject):
                 f"{'has changed' if found.status == 'changed' else 'cannot be found'}. "
                 "Open the original file, or run the experiment again."
             )
-        features = like.features if like else None
-        self._reread = dataset = io.read(found.source.path, source.options, features=features)
+        self._reread = dataset = io.read(found.source.path, source.options, **hints_from(like))
         return dataset
 
     def train(self, result: Result, row: Row) -> None:

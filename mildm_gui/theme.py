@@ -24,6 +24,7 @@ _COLOURS = {
     "faint": ("#98a2b0", "#667080"),
     "accent": ("#1766c2", "#2f74d0"),
     "accent_hover": ("#1257a8", "#3f83dd"),
+    "focus": ("#0a3466", "#cfe3fc"),
     "link": ("#1766c2", "#85b8f7"),
     "selection": ("#dceafb", "#26405f"),
     "warning": ("#fdf3dc", "#3a3118"),

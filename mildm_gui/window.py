@@ -34,7 +34,7 @@ class Window(QMainWindow):
         self.workspace: Workspace | None = None
         self.step = Step.DATA
         self._waiting: list[Callable[[Workspace], object]] = []
-        self._may_close = False
+        self._is_closing = self._may_close = False
         self._help: HelpDialog | None = None
         self.tasks = Tasks(self)
         self.sidebar = Sidebar(self.go, self.show_help)
@@ -48,12 +48,13 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         self.sidebar.mark(self.step)
         self.setWindowTitle("MILDM")
+        self.welcome.setFocus()
         self.setAcceptDrops(True)
-        self.setMinimumSize(940, 520)
+        self.setMinimumSize(960, 560)
         geometry = preferences.store().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
-        self.tasks.failed.connect(lambda error: self.banners.add(str(error), "error"))
+        self.tasks.failed.connect(self._report)
         self.tasks.changed.connect(self.menus.refresh)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self._loader = QTimer(self, singleShot=True, interval=_LOADING_DELAY_MILLISECONDS)
@@ -61,6 +62,10 @@ class Window(QMainWindow):
             lambda: self.tasks.start(libraries.load, self._build, key="libraries")
         )
         self._loader.start()
+
+    def _report(self, error: Exception) -> None:
+        self._is_closing = False  # a file that could not be written must not go unnoticed
+        self.banners.add(str(error), "error")
 
     def _follow_system_theme(self) -> None:
         theme.apply()
@@ -73,7 +78,7 @@ class Window(QMainWindow):
         for page in workspace.pages:
             self.stack.addWidget(page)
         session = workspace.session
-        session.step_wanted.connect(lambda step: self._show(Step(step)))
+        session.step_wanted.connect(self._follow)
         for signal in session.data_changed, session.runs_changed, session.model_changed:
             signal.connect(lambda: self._show(self.step))
         workspace.projects.offer_recovery()
@@ -94,18 +99,28 @@ class Window(QMainWindow):
         self.sidebar.mark(step)
         self.command(lambda _: self._show(step))
 
+    def _follow(self, step: int) -> None:
+        if step != Step.DATA:  # where a message about one of several files may have just come
+            self.banners.clear()
+        self._show(Step(step))
+
     def _show(self, step: Step) -> None:
         workspace, self.step = self.workspace, step
         assert workspace
         is_welcome = step == Step.DATA and not workspace.session.files
-        self.stack.setCurrentWidget(self.welcome if is_welcome else workspace.pages[step])
+        page = self.welcome if is_welcome else workspace.pages[step]
+        if page is not self.stack.currentWidget():
+            self.stack.setCurrentWidget(page)
+            page.setFocus()  # on the page, not its first button, which would look chosen
         self.sidebar.mark(step)
         for each, status in workspace.statuses().items():
             self.sidebar.describe(each, status)
         self.menus.refresh()
 
     def choose_files(self) -> None:
-        self.command(lambda workspace: workspace.open(workspace.choose_files()))
+        self.command(
+            lambda workspace: workspace.open(workspace.choose_files(), self.step == Step.PREDICT)
+        )
 
     def open(self, paths: Sequence[Path]) -> None:
         self.command(lambda workspace: workspace.open(paths))
@@ -131,7 +146,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.workspace and not self._may_close:
             event.ignore()
-            self.workspace.projects.after_asking(self._close_when_written)
+            self.workspace.projects.after_asking(self._start_closing)
             return
         preferences.store().setValue("geometry", self.saveGeometry())
         self.hide()
@@ -141,10 +156,13 @@ class Window(QMainWindow):
             self.workspace.projects.close()
         event.accept()
 
+    def _start_closing(self) -> None:
+        self._is_closing = True
+        QTimer.singleShot(0, self, self._close_when_written)
+
     def _close_when_written(self) -> None:
-        """Files that are being written are finished first."""
-        if any(task.must_finish for task in self.tasks.running):
+        if self._is_closing and any(task.must_finish for task in self.tasks.running):
             QTimer.singleShot(50, self, self._close_when_written)
-        else:
+        elif self._is_closing:
             self._may_close = True
-            QTimer.singleShot(0, self, self.close)
+            self.close()

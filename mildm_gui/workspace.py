@@ -28,7 +28,7 @@ class Workspace:
         session.said.connect(banners.add)
         self.opener = Opener(window, session, banners)
         self.projects = Projects(window, session, banners)
-        self.data = DataPage(session, self.opener)
+        self.data = DataPage(session, self.opener, lambda: self.open(self.choose_files()))
         self.experiment = ExperimentPage(session, self.opener)
         self.results = ResultsPage(session)
         self.predict = PredictPage(session, self.opener, self.results)

@@ -1,5 +1,6 @@
 """Step 1: what the open files hold."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QTabWidget
@@ -26,7 +27,11 @@ from mildm_gui.widgets.basics import (
 )
 from mildm_gui.widgets.notices import NoteList, Notice
 from mildm_gui.widgets.plot import Plot
+from mildm_gui.widgets.run_bar import RunBar
 from mildm_gui.widgets.table import TablePanel
+
+_SIMPLE = 260, 200
+"""Pixels: room enough for a plain bar chart."""
 
 
 class PositiveChoice(Choice):
@@ -35,7 +40,9 @@ class PositiveChoice(Choice):
     def __init__(self, session: Session) -> None:
         super().__init__("Positive class", width=10)
         self.opened: Opened | None = None
-        self.textActivated.connect(lambda name: session.set_positive(self.opened, name))
+        self.textActivated.connect(
+            lambda name: self.opened and session.set_positive(self.opened, name)
+        )
 
     def show_for(self, opened: Opened) -> None:
         self.opened, classes, positive = opened, opened.dataset.classes, opened.dataset.positive
@@ -50,12 +57,12 @@ class _Overview(View):
     def __init__(self, page: "DataPage") -> None:
         super().__init__()
         self.page = page
-        self.balance = Plot(page.session, "Class balance")
-        self.sizes = Plot(page.session, "Bag sizes")
-        self.scatter = Plot(page.session, "Picture of the instances")
-        line = row(column(self.balance, self.sizes), self.scatter, margin=12, spacing=20)
-        line.setStretch(0, 2)
-        line.setStretch(1, 3)
+        self.balance = Plot(page.session, "Class balance", _SIMPLE)
+        self.sizes = Plot(page.session, "Bag sizes", _SIMPLE)
+        self.scatter = Plot(page.session, "Picture of the instances", (400, 280))
+        line = row(self.balance, self.sizes, self.scatter, margin=12, spacing=20)
+        for position, share in enumerate((2, 2, 3)):
+            line.setStretch(position, share)
         self.setLayout(line)
 
     def refresh(self) -> None:
@@ -95,24 +102,25 @@ class _Browser(View):
 
 
 class DataPage(QFrame):
-    def __init__(self, session: Session, opener: Opener) -> None:
+    def __init__(
+        self, session: Session, opener: Opener, choose_files: Callable[[], object]
+    ) -> None:
         super().__init__()
         self.session = session
         self.files = Choice("Open files", width=18)
         self.files.activated.connect(self._refresh)
-        self.run_button = button(
-            "Run", session.run, "primary", "Test the chosen methods on the open data. (Ctrl+R)"
+        adding = button(
+            "Add files…",
+            lambda: opener.open(opener.choose("Add files", several=True), add=True),
+            "link",
+            "Compare the methods on several data sets at once.",
         )
-        header = row(
-            label("Data", "title", wrap=False), self.files,
-            button("Add files…", lambda: opener.open(opener.choose("Add files", True), add=True),
-                   "link", "Compare the methods on several data sets at once."),
-            button("Close file", lambda: session.replace_file(self.opened, None), "link"),
-            None,
-            button("Choose methods", lambda: session.step_wanted.emit(Step.EXPERIMENT)),
-            self.run_button,
-            spacing=10,
-        )  # fmt: skip
+        closing = button("Close file", lambda: session.replace_file(self.opened, None), "link")
+        title, opening = label("Data", "title", wrap=False), button("Open…", choose_files)
+        header = row(title, self.files, adding, closing, None, opening, spacing=10)
+        self.run_bar = RunBar(
+            session, button("Choose methods", lambda: session.step_wanted.emit(Step.EXPERIMENT))
+        )
         names = "Bags", "Instances", "Features", "Classes"
         self.counts = {name: label("", "figure", wrap=False) for name in names}
         self.positive = PositiveChoice(session)
@@ -135,7 +143,7 @@ class DataPage(QFrame):
         self.tabs.addTab(self.overview, "Overview")
         self.tabs.addTab(self.browser, "Bags")
         self.tabs.addTab(self.notes, "Notes")
-        parts = header, card(facts, origin, spacing=6), self.notice, self.tabs
+        parts = header, card(facts, origin, spacing=6), self.notice, self.tabs, self.run_bar
         self.setLayout(page_layout(*parts, grow=self.tabs))
         self._paths: list[str] = []
         self._shown: object = None

@@ -1,12 +1,10 @@
 """Step 2: which methods to try, and how to test them."""
 
-from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QLayout
+from PySide6.QtWidgets import QCheckBox, QFrame, QLayout
 
 from mildm_core import catalog
-from mildm_core.dataset import counted
-from mildm_core.errors import MildmError, SettingsError
-from mildm_core.evaluation import METRICS, Settings, command_for, estimate
-from mildm_core.evaluation.cost import Estimate
+from mildm_core.errors import MildmError
+from mildm_core.evaluation import METRICS, Settings, command_for
 from mildm_gui import glossary
 from mildm_gui.opening import Opener
 from mildm_gui.pages.data import PositiveChoice
@@ -21,6 +19,7 @@ from mildm_gui.widgets.basics import (
     column,
     explained,
     framed,
+    grid,
     help_button,
     label,
     page_layout,
@@ -30,6 +29,7 @@ from mildm_gui.widgets.basics import (
 )
 from mildm_gui.widgets.command import CommandBox
 from mildm_gui.widgets.notices import Notice
+from mildm_gui.widgets.run_bar import RunBar
 
 _SWITCHES = {
     "standardise": "Standardise features",
@@ -40,7 +40,7 @@ _SWITCHES = {
 }
 """Each yes-or-no field of `Settings`, and its glossary term."""
 
-_SIDE_WIDTH = 330
+_SIDE_WIDTH = 350
 
 
 class ExperimentPage(QFrame):
@@ -53,9 +53,7 @@ class ExperimentPage(QFrame):
         }
         for preset in self.presets.values():
             preset.setCheckable(True)
-        self.run_button = button("Run", session.run, "primary", "Start the experiment. (Ctrl+R)")
-        self.forecast = label("", "muted")
-        self.notice = Notice()
+        self.run_bar = RunBar(session)
         header = row(
             label("Experiment", "title", wrap=False), None, label("Presets", "muted", wrap=False),
             *self.presets.values(), spacing=10,
@@ -63,14 +61,11 @@ class ExperimentPage(QFrame):
         methods, side = scrolling(self._methods()), scrolling(self._side(opener))
         side.setFixedWidth(_SIDE_WIDTH)
         body = row(methods, side, spacing=12)
-        footer = row(self.forecast, self.run_button, grow=self.forecast)
-        self.run_button.setMinimumWidth(120)
-        self.setLayout(page_layout(header, body, self.notice, footer, grow=body))
+        self.setLayout(page_layout(header, body, self.run_bar, grow=body))
         for part in self.automatic, self.methods, self.classifiers, self.scheme, self.options:
             part.changed.connect(self._changed)
         session.data_changed.connect(self._show_files)
-        session.runs_changed.connect(self._enable_run)
-        session.settings_loaded.connect(lambda: self._load(session.settings, session.uses_test))
+        session.restored.connect(lambda: self._load(session.settings, session.uses_test))
         self._load(session.settings)
         self._show_files()
 
@@ -99,7 +94,7 @@ class ExperimentPage(QFrame):
         )
 
     def _side(self, opener: Opener) -> QLayout:
-        self.files = QGridLayout()
+        self.files = grid()
         self.scheme = SchemeForm(self.session, opener)
         self.switches = {key: QCheckBox(name) for key, name in _SWITCHES.items()}
         lines = []
@@ -173,44 +168,17 @@ class ExperimentPage(QFrame):
         )
 
     def _changed(self) -> None:
-        session, settings = self.session, None
+        session, uses_test = self.session, self.scheme.uses_test
         self.scheme.refresh()
-        session.tasks.drop(self)
         try:
             settings = self._settings()
-            session.set_settings(settings, self.scheme.uses_test)
-            if self.scheme.uses_test and session.test is None:
-                raise SettingsError("Choose the test file, under Testing.")
-            session.problem = ""
+            lacks_test = uses_test and session.test is None
+            problem = "Choose the test file, under Testing in the Experiment step." * lacks_test
         except MildmError as error:
-            session.problem = str(error)
+            settings, problem = session.settings, str(error)
+        session.set_settings(settings, uses_test, problem)
         for name, preset in self.presets.items():
-            preset.setChecked(settings == PRESETS[name] and not self.scheme.uses_test)
-        self.notice.say(session.problem, "warning")
-        self._enable_run()
-        if session.problem or not session.files:
-            self.forecast.setText("" if session.files else "Open a file in the Data step first.")
-            self.command.set("")
-        else:
-            self._foresee()
-
-    def _enable_run(self) -> None:
-        session = self.session
-        self.run_button.setText("Running…" if session.is_running else "Run")
-        self.run_button.setEnabled(
-            bool(session.files) and not (session.problem or session.is_running)
-        )
-
-    def _foresee(self) -> None:
-        datasets, settings = self.session.datasets, self.session.settings
-        test = self.session.test_in_use
-        sources = [source_of(dataset) for dataset in datasets]
+            preset.setChecked(settings == PRESETS[name] and not (uses_test or problem))
+        sources = [] if problem else [source_of(dataset) for dataset in session.datasets]
+        test = session.test_in_use
         self.command.set(command_for(settings, sources, test.source if test else None))
-
-        def show(forecast: Estimate) -> None:
-            count = len(settings.jobs())
-            what = f"{counted(count, 'method')} on {counted(len(datasets), 'data set')}."
-            self.forecast.setText(f"{what} {forecast}")
-            self.notice.say(" ".join(forecast.refusals[:2]), "warning")
-
-        self.session.tasks.start(lambda: estimate(datasets, settings, test), show, key=self)

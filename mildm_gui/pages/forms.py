@@ -5,11 +5,11 @@ from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit
 
 from mildm_core.catalog import Entry, Option
 from mildm_core.dataset import name_some
-from mildm_gui.widgets.basics import Choice, clear, explained, label, literal, styled
+from mildm_gui.widgets.basics import Choice, clear, explained, grid, label, literal, styled
 
 
 class EntryList(QFrame):
@@ -20,22 +20,22 @@ class EntryList(QFrame):
     def __init__(self, entries: Sequence[Entry], headed: bool = False, role: str = "") -> None:
         super().__init__()
         self.boxes: dict[Entry, QCheckBox] = {}
-        grid = QGridLayout(self, horizontalSpacing=10, verticalSpacing=6)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("aMILGDM") + 36)
-        grid.setColumnStretch(1, 1)
+        lines = grid()
+        self.setLayout(lines)
+        lines.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("aMILGDM") + 36)
+        lines.setColumnStretch(1, 1)
         for family, members in groupby(entries, lambda entry: entry.family):
             if headed:
                 heading = label(family, "strong")
                 heading.setContentsMargins(0, 6, 0, 0)
-                grid.addWidget(heading, grid.rowCount(), 0, 1, 2)
+                lines.addWidget(heading, lines.rowCount(), 0, 1, 2)
             for entry in members:
                 box = styled(QCheckBox(literal(entry.name)), role)
                 explained(box, f"{entry.summary}\n\n{entry.citation}".strip())
                 box.clicked.connect(self.changed)
-                self.boxes[entry], line = box, grid.rowCount()
-                grid.addWidget(box, line, 0)
-                grid.addWidget(label(entry.summary, "" if role else "muted"), line, 1)
+                self.boxes[entry], line = box, lines.rowCount()
+                lines.addWidget(box, line, 0)
+                lines.addWidget(label(entry.summary, "" if role else "muted"), line, 1)
 
     def ticked(self) -> list[Entry]:
         return [entry for entry, box in self.boxes.items() if box.isChecked()]
@@ -55,8 +55,8 @@ class OptionForm(QFrame):
         self.fields: dict[str, QLineEdit | Choice] = {}
         self._options: dict[str, tuple[Option, list[str]]] = {}
         self._typed: dict[str, str] = {}
-        self._grid = QGridLayout(self, verticalSpacing=6)
-        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid = grid()
+        self.setLayout(self._grid)
 
     def load(self, values: Mapping[str, Any]) -> None:
         self._typed = {key: str(value) for key, value in values.items() if value is not None}

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from mildm_core import io
 from mildm_core.dataset import ReadOptions
 from mildm_core.errors import MildmError
 from mildm_core.reporting.tables import Table
 from mildm_gui.session import Session
-from mildm_gui.widgets.basics import Choice, button, column, framed, label, row, term
+from mildm_gui.widgets.basics import Choice, button, column, framed, grid, label, row, term
 from mildm_gui.widgets.notices import Notice
 from mildm_gui.widgets.table import TablePanel
 
@@ -44,36 +44,43 @@ class ImportDialog(QDialog):
         self.answer = Choice("Your answer", width=20)
         self.answer.activated.connect(self._answered)
         self.answer_line = framed(row(label("Your answer", wrap=False), self.answer, None))
-        grid = QGridLayout(horizontalSpacing=16, verticalSpacing=4)
+        roles = grid(16, 4)
         self.choices: dict[io.Role, Choice] = {}
         for place, role in enumerate(_SINGLE_ROLES):
             name = f"{role.title()} column"
             self.choices[role] = Choice(name)
             self.choices[role].activated.connect(lambda at, role=role: self._assign(role, at - 1))
-            grid.addLayout(row(term(name, "strong"), None), 0, place)
-            grid.addWidget(self.choices[role], 1, place)
-        self.features = QListWidget(uniformItemSizes=True)
+            roles.addLayout(row(term(name, "strong"), None), 0, place)
+            roles.addWidget(self.choices[role], 1, place)
+        self.features = QListWidget()
+        self.features.setUniformItemSizes(True)
         self.features.setAccessibleName("Columns to use as features")
         self.features.setFixedWidth(220)
         self.features.itemChanged.connect(self._ticked)
         self.rows = TablePanel(session, "The first rows")
         self.ok = button("Open", self.accept, "primary")
         self.ok.setDefault(True)
+        self.choices["bag"].setFocus()
         sample = column(label("The first rows", "strong"), self.rows, spacing=4)
         ticks = column(row(term("Features", "strong"), None), self.features, spacing=4)
         body = row(ticks, sample, spacing=16, grow=sample)
         heading = label("What does each column hold?", "heading")
         buttons = row(None, button("Cancel", self.reject), self.ok)
-        parts = heading, self.notice, self.answer_line, grid, body, buttons
+        parts = heading, self.notice, self.answer_line, roles, body, buttons
         self.setLayout(column(*parts, margin=20, spacing=12, grow=body))
         self.answer_line.hide()
         self.rows.say("Reading…")
-        self.finished.connect(lambda: [session.tasks.drop(key) for key in (self, self.rows)])
+        self.rows.footer.hide()
         self._look(options)
 
     @property
     def options(self) -> ReadOptions:
         return self.preview.options
+
+    def done(self, answer: int) -> None:
+        for key in self, self.rows:
+            self.session.tasks.drop(key)
+        super().done(answer)
 
     def _look(self, options: ReadOptions) -> None:
         self.ok.setEnabled(False)
@@ -117,12 +124,11 @@ class ImportDialog(QDialog):
                 item.setCheckState(Qt.CheckState(2 * (role == "feature")))
                 item.setHidden(role in _SINGLE_ROLES)
         self.features.setEnabled(not self.preview.choice)
-        header = [
-            name if role == "feature" else f"{name} [{role}]"
-            for name, role in zip(columns, roles, strict=True)
-        ]
-        table = Table(self.path.stem, header, self.preview.rows)
-        self.rows.load(lambda: table)
+        # Labels are often in the last column, where they would be out of sight.
+        order = sorted(range(len(columns)), key=lambda at: roles[at] not in _SINGLE_ROLES)
+        header = [columns[at] + f" [{roles[at]}]" * (roles[at] != "feature") for at in order]
+        name, rows = self.path.stem, self.preview.rows
+        self.rows.load(lambda: Table(name, header, [[cells[at] for at in order] for cells in rows]))
 
     def _answered(self, at: int) -> None:
         if at and (choice := self.preview.choice):

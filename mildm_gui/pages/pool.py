@@ -27,11 +27,11 @@ class PoolPanel(QFrame):
         super().__init__()
         self.session = session
         self.shown: tuple[Model, Dataset] | None = None
-        self.about = label("", "muted")
+        self.about = label()
         self.members = TablePanel(session, "Members of the pool")
         self.picture = Plot(session, "Before and after mapping")
         self.map_button = button("Export mapped bags…", self._export, tip=MAPPING_NOTICE)
-        body = side_by_side(self.members, self.picture, 0.4)
+        body = side_by_side(self.members, self.picture, 0.42)
         top = row(help_button("Pool"), self.about, self.map_button, grow=self.about)
         self.setLayout(column(top, body, margin=12, grow=body))
 
@@ -55,17 +55,17 @@ class PoolPanel(QFrame):
             work,
             self._show,
             lambda error: self.say(str(error)),
-            ended=lambda: task.cancelled and self.say("Cancelled."),
+            ended=lambda: self.say("Cancelled.") if task.cancelled else None,
             title="Finding the pool",
             key=self,
         )
 
     def _show(self, found: _Found) -> None:
         model, dataset, pictures = found
-        about = f"{model.name}, trained on all the bags of {model.trained_on}."
+        about = f"This is {model.name}, trained on all of {model.trained_on}."
         if model.has_pool:
-            about += " The pool has seen their labels, so they separate better than new bags will."
-            self.members.load(lambda: listings.listing_table(model.pool(), "Pool"))
+            about += " Training bags separate better than new ones, having shaped the pool."
+            self.members.load(lambda: listings.pool_table(model))
         else:
             self.members.say(f"{model.method} maps bags without a pool.")
         self.about.setText(about)
@@ -90,7 +90,3 @@ class PoolPanel(QFrame):
 
         suffixes = sorted(io.TABLE_SUFFIXES)  # ARFF first
         export(self, self.session, "Export mapped bags", f"{dataset.name} mapped", suffixes, write)
-
-
-def why_no_pool(method: str) -> str:
-    return f"{method} has no pool to show. Choose a method that has one, such as aMILLDM."

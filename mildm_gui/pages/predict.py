@@ -65,7 +65,7 @@ class PredictPage(QFrame):
             self.save_button, self.export_button, spacing=10,
         )  # fmt: skip
         self.empty_title, self.empty_text = label("", "heading"), label("", "muted")
-        self.train_button = button("", results.use_method, "primary")
+        self.train_button = button("Train", results.use_method, "primary")
         self.about = selectable(label())
         self.about.setMinimumWidth(100)
         self.notice = Notice()
@@ -125,7 +125,7 @@ class PredictPage(QFrame):
         self.save_button.setEnabled(is_ready)
         self.export_button.setEnabled(is_ready and self.answer is not None)
         self.train_button.setVisible(focus is not None and not is_training)
-        self.train_button.setText(literal(f"Train {focus.row.name}") if focus else "")
+        self.train_button.setText(literal(f"Train {focus.row.name}") if focus else "Train")
         self.empty_title.setText("Training…" if is_training else "No model yet")
         way = "Train the method chosen in Results" if focus else "Run an experiment first"
         self.empty_text.setText(

@@ -9,21 +9,24 @@ from mildm_core.dataset import Dataset
 from mildm_core.errors import MildmError
 from mildm_core.evaluation import METRICS, Result, Row, Trial, command_of, compare, rank_methods
 from mildm_core.evaluation.results import PREDICTION_COLUMNS
+from mildm_core.evaluation.significance import Ranking
 from mildm_core.model import Model, fold_model, train_row
 from mildm_core.reporting import figures, tables
 from mildm_core.reporting.tables import Table
 from mildm_gui import listings
-from mildm_gui.pages.pool import PoolPanel, why_no_pool
+from mildm_gui.pages.pool import PoolPanel
 from mildm_gui.session import Session
-from mildm_gui.widgets.basics import Choice, View, column, row, side_by_side, term
+from mildm_gui.widgets.basics import Choice, View, column, row, scrolling, side_by_side, term
 from mildm_gui.widgets.command import CommandBox
 from mildm_gui.widgets.notices import NoteList
 from mildm_gui.widgets.plot import Plot
 from mildm_gui.widgets.rendering import Maker
 from mildm_gui.widgets.table import TablePanel
 
+_NOTHING = object()
 _TIMES_WRONG = 4
-_OVERVIEW_ROWS = 5
+_OVERVIEW_ROWS, _PLOT_HEIGHT = 20, 290
+_LEGEND_LINE = 19
 
 
 class Focus(NamedTuple):
@@ -40,6 +43,12 @@ class Focus(NamedTuple):
         return self.result.settings.compare_by
 
 
+def _ranking(result: Result, metric: str) -> Ranking:
+    if ranking := rank_methods(result, metric):
+        return ranking
+    raise MildmError("Ranking needs two methods that have finished on two data sets.")
+
+
 class ResultView(View):
     """Brought up to date only when the part of the focus that it shows has changed."""
 
@@ -49,7 +58,7 @@ class ResultView(View):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self._subject: object = None
+        self._subject: object = _NOTHING
 
     def subject(self) -> object:
         return self.focus.row if self.shows_one_method else (self.focus.trial, self.focus.rows)
@@ -68,28 +77,30 @@ class Overview(ResultView):
         self.table.chosen.connect(
             lambda at: choose(self.focus.rows[at]) if at < len(self.focus.rows) else None
         )
-        self.table.loaded.connect(self._fit)
+        self.table.loaded.connect(self._mark_method)
         self.roc, self.pool_sizes = Plot(session, "ROC curve"), Plot(session, "Pool-size curves")
         plots = row(self.roc, self.pool_sizes, spacing=20)
-        self.setLayout(column(self.table, plots, margin=12, spacing=4, grow=plots))
+        self.table.most_rows = _OVERVIEW_ROWS
+        page = column(self.table, plots, margin=10, spacing=6, grow=plots)
+        self.setLayout(column(scrolling(page), margin=2))
 
     def follow(self, focus: Focus) -> None:
         super().follow(focus)
-        self.table.select(focus.rows.index(focus.row))
+        self._mark_method()
 
     def forget(self) -> None:
         """So that one run's curves are never seen under another's verdict."""
-        self._subject = None
+        self._subject = _NOTHING
         for part in self.table, self.roc, self.pool_sizes:
             part.say("")
 
-    def _fit(self) -> None:
-        self.table.fit_height(max(_OVERVIEW_ROWS, self.height() // 100))
+    def _mark_method(self) -> None:
         self.table.select(self.focus.rows.index(self.focus.row))
 
     def refresh(self) -> None:
         focus = self.focus
         self.table.load(lambda: tables.results_table(focus.result, focus.trial))
+        self.roc.setMinimumHeight(_PLOT_HEIGHT + _LEGEND_LINE * min(len(focus.rows) // 2, 10))
         self.roc.draw(lambda theme: figures.roc_figure(focus.rows, theme))
         self.pool_sizes.setVisible(any(each.pool_sweep for each in focus.rows))
         self.pool_sizes.draw(
@@ -136,6 +147,11 @@ class Plots(ResultView):
             plots["Maximum and average"] = lambda t: figures.max_average_figure(rows, t), None
         if any(each.sigma_sweep for each in rows):
             plots["σ² curves"] = lambda t: figures.sigma_figure(rows, t, metric), self.measure
+        if len(result.trials) > 1 and len(rows) > 1:
+            plots["Mean rank"] = (
+                lambda t: figures.ranks_figure(_ranking(result, metric), t),
+                self.measure,
+            )
         return plots
 
     def refresh(self) -> None:
@@ -186,11 +202,6 @@ class Significance(Tables):
     def offered(self, focus: Focus) -> dict[str, Callable[[], Table]]:
         result, trial, _ = focus
 
-        def ranks() -> Table:
-            if ranking := rank_methods(result):
-                return tables.ranks_table(ranking)
-            raise MildmError("Ranking needs two methods that have finished on two data sets.")
-
         offered: dict[str, Callable[[], Table]] = {}
         if len(focus.rows) > 1:
             offered["Between the methods"] = lambda: tables.significance_table(
@@ -199,9 +210,11 @@ class Significance(Tables):
         offered["Against the majority class"] = lambda: tables.baseline_table(
             compare(result, trial)
         )
-        return offered | (
-            {"Mean ranks over the data sets": ranks} if len(result.trials) > 1 else {}
-        )
+        if len(result.trials) > 1 and len(focus.rows) > 1:
+            offered["Mean ranks over the data sets"] = lambda: tables.ranks_table(
+                _ranking(result, focus.metric)
+            )
+        return offered
 
 
 class MoreTables(Tables):
@@ -216,6 +229,8 @@ class MoreTables(Tables):
             "Times": lambda: tables.times_table(result.rows),
             "The data": lambda: tables.data_table(result.trials),
         }
+        if len(focus.trial.classes) > 2:
+            offered["AUC of each class"] = lambda: tables.class_auc_table(rows)
         if len(result.trials) > 1:
             offered["Methods by data set"] = lambda: tables.overview_table(result, metric)
         if any(each.pool_sweep for each in rows):
@@ -244,6 +259,7 @@ class Bags(ResultView):
         self.instances = TablePanel(session, "Ranked instances")
         self.setLayout(column(side_by_side(self.outcomes, self.instances, 0.55), margin=12))
         self._fold_model = lru_cache(3)(fold_model)
+        self._outcomes = lru_cache(1)(Row.outcomes)
 
     def refresh(self) -> None:
         chosen = self.focus.row
@@ -255,40 +271,42 @@ class Bags(ResultView):
         result, trial, chosen = self.focus
 
         def work() -> Table:
-            outcome = chosen.outcomes()[position]
+            outcome = self._outcomes(chosen)[position]
             dataset = self.session.dataset_from(trial.source)
             model = self._fold_model(dataset, result, chosen, outcome.repeat, outcome.fold)
             bags, at = dataset.labelled(), outcome.bag
-            remark = f"By the model of repetition {outcome.repeat + 1}, fold {outcome.fold + 1},"
+            remark = f"From the model of repetition {outcome.repeat + 1}, fold {outcome.fold + 1}."
             if trial.test_source:
-                at -= len(bags.ids)
+                at, remark = at - len(bags.ids), ""
                 bags = self.session.dataset_from(trial.test_source, dataset).labelled()
-                remark = "By the model"
-            remark += f" which {'got it wrong' if outcome.wrong else 'got it right'}."
             return listings.ranked_table(model, bags, at, remark)
 
         self.instances.load(work, "Ranking the instances")
 
 
 class Pool(ResultView):
-    shows_one_method = True
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.panel = PoolPanel(session)
         self.setLayout(column(self.panel))
 
+    def subject(self) -> Row | None:
+        """The chosen method if it maps bags, or else the first that does."""
+        mappings = {entry.name for entry in catalog.methods() if entry.kind == "mapping"}
+        return next((r for r in (self.focus.row, *self.focus.rows) if r.method in mappings), None)
+
     def refresh(self) -> None:
-        result, trial, chosen = self.focus
+        result, trial, _ = self.focus
+        shown = self.subject()
+        if shown is None:
+            self.panel.say(f"No method of this run has a pool. {catalog.DEFAULT_METHOD} has one.")
+            return
 
         def find() -> tuple[Model, Dataset]:
             dataset = self.session.dataset_from(trial.source)
-            return train_row(dataset, result, chosen), dataset
+            return train_row(dataset, result, shown), dataset
 
-        if catalog.method(chosen.method).kind == "mapping":
-            self.panel.load(find)
-        else:
-            self.panel.say(why_no_pool(chosen.method))
+        self.panel.load(find)
 
 
 def warnings_of(result: Result) -> list[str]:

@@ -12,6 +12,7 @@ from mildm_gui import dialogs
 from mildm_gui.exports import export
 from mildm_gui.pages import result_views as views
 from mildm_gui.session import Session
+from mildm_gui.steps import Step
 from mildm_gui.tasks import DRAWING
 from mildm_gui.widgets.basics import (
     Choice,
@@ -24,8 +25,11 @@ from mildm_gui.widgets.basics import (
     page_layout,
     row,
     selectable,
+    styled,
 )
 from mildm_gui.widgets.notices import Notice
+
+_LONG_VERDICT = 260
 
 
 class ResultsPage(QFrame):
@@ -36,8 +40,8 @@ class ResultsPage(QFrame):
         self.session = session
         self.focus: views.Focus | None = None
         self._picked = ""
-        self._count = 0
-        self.runs = Choice("Runs", width=24)
+        self._listed: list[Result] = []
+        self.runs = Choice("Runs", width=30)
         self.runs.activated.connect(self._refresh)
         self.delete_button = button("Delete run", self._delete, "link")
         self.use_button = button("Label new bags", self.use_method)
@@ -50,8 +54,8 @@ class ResultsPage(QFrame):
         self.verdict.setMinimumWidth(100)
         self.notice = Notice()
         self.empty_title, self.empty_text = label("", "heading"), label("", "muted")
-        self.run_button = button("Run", session.run, "primary")
-        self.empty = empty_state(self.empty_title, self.empty_text, self.run_button)
+        self.onward = button("", self._go_on, "primary")
+        self.empty = empty_state(self.empty_title, self.empty_text, self.onward)
         tabs = self._tabs()
         self.body = framed(column(self.verdict, self.notice, tabs, spacing=8, grow=tabs))
         self.stack = QStackedWidget()
@@ -59,7 +63,8 @@ class ResultsPage(QFrame):
         self.stack.addWidget(self.body)
         self.setLayout(page_layout(header, self.stack, grow=self.stack))
         session.runs_changed.connect(self._runs_changed)
-        session.settings_loaded.connect(self._forget_runs)
+        session.data_changed.connect(lambda: self.focus or self._show_nothing())
+        session.restored.connect(self._forget_runs)
         self._runs_changed()
 
     def _tabs(self) -> QTabWidget:
@@ -80,7 +85,7 @@ class ResultsPage(QFrame):
             self.tabs.addTab(view, name)
         self.trials, self.methods = Choice("Data set", width=10), Choice("Method", width=13)
         self.trials.activated.connect(self._refresh)
-        self.methods.activated.connect(lambda at: self._pick(self.focus.rows[at]))
+        self.methods.activated.connect(lambda at: self.focus and self._pick(self.focus.rows[at]))
         corner = row(self.trials, label("Method", "muted", wrap=False), self.methods)
         corner.setContentsMargins(0, 0, 0, 3)
         self.tabs.setCornerWidget(framed(corner))
@@ -88,7 +93,7 @@ class ResultsPage(QFrame):
 
     @property
     def result(self) -> Result | None:
-        return self.session.runs[self.runs.currentIndex()] if self.session.runs else None
+        return self._listed[self.runs.currentIndex()] if self._listed else None
 
     def _is_live(self, run: Result | None) -> bool:
         return self.session.is_running and run is self.session.runs[-1]
@@ -101,15 +106,18 @@ class ResultsPage(QFrame):
         return f"Run {number}: {names}{when}"
 
     def _forget_runs(self) -> None:
-        self._count = 0
+        self._listed, self.focus = [], None
 
     def _runs_changed(self) -> None:
-        runs, current = self.session.runs, self.runs.currentIndex()
-        if len(runs) != self._count:
-            self._count, self._picked, current = len(runs), "", len(runs) - 1
+        runs = list(self.session.runs)
+        is_another = len(runs) != len(self._listed) or not runs
+        current = len(runs) - 1 if is_another else self.runs.currentIndex()
+        self._listed = runs
+        self.runs.offer([self._title(n, run) for n, run in enumerate(runs, 1)], current)
+        if is_another:
+            self._picked = ""
             self.tabs.setCurrentIndex(0)
             self._show_nothing()
-        self.runs.offer([self._title(n, run) for n, run in enumerate(runs, 1)], current)
         self._refresh()
 
     def _pick(self, chosen: Row) -> None:
@@ -136,6 +144,7 @@ class ResultsPage(QFrame):
 
         def show(judged: tuple[str, Row]) -> None:
             verdict, best = judged
+            styled(self.verdict, "lead" if len(verdict) < _LONG_VERDICT else "")
             self.verdict.setText(("So far: " if self._is_live(result) else "") + verdict)
             picked = (each for each in result.rows_of(trial) if each.name == self._picked)
             self._follow(views.Focus(result, trial, next(picked, best)))
@@ -168,7 +177,7 @@ class ResultsPage(QFrame):
 
     def _show_nothing(self) -> None:
         result, self.focus = self.result, None
-        title, text = "No results yet", "Open a data file, then press Run."
+        title, text = "No results yet", "Here you will see how well each method does on your data."
         if result and self._is_live(result):
             title, text = "Running…", "Each method's results appear here as soon as it finishes."
         elif result and not result.rows:
@@ -177,10 +186,14 @@ class ResultsPage(QFrame):
             title, text = "", ""
         self.empty_title.setText(title)
         self.empty_text.setText(text)
-        self.run_button.setVisible(result is None)
+        self.onward.setText("Choose methods" if self.session.files else "Choose a file")
+        self.onward.setVisible(not (result and (result.rows or self._is_live(result))))
         self.stack.setCurrentWidget(self.empty)
         self.overview.forget()
         self._enable(False)
+
+    def _go_on(self) -> None:
+        self.session.step_wanted.emit(Step.EXPERIMENT if self.session.files else Step.DATA)
 
     def _delete(self) -> None:
         result = self.result

@@ -73,7 +73,7 @@ class SchemeForm(QFrame):
         self.test_button.setText(literal(test.name[:24]) if test else "Choose a file…")
         self.test_button.setEnabled(bool(datasets))
         grouped = any(dataset.groups for dataset in datasets)
-        self.groups_button.setText("Kept together…" if grouped else "None. Choose…")
+        self.groups_button.setText("Kept together…" if grouped else "Choose a column…")
         self.groups_button.setEnabled(bool(datasets))
 
     def values(self) -> dict[str, Any]:

@@ -22,6 +22,7 @@ class WelcomePage(QFrame):
         super().__init__()
         self._open_files = open_files
         self.open_button = button("Open a file…", choose, "primary")
+        self.setFocusProxy(self.open_button)
         self.recent = column(spacing=0)
         examples = column(spacing=0)
         for example in resources.examples():
@@ -60,4 +61,3 @@ class WelcomePage(QFrame):
             self.recent.addWidget(self._link(name, path))
         if not self.recent.count():
             self.recent.addWidget(label("The files that you open will be listed here.", "muted"))
-        self.open_button.setFocus()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -144,6 +145,14 @@ def row(*items: Item, margin: int = 0, spacing: int = 8, grow: Item = None) -> Q
 
 def column(*items: Item, margin: int = 0, spacing: int = 10, grow: Item = None) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, margin, spacing, grow)
+
+
+def grid(across: int = 10, down: int = 6) -> QGridLayout:
+    layout = QGridLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setHorizontalSpacing(across)
+    layout.setVerticalSpacing(down)
+    return layout
 
 
 def framed(layout: QLayout, role: str = "") -> QFrame:

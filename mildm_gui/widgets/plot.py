@@ -20,7 +20,9 @@ from mildm_gui.widgets.rendering import Maker, Rendering, render, zoomed
 _SETTLE_MILLISECONDS = 60
 _LEAST_DRAG = 8
 _ZOOM_STEP = 0.7
+_SMALLEST_SCALE = 0.7
 _COPIED_SIZE = 700, 400, 2
+"""Width, height and sharpness."""
 
 
 class _Canvas(QWidget):
@@ -121,11 +123,14 @@ class _Canvas(QWidget):
 
 
 class Plot(QFrame):
-    """Its name is a glossary term, which the help button explains."""
+    """Its name is a glossary term, which the help button explains.
 
-    def __init__(self, session: Session, name: str) -> None:
+    In fewer pixels than `roomy`, the lettering shrinks so that nothing overlaps.
+    """
+
+    def __init__(self, session: Session, name: str, roomy: tuple[int, int] = (540, 320)) -> None:
         super().__init__()
-        self.session, self.name = session, name
+        self.session, self.name, self._roomy = session, name, roomy
         self._make: Maker | None = None
         self._pictures: Sequence[Picture] = ()
         self._drawn: object = None
@@ -197,10 +202,11 @@ class Plot(QFrame):
         state = size, theme.is_dark(), {number: box.tolist() for number, box in zoom.items()}
         if make and canvas.isVisible() and state != self._drawn:
             self._drawn = state
+            scale = float(np.clip(min(np.divide(size[:2], self._roomy)), _SMALLEST_SCALE, 1))
             colours = figures.DARK if theme.is_dark() else figures.LIGHT
             colours = replace(colours, background=theme.colour("card").name())
             self.session.tasks.start(
-                lambda: render(zoomed(make, colours, zoom), *size, pictures),
+                lambda: render(zoomed(make, colours, zoom), *size, scale, pictures),
                 self._show,
                 lambda error: self.say(str(error)),
                 key=self,

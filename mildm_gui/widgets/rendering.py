@@ -17,9 +17,6 @@ Maker = Callable[[Theme], Figure]
 Zoom = Mapping[int, np.ndarray]
 """The corners to show, in data units, for each zoomed panel."""
 
-_ROOMY = 560, 300
-"""Pixels. In less room, a plot's lettering shrinks so that nothing overlaps."""
-_SMALLEST_SCALE = 0.75
 _HOVER_PIXELS = 24
 
 
@@ -71,11 +68,18 @@ def zoomed(make: Maker, theme: Theme, zoom: Zoom) -> Figure:
 
 
 def render(
-    figure: Figure, width: int, height: int, ratio: float, pictures: Sequence[Picture] = ()
+    figure: Figure,
+    width: int,
+    height: int,
+    ratio: float,
+    scale: float = 1,
+    pictures: Sequence[Picture] = (),
 ) -> Rendering:
-    """`ratio` is the screen's pixels for each of the widget's. `pictures` name the points."""
+    """`ratio` is the screen's pixels for each of the widget's, and `scale` sizes the lettering.
+
+    `pictures` name the points of a scatter plot.
+    """
     checkpoint()
-    scale = max(_SMALLEST_SCALE, min(1, width / _ROOMY[0], height / _ROOMY[1]))
     figure.set_dpi(100 * scale * ratio)
     figure.set_size_inches(width / (100 * scale), height / (100 * scale))
     canvas = FigureCanvasAgg(figure)

@@ -15,7 +15,7 @@ from mildm_core.reporting.tables import Table, cell_text, flat, sort_key
 from mildm_gui import glossary
 from mildm_gui.exports import export
 from mildm_gui.session import Session
-from mildm_gui.widgets.basics import button, column, label, row
+from mildm_gui.widgets.basics import button, column, framed, label, row
 
 _EMPTY = Table("", (), ())
 _TOP = QModelIndex()
@@ -26,7 +26,7 @@ _LEFT, _RIGHT = (
     int(Qt.AlignmentFlag[side] | Qt.AlignmentFlag.AlignVCenter)
     for side in ("AlignLeft", "AlignRight")
 )
-_MEASURED_ROWS, _MEASURED_COLUMNS, _WIDEST = 30, 30, 320
+_MEASURED_ROWS, _MEASURED_COLUMNS, _WIDEST, _MOST_SPARE = 30, 30, 320, 90
 
 
 def _sorted(table: Table, position: int, descending: bool) -> list[int]:
@@ -71,7 +71,7 @@ class _Cells(QAbstractTableModel):
             return None
         text = cell_text(self.table.rows[self.order[index.row()]][index.column()])
         if role == _DISPLAY:
-            return f" {text} "
+            return f"  {text}  "
         return glossary.tooltip(glossary.meaning(text) or (text if len(text) > 24 else ""))
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
@@ -80,7 +80,7 @@ class _Cells(QAbstractTableModel):
         name = self.table.header[section]
         if role == _TIP:
             return glossary.tooltip(glossary.meaning(name) or name)
-        return name if role == _DISPLAY else self.sides[section]
+        return f"  {name}  " if role == _DISPLAY else self.sides[section]
 
 
 class TablePanel(QFrame):
@@ -94,7 +94,8 @@ class TablePanel(QFrame):
         self.session = session
         self.cells = _Cells(self)
         self.position: int | None = None
-        self.view = view = QTableView(showGrid=False, alternatingRowColors=True, wordWrap=False)
+        self.view = view = QTableView(showGrid=False, wordWrap=False)
+        view.setAlternatingRowColors(True)
         view.setAccessibleName(name)
         view.setModel(self.cells)
         view.setTabKeyNavigation(False)
@@ -120,9 +121,12 @@ class TablePanel(QFrame):
         for link in self.links:
             link.setAccessibleName(f"{link.text()} {name}")
         footer = row(self.caption, *self.links, spacing=2, grow=self.caption)
-        self.setLayout(column(view, footer, spacing=4, grow=view))
+        self.footer = framed(footer)
+        self.setLayout(column(view, self.footer, spacing=4, grow=view))
         self._add_actions()
         self._widths: list[int] = []
+        self.most_rows = 0
+        """If set, the table is as high as its rows need, up to so many."""
         self.say("")
 
     def _add_actions(self) -> None:
@@ -194,12 +198,6 @@ class TablePanel(QFrame):
         if self.position is None and self.table.rows:
             self.view.setCurrentIndex(self.cells.index(0, 0))
 
-    def fit_height(self, most_rows: int) -> None:
-        rows = min(max(len(self.table.rows), 2), most_rows)
-        lines = rows * self.view.verticalHeader().defaultSectionSize()
-        scrolls = sum(self._widths) > self.view.viewport().width()
-        self.view.setFixedHeight(self.header.sizeHint().height() + lines + 3 + 12 * scrolls)
-
     def _selected(self) -> None:
         for index in self.view.selectionModel().selection().indexes()[:1]:
             if (position := self.cells.order[index.row()]) != self.position:
@@ -223,14 +221,21 @@ class TablePanel(QFrame):
         for position, name in enumerate(table.header[:_MEASURED_COLUMNS]):
             texts = (cell_text(cells[position]) for cells in self.cells.sample.rows)
             longest = max(texts, key=len, default="")
-            self._widths.append(min(_WIDEST, max(width(name) + 30, width(longest) + 24)))
+            self._widths.append(min(_WIDEST, max(width(name) + 28, width(longest) + 28)))
         self._spread()
 
     def _spread(self) -> None:
-        """Share any spare width among the columns."""
-        spare = max(0, self.view.viewport().width() - sum(self._widths))
+        """Share spare width among the columns, but not so much that they drift apart."""
+        view = self.view
+        spare = view.viewport().width() - sum(self._widths)
         for position, width in enumerate(self._widths):
-            self.header.resizeSection(position, width + spare // len(self._widths))
+            share = min(max(0, spare // len(self._widths)), _MOST_SPARE)
+            self.header.resizeSection(position, width + share)
+        if self.most_rows:
+            rows = min(max(len(self.table.rows), 2), self.most_rows)
+            bar = view.horizontalScrollBar().sizeHint().height() * (spare < 0)
+            edges = self.header.sizeHint().height() + bar + 2 * view.frameWidth()
+            view.setFixedHeight(rows * view.verticalHeader().defaultSectionSize() + edges)
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -1,0 +1,99 @@
+"""Using the window as a person does: through the buttons that can be seen."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QTabWidget
+
+from mildm_gui.steps import Step
+from scripts.driving import settle, wait_until
+
+
+class User:
+    """`actions` counts each click, and each dialog that is answered."""
+
+    def __init__(self, window, answers):
+        self.window, self.answers, self.actions = window, answers, 0
+        self.space, self.session = window.workspace, window.workspace.session
+
+    def settle(self):
+        settle(self.window)
+
+    def button(self, text):
+        found = [
+            button
+            for button in (QApplication.activeModalWidget() or self.window).findChildren(
+                QAbstractButton
+            )
+            if button.isVisible() and text in (button.accessibleName(), button.text())
+        ]
+        assert len(found) == 1, f"{len(found)} visible buttons say {text}"
+        return found[0]
+
+    def click(self, text, *answers, wait=True):
+        button = self.button(text)
+        assert button.isEnabled(), f"{text} is disabled"
+        self.answers += answers
+        self.actions += 1 + len(answers)
+        button.click()
+        if wait:
+            self.settle()
+
+    def go(self, step):
+        self.click(f"Step {step + 1}: {step.name.title()}")
+
+    def tab(self, name):
+        (tabs,) = (t for t in self.window.findChildren(QTabWidget) if t.isVisible())
+        (at,) = (i for i in range(tabs.count()) if tabs.tabText(i).startswith(name))
+        bar = tabs.tabBar()
+        QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(at).center())
+        self.actions += 1
+        self.settle()
+        return tabs.currentWidget()
+
+    def pick(self, choice, text):
+        at = choice.findText(text)
+        assert at >= 0, f"{text} is not offered"
+        choice.setCurrentIndex(at)
+        choice.activated.emit(at)
+        choice.textActivated.emit(text)
+        self.settle()
+
+    def open(self, *paths):
+        self.window.open(paths)
+        self.settle()
+
+    def load(self, *paths):
+        """Open files without waiting for their plots."""
+        before = self.session.files
+        self.window.open(paths)
+        wait_until(lambda: self.session.files is not before)
+
+    def choose(self, *methods, repeats=1, folds=4):
+        self.go(Step.EXPERIMENT)
+        self.click("None", wait=False)
+        for name in methods:
+            self.click(name, wait=False)
+        self.space.experiment.scheme.repeats.setValue(repeats)
+        self.space.experiment.scheme.folds.setValue(folds)
+
+    def close(self, *answers):
+        self.answers += answers
+        self.window.close()
+        self.settle()
+        self.settle()
+
+    def banner(self, kind):
+        return " ".join(n.text() for n in self.window.banners.shown if n.kind == kind)
+
+
+def shown(panel):
+    """A table's text, as it is on the screen."""
+    cells = panel.cells
+    return [
+        [cells.index(row, column).data().strip() for column in range(cells.columnCount())]
+        for row in range(cells.rowCount())
+    ]
+
+
+def plotted(plot):
+    return {series.name: series for series in plot.canvas.rendering.series}
