@@ -126,7 +126,7 @@ def main() -> None:
         application()
         window = Window()
         window.resize(1280, 720)
-        window.show()
+        window.showNormal()
         print_table(
             ["Action", "Longest pause (target: 100 ms)"],
             (

@@ -31,7 +31,9 @@ def _chosen(dialog: QFileDialog) -> list[Path]:
 
 
 def _file_dialog(parent: QWidget, title: str) -> QFileDialog:
-    return QFileDialog(parent, title, str(preferences.store().value("folder", "")))
+    dialog = QFileDialog(parent, title, str(preferences.store().value("folder", "")))
+    dialog.resize(820, 500)
+    return dialog
 
 
 def files_to_open(
@@ -55,7 +57,14 @@ def file_to_save(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]
     dialog.setDefaultSuffix(suffixes[0])
     dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(filters[name]))
     dialog.selectFile("".join(c if c.isalnum() or c in " -_+" else "_" for c in stem) + suffixes[0])
-    return next(iter(_chosen(dialog)), None)
+    path = next(iter(_chosen(dialog)), None)
+    if path is None or path.name.lower().endswith(tuple(suffixes)):
+        return path
+    # Qt takes the end of a name such as "trial 1.5" for a suffix, and adds none.
+    path = path.with_name(f"{path.name}.{dialog.defaultSuffix()}")
+    if path.exists() and not ask(parent, f"{path.name} exists already. Replace it?", "Replace"):
+        return None
+    return path
 
 
 def ask(parent: QWidget, question: str, accept: str, discard: str = "") -> str:

@@ -29,6 +29,7 @@ def export(
         words = " ".join([f"Saved {path.name} in {path.parent}.", *task.notes])
         session.say(words, "warning" if task.notes else "success")
 
+    session.moved_on.emit()
     task = session.tasks.start(
         lambda: write(path), done, title=f"Saving {path.name}", lock=lock, must_finish=True
     )

@@ -165,8 +165,6 @@ class Projects:
             path = dialogs.file_to_save(self.window, "Save the project", stem, [PROJECT_SUFFIX])
         if path is None:
             return False
-        if path.suffix.lower() != PROJECT_SUFFIX:  # such as "trial 1.5", which would not reopen
-            path = path.with_name(path.name + PROJECT_SUFFIX)
         target, project, edits = path, self.session.snapshot(), self._edits
 
         def done(_: None) -> None:

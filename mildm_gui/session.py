@@ -60,6 +60,7 @@ class Session(QObject):
     Attributes
     ----------
     settings : the last valid ones. `problem` says why the form's present state is not.
+    moved_on : tells that earlier messages are out of date.
     project : the project that was opened, which knows where to look for moved data.
     absent : a project's data files that could not be read. They stay in it when it is saved.
     """
@@ -70,6 +71,7 @@ class Session(QObject):
     runs_changed = Signal()
     model_changed = Signal()
     edited = Signal()
+    moved_on = Signal()
     said = Signal(str, str)
     step_wanted = Signal(int)
 

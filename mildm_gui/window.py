@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,11 +19,12 @@ from mildm_gui.steps import Sidebar, Step
 from mildm_gui.tasks import Tasks
 from mildm_gui.widgets.activity import ActivityBar
 from mildm_gui.widgets.basics import column, framed, row
-from mildm_gui.widgets.notices import Banners
+from mildm_gui.widgets.notices import Banners, Toast
 
 if TYPE_CHECKING:
     from mildm_gui.workspace import Workspace
 
+_USUAL_SIZE = QSize(1280, 800)
 _LOADING_DELAY_MILLISECONDS = 50
 """Lets the welcome screen be painted before the libraries compete with it."""
 
@@ -45,39 +46,64 @@ class Window(QMainWindow):
         self.stack.addWidget(self.welcome)
         main = column(self.banners, self.stack, self.activity, spacing=0, grow=self.stack)
         self.setCentralWidget(framed(row(self.sidebar, main, spacing=0, grow=main)))
+        self.toast = Toast(self.centralWidget())
         self.menus = Menus(self)
         self.sidebar.mark(self.step)
         self.setWindowTitle("MILDM")
         self.welcome.setFocus()
         self.setAcceptDrops(True)
         self.setMinimumSize(960, 560)
-        geometry = preferences.store().value("geometry")
-        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self._place()
         self.tasks.failed.connect(self._report)
         self.tasks.changed.connect(self.menus.refresh)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self._loader = QTimer(self, singleShot=True, interval=_LOADING_DELAY_MILLISECONDS)
-        self._loader.timeout.connect(
-            lambda: self.tasks.start(libraries.load, self._build, key="libraries")
-        )
+        self._loader.timeout.connect(self._load_libraries)
         self._loader.start()
+
+    def _place(self) -> None:
+        geometry, room = preferences.store().value("geometry"), self.screen().availableSize()
+        if isinstance(geometry, QByteArray) and self.restoreGeometry(geometry):
+            return
+        self.resize(_USUAL_SIZE.boundedTo(room * 0.92))
+        if self.size() != _USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _report(self, error: Exception) -> None:
         self._is_closing = False  # a file that could not be written must not go unnoticed
-        self.banners.add(str(error), "error")
+        self._say(str(error), "error")
+
+    def _say(self, text: str, kind: str) -> None:
+        self.toast.hide()
+        if kind == "success":
+            self.toast.pop(text)
+        else:
+            self.banners.add(text, kind)
 
     def _follow_system_theme(self) -> None:
         theme.apply()
 
-    def _build(self, _: None) -> None:
+    def _load_libraries(self) -> None:
+        self.tasks.start(libraries.load, lambda _: self._in_turns(self._build()))
+
+    def _in_turns(self, work: Iterator[bool]) -> None:
+        """Handle the user's events after each step of some work that needs this thread."""
+        if not self._may_close and next(work, False):
+            QTimer.singleShot(1, self, lambda: self._in_turns(work))
+
+    def _build(self) -> Iterator[bool]:
+        gc.freeze()  # or every full collection would walk the libraries, and pause the window
         from mildm_gui.workspace import Workspace
 
-        gc.freeze()  # or every full collection would walk the libraries, and pause the window
-        self.workspace = workspace = Workspace(self, self.tasks, self.banners)
-        for page in workspace.pages:
+        yield True
+        workspace = Workspace(self, self.tasks, self.banners)
+        for page in workspace.make_pages():
             self.stack.addWidget(page)
+            yield True
+        self.workspace = workspace
         session = workspace.session
+        session.said.connect(self._say)
+        session.moved_on.connect(self.banners.clear)
         session.step_wanted.connect(self._follow)
         for signal in session.data_changed, session.runs_changed, session.model_changed:
             signal.connect(lambda: self._show(self.step))
@@ -108,7 +134,8 @@ class Window(QMainWindow):
         workspace, self.step = self.workspace, step
         assert workspace
         is_welcome = step == Step.DATA and not workspace.session.files
-        page = self.welcome if is_welcome else workspace.pages[step]
+        page = self.stack.widget(0 if is_welcome else 1 + step)
+        assert page
         if page is not self.stack.currentWidget():
             self.stack.setCurrentWidget(page)
             page.setFocus()  # on the page, not its first button, which would look chosen
@@ -148,6 +175,7 @@ class Window(QMainWindow):
             event.ignore()
             self.workspace.projects.after_asking(self._start_closing)
             return
+        self._may_close = True
         preferences.store().setValue("geometry", self.saveGeometry())
         self.hide()
         self._loader.stop()

@@ -1,6 +1,6 @@
 """The session with its four pages. It is made once the libraries have loaded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -25,14 +25,20 @@ class Workspace:
     def __init__(self, window: QWidget, tasks: Tasks, banners: Banners) -> None:
         self.window = window
         self.session = session = Session(tasks, window)
-        session.said.connect(banners.add)
         self.opener = Opener(window, session, banners)
         self.projects = Projects(window, session, banners)
-        self.data = DataPage(session, self.opener, lambda: self.open(self.choose_files()))
-        self.experiment = ExperimentPage(session, self.opener)
+
+    def make_pages(self) -> Iterator[QWidget]:
+        """One at a time, in the order of the steps, so that the window can answer in between."""
+        session, opener = self.session, self.opener
+        self.data = DataPage(session, opener, lambda: self.open(self.choose_files()))
+        yield self.data
+        self.experiment = ExperimentPage(session, opener)
+        yield self.experiment
         self.results = ResultsPage(session)
-        self.predict = PredictPage(session, self.opener, self.results)
-        self.pages: tuple[QWidget, ...] = self.data, self.experiment, self.results, self.predict
+        yield self.results
+        self.predict = PredictPage(session, opener, self.results)
+        yield self.predict
 
     def choose_files(self) -> list[Path]:
         own = {"Projects": [PROJECT_SUFFIX], "Models": [MODEL_SUFFIX]}

@@ -102,11 +102,15 @@ class ImportDialog(QDialog):
         else:
             self.notice.say(" ".join(preview.notes))
         self.ok.setEnabled(not (choice or preview.problem))
+        if self.answer.hasFocus() and not choice:
+            self.ok.setFocus()
         self.answer_line.setVisible(bool(choice and choice.candidates))
         if choice:
             self.answer.offer(["Choose…", *(_MARKS.get(c, c) for c in choice.candidates)], 0)
             self.answer.setFocus()
         self._show_roles()
+        if not preview.columns:
+            self.rows.say("The rows will show here once you have answered.")
 
     def _show_roles(self) -> None:
         columns, roles = self.preview.columns, self.roles

@@ -97,10 +97,10 @@ class PredictPage(QFrame):
         )
         self.finding = selectable(label())
         self.finding.setMinimumWidth(100)
-        self.bags = TablePanel(self.session, "Predictions")
+        self.bags = TablePanel(self.session, "Predictions", headed=True)
         self.bags.chosen.connect(self._explain)
         self.bags.loaded.connect(self.bags.choose_first)
-        self.instances = TablePanel(self.session, "Ranked instances")
+        self.instances = TablePanel(self.session, "Ranked instances", headed=True)
         self.explain_button = button("Export all rankings…", self._export_rankings, "link")
         another = button("Another file…", self._choose_bags, "link")
         top = row(self.finding, another, self.explain_button, grow=self.finding)
@@ -204,8 +204,8 @@ class PredictPage(QFrame):
         if answer:
             dataset, predictions = answer
             self.finding.setText(_finding(model, dataset, predictions))
-            scored = f"class {model.classes[1]}" if len(model.classes) == 2 else "its class"
-            caption = f"The score for {scored} ranks the bags. It is not a probability."
+            scored = f"class {model.classes[1]}" if len(model.classes) == 2 else "the predicted class"
+            caption = f"The score is for {scored}. It is not a probability."
             self.bags.load(lambda: listings.listing_table(predictions, "Predictions", caption))
 
     def _explain(self, position: int) -> None:

@@ -1,22 +1,17 @@
 """The tabs of the Results step. Each shows the chosen run, data set and method."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from dataclasses import replace
 from typing import NamedTuple
 
-from mildm_core import catalog
-from mildm_core.dataset import Dataset
 from mildm_core.errors import MildmError
 from mildm_core.evaluation import METRICS, Result, Row, Trial, command_of, compare, rank_methods
 from mildm_core.evaluation.results import PREDICTION_COLUMNS
 from mildm_core.evaluation.significance import Ranking
-from mildm_core.model import Model, fold_model, train_row
 from mildm_core.reporting import figures, tables
 from mildm_core.reporting.tables import Table
-from mildm_gui import listings
-from mildm_gui.pages.pool import PoolPanel
 from mildm_gui.session import Session
-from mildm_gui.widgets.basics import Choice, View, column, row, scrolling, side_by_side, term
+from mildm_gui.widgets.basics import Choice, View, column, row, scrolling, term
 from mildm_gui.widgets.command import CommandBox
 from mildm_gui.widgets.notices import NoteList
 from mildm_gui.widgets.plot import Plot
@@ -24,7 +19,6 @@ from mildm_gui.widgets.rendering import Maker
 from mildm_gui.widgets.table import TablePanel
 
 _NOTHING = object()
-_TIMES_WRONG = 4
 _OVERVIEW_ROWS, _PLOT_HEIGHT = 20, 290
 _LEGEND_LINE = 19
 
@@ -49,11 +43,16 @@ def _ranking(result: Result, metric: str) -> Ranking:
     raise MildmError("Ranking needs two methods that have finished on two data sets.")
 
 
+def _results_table(focus: Focus) -> Table:
+    table, classes = tables.results_table(focus.result, focus.trial), focus.trial.classes
+    positive = f" Positive class: {classes[1]}." if len(classes) == 2 else ""
+    return replace(table, caption=table.caption + positive)
+
+
 class ResultView(View):
     """Brought up to date only when the part of the focus that it shows has changed."""
 
     focus: Focus
-    shows_one_method = False
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -61,7 +60,7 @@ class ResultView(View):
         self._subject: object = _NOTHING
 
     def subject(self) -> object:
-        return self.focus.row if self.shows_one_method else (self.focus.trial, self.focus.rows)
+        return self.focus.trial, self.focus.rows
 
     def follow(self, focus: Focus) -> None:
         self.focus = focus
@@ -99,7 +98,7 @@ class Overview(ResultView):
 
     def refresh(self) -> None:
         focus = self.focus
-        self.table.load(lambda: tables.results_table(focus.result, focus.trial))
+        self.table.load(lambda: _results_table(focus))
         self.roc.setMinimumHeight(_PLOT_HEIGHT + _LEGEND_LINE * min(len(focus.rows) // 2, 10))
         self.roc.draw(lambda theme: figures.roc_figure(focus.rows, theme))
         self.pool_sizes.setVisible(any(each.pool_sweep for each in focus.rows))
@@ -243,70 +242,6 @@ class MoreTables(Tables):
             "Predictions", PREDICTION_COLUMNS, list(result.predictions())
         )
         return offered
-
-
-class Bags(ResultView):
-    """Each bag's outcome, with its instances ranked by the model that tested it."""
-
-    shows_one_method = True
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.outcomes = TablePanel(session, "Each bag's outcome")
-        self.outcomes.sort_by(_TIMES_WRONG, descending=True)
-        self.outcomes.chosen.connect(self._explain)
-        self.outcomes.loaded.connect(self.outcomes.choose_first)
-        self.instances = TablePanel(session, "Ranked instances")
-        self.setLayout(column(side_by_side(self.outcomes, self.instances, 0.55), margin=12))
-        self._fold_model = lru_cache(3)(fold_model)
-        self._outcomes = lru_cache(1)(Row.outcomes)
-
-    def refresh(self) -> None:
-        chosen = self.focus.row
-        self.outcomes.say("")
-        self.instances.say("")
-        self.outcomes.load(lambda: tables.outcomes_table(chosen))
-
-    def _explain(self, position: int) -> None:
-        result, trial, chosen = self.focus
-
-        def work() -> Table:
-            outcome = self._outcomes(chosen)[position]
-            dataset = self.session.dataset_from(trial.source)
-            model = self._fold_model(dataset, result, chosen, outcome.repeat, outcome.fold)
-            bags, at = dataset.labelled(), outcome.bag
-            remark = f"From the model of repetition {outcome.repeat + 1}, fold {outcome.fold + 1}."
-            if trial.test_source:
-                at, remark = at - len(bags.ids), ""
-                bags = self.session.dataset_from(trial.test_source, dataset).labelled()
-            return listings.ranked_table(model, bags, at, remark)
-
-        self.instances.load(work, "Ranking the instances")
-
-
-class Pool(ResultView):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.panel = PoolPanel(session)
-        self.setLayout(column(self.panel))
-
-    def subject(self) -> Row | None:
-        """The chosen method if it maps bags, or else the first that does."""
-        mappings = {entry.name for entry in catalog.methods() if entry.kind == "mapping"}
-        return next((r for r in (self.focus.row, *self.focus.rows) if r.method in mappings), None)
-
-    def refresh(self) -> None:
-        result, trial, _ = self.focus
-        shown = self.subject()
-        if shown is None:
-            self.panel.say(f"No method of this run has a pool. {catalog.DEFAULT_METHOD} has one.")
-            return
-
-        def find() -> tuple[Model, Dataset]:
-            dataset = self.session.dataset_from(trial.source)
-            return train_row(dataset, result, shown), dataset
-
-        self.panel.load(find)
 
 
 def warnings_of(result: Result) -> list[str]:

@@ -10,6 +10,7 @@ from mildm_core.evaluation import Result, Row, compare
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
 from mildm_gui import dialogs
 from mildm_gui.exports import export
+from mildm_gui.pages import method_views
 from mildm_gui.pages import result_views as views
 from mildm_gui.session import Session
 from mildm_gui.steps import Step
@@ -29,7 +30,7 @@ from mildm_gui.widgets.basics import (
 )
 from mildm_gui.widgets.notices import Notice
 
-_LONG_VERDICT = 260
+_LONG_VERDICT = 330
 
 
 class ResultsPage(QFrame):
@@ -74,8 +75,8 @@ class ResultsPage(QFrame):
             "Overview": self.overview,
             "Plots": views.Plots(session),
             "Significance": views.Significance(session),
-            "Bags": views.Bags(session),
-            "Pool": views.Pool(session),
+            "Bags": method_views.Bags(session),
+            "Pool": method_views.Pool(session),
             "Tables": views.MoreTables(session),
             "Notes": views.Notes(session),
         }

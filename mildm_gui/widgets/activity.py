@@ -26,9 +26,10 @@ class ActivityBar(QFrame):
         self.bar.setFixedWidth(260)
         self.bar.setAccessibleName("Progress")
         self.cancel_button = button("Cancel", self.cancel, tip="Finished results are kept. (Esc)")
-        line = row(
-            self.words, self.share, self.bar, self.cancel_button, spacing=12, grow=self.words
-        )
+        self.share.setFixedWidth(self.fontMetrics().horizontalAdvance("100%"))
+        # Cancel keeps clear of where Run is, or a double click there would stop the run.
+        parts = self.bar, self.share, self.cancel_button, self.words
+        line = row(*parts, spacing=12, grow=self.words)
         line.setContentsMargins(20, 6, 20, 6)
         styled(self, "activity").setLayout(line)
         self.hide()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -105,6 +105,13 @@ class Choice(QComboBox):
                 self.addItems(texts)
             self.setCurrentIndex(max(0, self.findText(before)) if current is None else current)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Arrows open the list, or each item on the way would be chosen and acted on."""
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.showPopup()
+        else:
+            super().keyPressEvent(event)
+
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(700, self.view().sizeHintForColumn(0) + 30))
         super().showPopup()
@@ -188,6 +195,15 @@ def page_layout(*items: Item, grow: Item = None) -> QVBoxLayout:
     layout = column(*items, spacing=12, grow=grow)
     layout.setContentsMargins(20, 14, 20, 14)
     return layout
+
+
+def overlay(parent: QWidget) -> QLabel:
+    """For a message in the middle of a table or plot that has nothing to show."""
+    message = label("", "muted")
+    message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    message.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    parent.setLayout(column(message, margin=16))
+    return message
 
 
 def empty_state(title: QLabel, text: QLabel, *buttons: QPushButton) -> QFrame:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from textwrap import shorten
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QToolButton
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QToolButton, QWidget
 
 from mildm_gui.widgets.basics import button, column, label, row, selectable, styled
 
@@ -13,7 +13,7 @@ Actions = Mapping[str, Callable[[], object]]
 _MOST_CHARACTERS = 700
 _BRIEF = 240
 _MOST_BANNERS = 3
-_SUCCESS_MILLISECONDS = 6000
+_TOAST_MILLISECONDS, _TOAST_WIDTH = 5000, 640
 
 
 class Notice(QFrame):
@@ -55,6 +55,26 @@ class NoteList(QPlainTextEdit):
         self.setPlainText("\n\n".join(notes) or otherwise)
 
 
+class Toast(Notice):
+    """Says that something has worked. It floats, so that the page does not jump, and soon goes."""
+
+    def __init__(self, page: QWidget) -> None:
+        super().__init__()
+        self._page = page
+        self.setParent(page)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._timer = QTimer(self, singleShot=True, interval=_TOAST_MILLISECONDS)
+        self._timer.timeout.connect(self.hide)
+
+    def pop(self, text: str) -> None:
+        self.say(text, "success")
+        width = min(_TOAST_WIDTH, self.fontMetrics().horizontalAdvance(text) + 32)
+        height, room = self.heightForWidth(width), self._page.size()
+        self.setGeometry((room.width() - width) // 2, room.height() - height - 56, width, height)
+        self.raise_()
+        self._timer.start()
+
+
 class Banners(QFrame):
     """Messages above the page, which stay until they are dismissed or out of date."""
 
@@ -75,7 +95,7 @@ class Banners(QFrame):
         passing = [old for old in self.shown if old not in self._offers]
         for old in passing:
             is_crowded = len(passing) >= _MOST_BANNERS and old is passing[0]
-            if is_crowded or old.kind == "success" or old.text() == notice.text():
+            if is_crowded or old.text() == notice.text():
                 self._remove(old)
         for name, action in (actions or {}).items():
             answer = button(name, lambda: self._remove(notice))
@@ -86,8 +106,6 @@ class Banners(QFrame):
         dismiss.setAccessibleName("Dismiss this message")
         dismiss.clicked.connect(lambda: self._remove(notice))
         notice.line.addWidget(dismiss)
-        if kind == "success":
-            QTimer.singleShot(_SUCCESS_MILLISECONDS, notice, lambda: self._remove(notice))
         if lasting:
             self._offers.add(notice)
         self.shown.append(notice)

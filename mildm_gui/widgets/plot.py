@@ -14,7 +14,7 @@ from mildm_gui import glossary, theme
 from mildm_gui.exports import export
 from mildm_gui.session import Session
 from mildm_gui.tasks import DRAWING
-from mildm_gui.widgets.basics import button, column, explained, help_button, label, row
+from mildm_gui.widgets.basics import button, column, explained, help_button, label, overlay, row
 from mildm_gui.widgets.rendering import Maker, Rendering, render, zoomed
 
 _SETTLE_MILLISECONDS = 60
@@ -135,9 +135,7 @@ class Plot(QFrame):
         self._pictures: Sequence[Picture] = ()
         self._drawn: object = None
         self.canvas = _Canvas()
-        self.message = label("", "muted")
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.canvas.setLayout(column(self.message, margin=16))
+        self.message = overlay(self.canvas)
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._timer.timeout.connect(self._render)
         self.canvas.outdated.connect(self._timer.start)

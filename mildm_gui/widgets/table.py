@@ -15,7 +15,7 @@ from mildm_core.reporting.tables import Table, cell_text, flat, sort_key
 from mildm_gui import glossary
 from mildm_gui.exports import export
 from mildm_gui.session import Session
-from mildm_gui.widgets.basics import button, column, framed, label, row
+from mildm_gui.widgets.basics import button, column, framed, label, overlay, row
 
 _EMPTY = Table("", (), ())
 _TOP = QModelIndex()
@@ -89,7 +89,8 @@ class TablePanel(QFrame):
     chosen = Signal(int)
     loaded = Signal()
 
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, session: Session, name: str, headed: bool = False) -> None:
+        """If `headed`, the caption goes above the table, where it is read first."""
         super().__init__()
         self.session = session
         self.cells = _Cells(self)
@@ -112,17 +113,15 @@ class TablePanel(QFrame):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(lambda: self.load(lambda: self.table, keep=True))
-        self.message = label("", "muted")
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        view.viewport().setLayout(column(self.message, margin=16))
-        self.caption = label("", "muted")
+        self.message = overlay(view.viewport())
+        self.caption = label("", "" if headed else "muted")
         self.caption.setMinimumWidth(80)
         self.links = button("Copy", self.copy, "link"), button("Save…", self.save, "link")
         for link in self.links:
             link.setAccessibleName(f"{link.text()} {name}")
-        footer = row(self.caption, *self.links, spacing=2, grow=self.caption)
-        self.footer = framed(footer)
-        self.setLayout(column(view, self.footer, spacing=4, grow=view))
+        beside = None if headed else self.caption
+        self.footer = framed(row(beside, *self.links, spacing=2, grow=beside))
+        self.setLayout(column(*[self.caption] * headed, view, self.footer, spacing=4, grow=view))
         self._add_actions()
         self._widths: list[int] = []
         self.most_rows = 0

@@ -28,6 +28,15 @@ def no_thread_left():
     assert not set(threading.enumerate()) - before, "the test left a thread running"
 
 
+@pytest.fixture(scope="session")
+def styled_app(qapp, tmp_path_factory):
+    interval = sys.getswitchinterval()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MILDM_HOME", str(tmp_path_factory.mktemp("home")))
+        application()
+    sys.setswitchinterval(interval)
+
+
 @pytest.fixture
 def files(tmp_path):
     """A folder with the examples."""
@@ -39,10 +48,9 @@ def files(tmp_path):
 
 
 @pytest.fixture
-def new_user(qtbot, qapp, monkeypatch, home, no_thread_left):
+def new_user(qtbot, qapp, styled_app, monkeypatch, home, no_thread_left):
     """Opens windows. Their file dialogs and questions take answers from `User.answers`."""
-    interval, answers, windows = sys.getswitchinterval(), [], []
-    application()
+    answers, windows = [], []
 
     def choose(dialog):
         dialog.deleteLater()
@@ -54,7 +62,7 @@ def new_user(qtbot, qapp, monkeypatch, home, no_thread_left):
     def start():
         windows.append(window := Window())
         window.resize(1280, 720)
-        window.show()
+        window.showNormal()
         settle(window)
         return User(window, answers)
 
@@ -70,7 +78,6 @@ def new_user(qtbot, qapp, monkeypatch, home, no_thread_left):
     gc.collect()
     gc.unfreeze()
     gc.enable()
-    sys.setswitchinterval(interval)
     assert not answers, "an expected dialog never came"
 
 

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextDocumentFragment
-from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QToolButton, QWidget
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QToolButton, QToolTip, QWidget
 
 from mildm_gui import app, dialogs, system, theme
 from mildm_gui.steps import Step
@@ -86,6 +87,10 @@ def test_hover_and_zoom(ran, qtbot):
     series = plotted(plot)["aMILLDM + ib1"]
     _, words = plot.canvas.rendering.nearest(*series.pixels[20])
     assert f"pool: {series.values[20, 0]:.0f}" in words and f"{series.values[20, 1]:.3f}" in words
+    QTest.mouseMove(ran.window.windowHandle(), QPoint(5, 5))
+    place = plot.canvas.mapTo(ran.window, QPoint(*series.pixels[20].round().astype(int).tolist()))
+    QTest.mouseMove(ran.window.windowHandle(), place)
+    assert "Instances in the pool" in QToolTip.text()
     whole = plot.canvas.rendering.panels[0]
     corners = np.array([[150, 160], [250, 60]])
     qtbot.mousePress(plot.canvas, Qt.MouseButton.LeftButton, pos=QPoint(*corners[0].tolist()))
@@ -112,6 +117,7 @@ def test_plots_follow_the_theme_and_the_window_remembers(ran, new_user):
     assert again.height() == 610
     again.close()
     again.deleteLater()
+    theme.apply("light")
 
 
 def test_shortcuts(ran, qtbot):

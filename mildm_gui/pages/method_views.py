@@ -1,0 +1,83 @@
+"""The tabs of the Results step that look inside one method, for which they train it again."""
+
+from functools import lru_cache
+
+from mildm_core import catalog
+from mildm_core.dataset import Dataset
+from mildm_core.evaluation import Row
+from mildm_core.model import Model, fold_model, train_row
+from mildm_core.reporting import tables
+from mildm_core.reporting.tables import Table
+from mildm_gui import listings
+from mildm_gui.pages.pool import PoolPanel
+from mildm_gui.pages.result_views import ResultView
+from mildm_gui.session import Session
+from mildm_gui.widgets.basics import column, side_by_side
+from mildm_gui.widgets.table import TablePanel
+
+_TIMES_WRONG = 4
+
+
+class Bags(ResultView):
+    """Each bag's outcome, with its instances ranked by the model that tested it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.outcomes = TablePanel(session, "Each bag's outcome", headed=True)
+        self.outcomes.sort_by(_TIMES_WRONG, descending=True)
+        self.outcomes.chosen.connect(self._explain)
+        self.outcomes.loaded.connect(self.outcomes.choose_first)
+        self.instances = TablePanel(session, "Ranked instances", headed=True)
+        self.setLayout(column(side_by_side(self.outcomes, self.instances, 0.55), margin=12))
+        self._fold_model = lru_cache(3)(fold_model)
+        self._outcomes = lru_cache(1)(Row.outcomes)
+
+    def subject(self) -> Row:
+        return self.focus.row
+
+    def refresh(self) -> None:
+        chosen = self.focus.row
+        self.outcomes.say("")
+        self.instances.say("")
+        self.outcomes.load(lambda: tables.outcomes_table(chosen))
+
+    def _explain(self, position: int) -> None:
+        result, trial, chosen = self.focus
+
+        def work() -> Table:
+            outcome = self._outcomes(chosen)[position]
+            dataset = self.session.dataset_from(trial.source)
+            model = self._fold_model(dataset, result, chosen, outcome.repeat, outcome.fold)
+            bags, at = dataset.labelled(), outcome.bag
+            remark = f"From the model of repetition {outcome.repeat + 1}, fold {outcome.fold + 1}."
+            if trial.test_source:
+                at, remark = at - len(bags.ids), ""
+                bags = self.session.dataset_from(trial.test_source, dataset).labelled()
+            return listings.ranked_table(model, bags, at, remark)
+
+        self.instances.load(work, "Ranking the instances")
+
+
+class Pool(ResultView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.panel = PoolPanel(session)
+        self.setLayout(column(self.panel))
+
+    def subject(self) -> Row | None:
+        """The chosen method if it maps bags, or else the first that does."""
+        mappings = {entry.name for entry in catalog.methods() if entry.kind == "mapping"}
+        return next((r for r in (self.focus.row, *self.focus.rows) if r.method in mappings), None)
+
+    def refresh(self) -> None:
+        result, trial, _ = self.focus
+        shown = self.subject()
+        if shown is None:
+            self.panel.say(f"No method of this run has a pool. {catalog.DEFAULT_METHOD} has one.")
+            return
+
+        def find() -> tuple[Model, Dataset]:
+            dataset = self.session.dataset_from(trial.source)
+            return train_row(dataset, result, shown), dataset
+
+        self.panel.load(find)
