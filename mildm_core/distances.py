@@ -27,7 +27,7 @@ from mildm_core.progress import checkpoint
 
 T = TypeVar("T")
 
-TILE = 384
+TILE = 512
 """Rows and columns of a tile."""
 
 BLOCK = 2**21

@@ -31,7 +31,9 @@ def stack_rows(matrices: list[Matrix]) -> Matrix:
         return np.concatenate(matrices)
     from scipy import sparse
 
-    return sparse.vstack([m if is_sparse(m) else sparse.csr_array(m) for m in matrices], "csr")
+    stacked = sparse.vstack([m if is_sparse(m) else sparse.csr_array(m) for m in matrices], "csr")
+    stacked.sum_duplicates()
+    return stacked
 
 
 def squared_norms(matrix: Matrix) -> Floats:

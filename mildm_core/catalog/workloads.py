@@ -8,7 +8,7 @@ class Size(NamedTuple):
 
     bags: float
     instances: float
-    values: float  # stored for each instance
+    values: float  # for each instance; a stored value of sparse data counts several times
     positive_share: float = 0.5  # of the instances
     tested_share: float = 0.1  # test bags for each training bag
 
@@ -50,8 +50,8 @@ def mildm(size: Size) -> Work:
 
 
 def miles(size: Size) -> Work:
-    steps = 8 * size.bags * size.instances
-    return Work(steps, 0, size.instances**2, 0, _mapped(size, size.instances))
+    steps = 4 * size.bags * size.instances
+    return Work(steps, 0, size.instances**2 / 1.5, 0, _mapped(size, size.instances))
 
 
 def milfm(size: Size) -> Work:
@@ -62,7 +62,7 @@ def milfm(size: Size) -> Work:
 
 def milis(size: Size) -> Work:
     pairs = size.instances**2 * (1 - size.positive_share)
-    return Work(1500 * size.instances, pairs / 5, pairs, 0, _mapped(size, size.bags))
+    return Work(2e6 + 1500 * size.instances, pairs / 3, 3 * pairs, 0, _mapped(size, size.bags))
 
 
 def milir(size: Size) -> Work:
@@ -78,7 +78,12 @@ def milwa(size: Size) -> Work:
 
 
 def mind(size: Size) -> Work:
-    return Work(2e6 + 0.5 * size.bags**3, 0, size.instances**2 / 2, 8 * size.bags**2)
+    return Work(
+        1e7 + 0.5 * min(size.bags, 1500) ** 3,
+        0,
+        2 * min(size.instances, 10_000) ** 2,
+        8 * size.bags**2,
+    )
 
 
 def auto(size: Size) -> Work:
@@ -87,7 +92,8 @@ def auto(size: Size) -> Work:
 
 
 def ib1(size: Size) -> Work:
-    steps = 2e5 + _cells(size) * (4 + 0.05 * size.tested_share * size.instances)
+    pairs = size.tested_share * size.instances**2
+    steps = 4e5 + 3 * _cells(size) + pairs * (1 + 0.04 * size.values)
     return Work(steps, held=1.2 * _cells(size))
 
 
@@ -96,8 +102,8 @@ def naive_bayes(size: Size) -> Work:
 
 
 def tree(size: Size) -> Work:
-    return Work(2e6 + 300 * _cells(size), held=3 * _cells(size))
+    return Work(2e6 + 200 * _cells(size), held=3 * _cells(size))
 
 
 def svm(size: Size) -> Work:
-    return Work(1e6 + 100 * _cells(size), held=1.2 * _cells(size))
+    return Work(1e6 + 60 * _cells(size), held=1.2 * _cells(size))

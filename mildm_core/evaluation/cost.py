@@ -65,7 +65,7 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
     bags, entry = dataset.bags, catalog.method(job.method)
     splits, trained, tested = _splits(dataset, settings, test)
     stored = stored_values(bags.instances).size
-    values = stored / max(1, bags.n_instances)
+    values = stored / max(1, bags.n_instances) * (10 if is_sparse(bags.instances) else 1)
     positive = np.array([label == dataset.positive for label in dataset.labels], dtype=bool)
     positive_share = bags.sizes[positive].sum() / max(1, bags.n_instances) or 0.5
     size = Size(
@@ -79,7 +79,7 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
     if candidates := arguments.get("candidates"):
         pairs = min(candidates, size.instances) * size.instances
         work = work._replace(steps=0, distances=pairs, shared_distances=0)
-    pair = 1.6 + (0.6 if is_sparse(bags.instances) else 0.04) * values
+    pair = 1 + 0.04 * values
     steps, held = work.steps + pair * work.distances, work.held
     if job.classifier and work.rows:
         inner = catalog.classifier(job.classifier).workload(work.rows)
