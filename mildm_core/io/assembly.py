@@ -63,6 +63,8 @@ def _features(roles: Roles, rows: Ints) -> tuple[tuple[Feature, ...], Matrix]:
     matrix = take(table.matrix, rows, np.array([table.position[column] for column in columns]))
     features = []
     for position, column in enumerate(columns):
+        if position % 1024 == 0:
+            checkpoint()
         known = roles.known.get(column)
         feature, values = as_feature(table, column, known)
         if not table.has_header and not known:

@@ -39,6 +39,10 @@ def _texts(row: Sequence[Any], decimal: str = ".") -> list[str]:
     ]
 
 
+def _swap_marks(cell: str) -> str:
+    return cell.translate(_SWAP) if "." in cell else cell.replace(",", ".")
+
+
 def _is_empty(row: list[Any]) -> bool:
     return all(isinstance(cell, str) and cells.is_blank(cell) for cell in row)
 
@@ -150,6 +154,8 @@ class Grid:
 
     def _is_data(self, number: int, row: list[Any]) -> bool:
         width = len(self.columns)
+        if len(row) == width and row[-1] and row != self._header and str(row[-1]).isalnum():
+            return True  # the usual case, decided quickly
         if _is_empty(row):
             return False
         first = str(row[0]).lstrip()
@@ -183,9 +189,9 @@ class Grid:
         if decimal == ".":
             return try_array(found, on_fail=careful, allow_underscores=False)
         # Swapping the marks gives the quick parser 1.5 for 1,5 and makes it refuse 1.234.
-        swapped = [cell.translate(_SWAP) if isinstance(cell, str) else cell for cell in found]
+        swapped = [_swap_marks(cell) if isinstance(cell, str) else cell for cell in found]
         return try_array(
-            swapped, on_fail=lambda cell: careful(cell.translate(_SWAP)), allow_underscores=False
+            swapped, on_fail=lambda cell: careful(_swap_marks(cell)), allow_underscores=False
         )
 
     def table(self) -> Table:

@@ -10,7 +10,7 @@ from mildm_core.io import bagging, cells, guessing, naming
 from mildm_core.io.request import Request, shown
 from mildm_core.io.screening import EMPTY, ROW_NUMBERS, Screen, worth_a_look
 from mildm_core.io.table import Categories, Column, Content
-from mildm_core.progress import note
+from mildm_core.progress import checkpoint, note
 
 
 def _listed(columns: Iterable[Column]) -> str:
@@ -47,7 +47,9 @@ class Roles:
     def settle(self) -> None:
         self._take_choices()
         self._find_bags()
+        checkpoint()
         self._find_labels()
+        checkpoint()
         self._screen()
         self.is_screened = True
         if not self.features:
@@ -61,13 +63,21 @@ class Roles:
             return column
         raise DataError(f"There is no column {shown(str(name))}. The columns are {_listed(among)}.")
 
+    def _several(self, names: Iterable[str]) -> set[Column]:
+        """A name with commas is a list of columns, unless a column has that whole name."""
+        return {
+            self._column(part, self.columns)
+            for name in names
+            for part in ([name] if naming.find(name, self.columns) else name.split(","))
+        }
+
     def _take_choices(self) -> None:
         options, columns = self.request.options, self.table.columns
         names = (options.bag_column, options.label_column, options.group_column)
         bag, self.label, self.group = (self._column(n, columns) if n else None for n in names)
         self.bag = None if bag and bag.kind == "relational" else bag
-        self.ignored = {self._column(name, self.columns) for name in options.ignore}
-        self.kept = {self._column(name, self.columns) for name in options.keep}
+        self.ignored = self._several(options.ignore)
+        self.kept = self._several(options.keep)
         self.kept |= {column for column in self.instances.columns if column.is_feature}
         if self.label and (self.label in (bag, self.group) or self.label.kind == "relational"):
             raise DataError(f"{self.label.name} cannot be the label as well. Choose another.")

@@ -80,10 +80,12 @@ class Profile:
             return {columns[position] for position in np.flatnonzero(mask)}
 
         sizes = np.bincount(owners, minlength=1)
-        counts_in_bag = (low >= 0) & (low <= 1) & (high - low + 1 == sizes.max())
+        with np.errstate(invalid="ignore", over="ignore"):  # infinities are refused later
+            span = high - low + 1
+        counts_in_bag = (low >= 0) & (low <= 1) & (span == sizes.max())
         self.per_bag = chosen(per_bag & (low < high))
         self.two_valued = chosen(two_valued & (low < high))
-        self.may_count = chosen(whole & (counts_in_bag | (high - low + 1 >= len(table))))
+        self.may_count = chosen(whole & (counts_in_bag | (span >= len(table))))
 
 
 class Screen:
@@ -147,7 +149,7 @@ class Screen:
         values, codes = np.unique(numbers, return_inverse=True)
         values, codes = values[~np.isnan(values)], np.where(np.isnan(numbers), -1, codes)
         checkpoint()
-        is_whole = len(values) > 0 and (values == np.floor(values)).all()
+        is_whole = len(values) > 0 and ((values == np.floor(values)) & (abs(values) < 2**53)).all()
         if is_whole and self._counts_rows(numbers, values):
             return ROW_NUMBERS
         if self._gives_answer(codes):

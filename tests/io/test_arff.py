@@ -98,6 +98,12 @@ def test_a_broken_file_is_explained(saved, content, message):
         read(saved(content, "a.arff"))
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_column_of_infinities_is_refused_without_a_warning(saved):
+    with pytest.raises(DataError, match="x is inf"):
+        read(saved(HEADER + "a,'1e999,2',1", "a.arff"))
+
+
 def test_source_name_and_positive(saved):
     path = saved(gzip.compress(f"{HEADER}a,'1,2',1\nb,'3,4',0".encode()), "My data.arff.gz")
     data = read(path, positive="0")

@@ -142,6 +142,12 @@ def test_groups_and_columns_by_number(table):
         read(path, label_column="nope")
 
 
+def test_a_list_of_columns_may_be_one_text(table):
+    path = table({"bag": IDS, "a": X, "b": X, '"a,b"': X, "c": X, "class": LABEL})
+    assert names(read(path, ignore="a, c")) == ["b", "a,b"]
+    assert names(read(path, ignore="a,b")) == ["a", "b", "c"]
+
+
 def test_unlabelled_and_empty_bags_are_kept_and_named(saved):
     data = read(saved("bag,x,class\na,1,1\na,2,\nb,3,\nc,,0\nd,4,0\n"))
     assert bags(data) == [
