@@ -29,7 +29,9 @@ class Description:
     notes: tuple[str, ...]
 
 
-def describe(dataset: Dataset) -> Description:
+def describe(dataset: Dataset, standardised: bool = False) -> Description:
+    """`standardised` leaves out the advice to standardise."""
+    advice = "" if standardised else _dominance_note(dataset)
     bags = dataset.bags
     sizes = bags.sizes if len(bags) else np.zeros(1)
     return Description(
@@ -41,7 +43,7 @@ def describe(dataset: Dataset) -> Description:
         int(sizes.min()),
         float(np.median(sizes)),
         int(sizes.max()),
-        tuple(filter(None, (*dataset.notes, _copies_note(dataset), _dominance_note(dataset)))),
+        tuple(filter(None, (*dataset.notes, _copies_note(dataset), advice))),
     )
 
 

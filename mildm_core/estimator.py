@@ -1,5 +1,6 @@
 """What every estimator shares: label handling, graded scores and one-against-rest."""
 
+from collections.abc import Iterable
 from functools import cache
 from inspect import signature
 from typing import Any, ClassVar, NamedTuple, Self
@@ -56,6 +57,10 @@ class Verdict(NamedTuple):
     scores: Floats
 
 
+def joined(verdicts: Iterable[Verdict], axis: int = 0) -> Verdict:
+    return Verdict(*(np.concatenate(parts, axis) for parts in zip(*verdicts, strict=True)))
+
+
 def verdict_of(scores: Floats) -> Verdict:
     """Predict the class that scores highest, or the first of those tied.
 
@@ -88,7 +93,7 @@ def encode_labels(y: Any, count: int, positive: Any = None) -> Labels:
         raise DataError(
             f"Expected one label for each of {count} bags or rows, not shape {y.shape}."
         )
-    if y.dtype == object and None in y:
+    if y.dtype.kind in "fO" and (None in y or (y != y).any()):
         raise DataError("Some labels are missing. Dataset.labelled() leaves those bags out.")
     classes = np.unique(y)
     if len(classes) < 2:

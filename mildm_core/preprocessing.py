@@ -11,9 +11,18 @@ from mildm_core.bags import Bags, stored_values
 from mildm_core.dataset import Feature
 from mildm_core.errors import DataError
 from mildm_core.estimator import Estimator
-from mildm_core.numerics import Floats, Matrix, column_moments, dense, is_sparse, reciprocal
+from mildm_core.numerics import (
+    Floats,
+    Matrix,
+    column_moments,
+    dense,
+    is_sparse,
+    reciprocal,
+    rescale,
+)
+from mildm_core.schema import is_plain
 
-_MOST_DENSE_INDICATORS = 200
+_MOST_DENSE_VALUES = 30
 
 
 class Preprocessor(TransformerMixin, Estimator):
@@ -21,7 +30,8 @@ class Preprocessor(TransformerMixin, Estimator):
 
     A missing number becomes its feature's mean and a missing nominal value the commonest one. A
     nominal feature becomes an indicator for each value, as tall as the numeric features' typical
-    deviation, so that their unit does not decide how much it counts.
+    deviation, so that their unit does not decide how much it counts. One with two values stays
+    one column, with the same distance between them.
 
     Parameters
     ----------
@@ -35,35 +45,33 @@ class Preprocessor(TransformerMixin, Estimator):
         self.features = features
         self.standardise = standardise
 
-    def _nominal(self) -> dict[int, int]:
-        """The number of values of each nominal column."""
-        features = enumerate(self.features or ())
-        return {i: max(1, len(f.values)) for i, f in features if f.kind == "nominal"}
-
     def changes(self, bags: Bags) -> bool:
         """Whether these bags need preprocessing at all."""
-        missing = np.isnan(stored_values(bags.instances).max(initial=0))
-        return bool(self.standardise or self._nominal() or missing)
+        return self.standardise or not is_plain(bags, self.features or ())
 
     def fit(self, X: Any, y: Any = None) -> Self:
         instances = _any_bags(X).instances
         count, width = instances.shape
         known = count - (instances != instances).sum(axis=0)
         self.fill_ = _filled(instances, np.zeros(width)).sum(axis=0) / np.maximum(known, 1)
-        numeric = np.ones(width, dtype=bool)
-        for column in self._nominal():
-            codes = dense(instances[:, [column]]).ravel()
+        # How many values each feature has; 0 for a numeric one.
+        counts = [f.kind == "nominal" and max(2, len(f.values)) for f in self.features or ()]
+        self.values_ = np.array(counts or np.zeros(width), dtype=np.intp)
+        numeric, binary = self.values_ == 0, self.values_ == 2
+        self.fill_[binary] = self.fill_[binary] > 0.5
+        for column in np.flatnonzero(self.values_ > 2):
+            codes = dense(instances[:, column : column + 1]).ravel()
             self.fill_[column] = np.bincount(codes[codes == codes].astype(int), None, 1).argmax()
-            numeric[column] = False
-        deviation = np.sqrt(column_moments(_filled(instances, self.fill_))[1][numeric])
-        self.factor_ = reciprocal(deviation) if self.standardise else np.ones(len(deviation))
-        spread = (deviation * self.factor_)[deviation > 0]
+        deviation = np.sqrt(column_moments(_filled(instances, self.fill_))[1])
+        self.factor_ = reciprocal(deviation) if self.standardise else np.ones(width)
+        spread = (deviation * self.factor_)[numeric & (deviation > 0)]
         self.height_ = float(np.sqrt(np.mean(spread**2))) if len(spread) else 1.0
+        self.factor_[binary] = np.sqrt(2) * self.height_  # as far apart as two indicators are
         self.n_features_in_ = width
         return self
 
     def transform(self, X: Any) -> Bags:
-        """Numeric features first, in their order, then the indicators."""
+        """Numeric and two-valued features first, in their order, then the indicators."""
         self._require_fit()
         bags = _any_bags(X)
         if bags.n_features != self.n_features_in_:
@@ -72,23 +80,21 @@ class Preprocessor(TransformerMixin, Estimator):
             )
         if not self.changes(bags):
             return bags
-        instances, nominal = _filled(bags.instances, self.fill_), self._nominal()
-        numbers = instances[:, np.setdiff1d(np.arange(bags.n_features), list(nominal))]
-        columns = [numbers * self.factor_]
-        rows, heights = np.arange(bags.n_instances), np.full(bags.n_instances, self.height_)
-        for column, count in nominal.items():
-            codes = dense(instances[:, [column]]).ravel().astype(int)
-            columns.append(sparse.csr_array((heights, (rows, codes)), shape=(len(rows), count)))
-        if is_sparse(instances) or sum(nominal.values()) > _MOST_DENSE_INDICATORS:
+        instances, spelled = _filled(bags.instances, self.fill_), self.values_ > 2
+        numbers = rescale(instances, np.zeros(bags.n_features), self.factor_)
+        if not spelled.any():
+            return Bags(numbers, bags.offsets)
+        counts = self.values_[spelled]
+        places = dense(instances[:, spelled]).astype(np.intp) + np.cumsum(counts) - counts
+        starts = np.arange(0, places.size + 1, len(counts))
+        heights = np.full(places.size, self.height_)
+        indicators = sparse.csr_array(
+            (heights, places.ravel(), starts), (len(places), counts.sum())
+        )
+        columns = numbers[:, ~spelled], indicators
+        if is_sparse(instances) or counts.max() > _MOST_DENSE_VALUES:
             return Bags(sparse.hstack(list(map(sparse.csr_array, columns)), "csr"), bags.offsets)
         return Bags(np.hstack(list(map(dense, columns))), bags.offsets)
-
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        features = self.features or [Feature(f"f{i + 1}") for i in range(self.n_features_in_)]
-        names = [f.name for f in features if f.kind != "nominal"]
-        for feature in (f for f in features if f.kind == "nominal"):
-            names += [f"{feature.name}={value}" for value in feature.values or ("?",)]
-        return np.array(names, dtype=object)
 
 
 def _any_bags(X: Any) -> Bags:

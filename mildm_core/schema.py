@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mildm_core.bags import Bags
+from mildm_core.bags import Bags, stored_values
 from mildm_core.dataset import Dataset, Feature, counted, name_some
 from mildm_core.errors import DataError
 from mildm_core.numerics import Floats, Ints, dense, is_sparse
@@ -80,6 +80,14 @@ def _recoded(values: Floats, given: Feature, wanted: Feature) -> Floats:
     recoded = values.copy()
     recoded[known] = meanings[places]
     return recoded
+
+
+def is_plain(bags: Bags, features: Sequence[Feature]) -> bool:
+    """Whether there is nothing to fill in or encode."""
+    missing = bags.remember(
+        "missing", lambda: np.isnan(stored_values(bags.instances).max(initial=0))
+    )
+    return not missing and all(feature.kind != "nominal" for feature in features)
 
 
 def class_order(dataset: Dataset) -> tuple[str, ...]:

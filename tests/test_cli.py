@@ -93,6 +93,11 @@ def test_train_predict_explain_map_and_pool(run):
     assert len({row["bag"] for row in table("pool.csv")}) == 100
 
 
+def test_a_flag_without_effect_is_pointed_out(run):
+    notes = run("evaluate digits.arff --method MILMR --holdout 0.3 --folds 5 --pool-sweep").err
+    assert "--folds has no effect" in notes and "--pool-sweep has no effect" in notes
+
+
 def test_convert(run):
     run("convert molecules.arff copy.xlsx")
     copy, original = mildm.read("copy.xlsx"), mildm.read("molecules.arff")
@@ -112,6 +117,8 @@ def test_convert(run):
         ("evaluate digits.arff --report no/r.html", "no folder"),
         ("evaluate new_molecules.csv", "label"),
         ("evaluate molecules.csv --predictions molecules.csv", "would replace an input"),
+        ("evaluate digits.arff --predictions a.csv --report ./a.csv", "cannot both"),
+        ("evaluate digits.arff --method MILR --classifier bogus", "no classifier called"),
         ("sweep digits.arff --method MILR", "pool to sweep"),
         ("train digits.arff --method all -o m.mildm", "one method"),
         ("predict digits.arff digits.arff -o p.csv", "not a MILDM model file"),

@@ -137,6 +137,12 @@ def test_a_group_stays_on_one_side(scheme):
         assert 0 < len(tested) == np.isin(groups, groups[tested]).sum() <= 15
 
 
+def test_a_split_by_groups_of_one_class_tests_every_class():
+    data = Dataset.from_arrays(BAGS, Y, groups=np.arange(40) % 10)
+    trial = evaluate(data, holdout=0.2).trials[0]
+    assert np.bincount(2 * trial.repeat + trial.actual).tolist() == [4] * 20
+
+
 def test_a_test_file_is_matched_by_feature_name():
     bags, y, _ = planted(10, seed=3)
     test = Dataset.from_arrays([bag[:, ::-1] for bag in bags], y)
@@ -196,7 +202,7 @@ def test_warnings():
 def test_too_few_bags_for_the_folds():
     trial = evaluate(DATA.subset(range(13))).trials[0]
     assert trial.notes == ("6 folds were used instead of 10, because class 1 has only 6 bags.",)
-    assert evaluate(DATA.subset(range(4))).row().metric("auc").folds == 10
+    assert evaluate(DATA.subset(range(4))).trials[0].scheme == "4-fold cross-validation"
     with pytest.raises(DataError, match="Class 1 of data has only one bag"):
         evaluate(DATA.subset(range(3)))
 

@@ -13,6 +13,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 import mildm_core as mildm
 from mildm_core import Bags, distances
+from mildm_core.dataset import Feature
 from mildm_core.mappings.scoring import instance_scores
 from tests.samples import planted
 
@@ -158,13 +159,23 @@ def test_ib1_gives_a_tie_to_the_earliest_row():
     np.testing.assert_allclose(scores[:, 1], [0.5, 0.5, 0.3 / 0.4])
 
 
-def test_preprocessing_learns_from_the_training_bags_alone():
-    features = [mildm.dataset.Feature("colour", "nominal", ("a", "b")), mildm.dataset.Feature("x")]
-    train = [np.array([[1, 2], [1, 6.0]]), np.array([[0, 2], [np.nan, 6.0]])]
-    new = [np.array([[np.nan, np.nan], [0, 100]])]
-    for store in np.asarray, sparse.csr_array:
-        fitted = mildm.Preprocessor(features).fit(list(map(store, train)))
-        values = sparse.csr_array(fitted.transform(list(map(store, new))).instances).toarray()
-        assert values.tolist() == [[4, 0, 2], [100, 2, 0]]
-    standardised = mildm.Preprocessor(features, standardise=True).fit(train).transform(new)
-    assert standardised.instances.tolist() == [[2, 0, 1], [50, 1, 0]]
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_preprocessing_learns_from_the_training_bags_alone(store):
+    colour, ring = (
+        Feature("colour", "nominal", tuple("abc")),
+        Feature("ring", "nominal", ("n", "y")),
+    )
+    train = [np.array([[1, 2, 1], [1, 6, 1.0]]), np.array([[0, 2, 0], [np.nan, 6, 1]])]
+    new = [np.array([[np.nan, np.nan, np.nan], [2, 100, 0]])]
+    expected = np.array([[4, 2 * 2**0.5, 0, 2, 0], [100, 0, 0, 0, 2]])  # x deviates by 2
+    for standardise, wanted in (False, expected), (True, expected / 2):
+        fitted = mildm.Preprocessor([colour, Feature("x"), ring], standardise)
+        values = fitted.fit(list(map(store, train))).transform(list(map(store, new))).instances
+        np.testing.assert_allclose(sparse.csr_array(values).toarray(), wanted)
+
+
+def test_classifying_in_blocks_changes_nothing(monkeypatch):
+    model = mildm.build("MILES").fit(BAGS[:12], Y[:12])
+    whole = model.predict_proba(BAGS[12:])
+    monkeypatch.setattr("mildm_core.learners.mapped._MAPPED_AT_ONCE", 200)
+    np.testing.assert_allclose(model.predict_proba(BAGS[12:]), whole)

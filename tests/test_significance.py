@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mildm_core import Dataset, compare, evaluate, rank_methods, summary
+from mildm_core import MILR, Dataset, compare, evaluate, rank_methods, summary
 from mildm_core.evaluation.significance import corrected_t_test, holm, sign_test
 from tests.samples import planted, planted_dataset
 
@@ -17,9 +17,21 @@ def test_the_corrected_t_test_on_a_worked_example():
     assert corrected_t_test(differences, 0) == pytest.approx(stats.ttest_1samp(differences, 0)[1])
 
 
-def test_differences_that_do_not_vary():
-    assert corrected_t_test(np.zeros(5), 1 / 9) == 1
-    assert corrected_t_test(np.full(5, 0.1), 1 / 9) == pytest.approx(2 / 2**5)
+@pytest.mark.parametrize(("count", "significant"), [(10, False), (60, True)])
+def test_folds_that_agree_exactly_are_only_as_strong_as_their_bags(count, significant):
+    result = evaluate(planted_dataset(count, shift=50))
+    assert result.row().metric("accuracy")[:2] == (1, 0)
+    assert compare(result).against_baseline[0].significant == significant
+
+
+@pytest.mark.parametrize("scheme", [{"leave_one_out": True}, {"holdout": 0.5, "repeats": 1}])
+def test_always_answering_a_large_majority_does_not_win(scheme, monkeypatch):
+    monkeypatch.setattr(MILR, "_scores", lambda self, bags: np.zeros(len(bags)))
+    data = planted_dataset(120, shift=2.5)
+    data = data.subset([*range(0, 120, 2), *range(1, 20, 2)])
+    result = evaluate(data, methods="MILR,MILMR", classifiers="nb", compare_by="auc", **scheme)
+    assert compare(result).ranked[0].method == "MILMR"
+    assert "against 0.50 for that guess" in summary(result)[0]
 
 
 def test_holm_and_the_sign_test():
@@ -45,7 +57,9 @@ def test_one_split_is_compared_bag_by_bag():
     pair = compare(result).pairs[1]
     first, second = (row.predicted == row.trial.actual for row in pair[:2])
     wins, discordant = int(np.sum(first & ~second)), int(np.sum(first != second))
-    assert pair.p == pytest.approx(stats.binomtest(wins, discordant).pvalue)
+    assert pair.p == pytest.approx(
+        stats.chi2.sf((abs(2 * wins - discordant) - 1) ** 2 / discordant, 1)
+    )
 
 
 def test_mean_ranks_and_friedmans_test():

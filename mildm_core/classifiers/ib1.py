@@ -4,7 +4,6 @@ A class scores in inverse proportion to the distance of its nearest row. With tw
 d₋ / (d₊ + d₋).
 """
 
-from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from mildm_core.bags import Bags
 from mildm_core.classifiers.base import RowClassifier
 from mildm_core.distances import BLOCK, nearest, squared_distances
-from mildm_core.estimator import Verdict
+from mildm_core.estimator import Verdict, joined
 from mildm_core.numerics import NOISE, TIE, Floats, Ints, Matrix, blocks, squared_norms
 from mildm_core.progress import checkpoint, step
 
@@ -41,7 +40,7 @@ class IB1(RowClassifier):
             with step(index, len(parts)):
                 distances = nearest(runs, rows[part], centre=False)
             verdicts.append(voters.verdict(distances[voters.order].T, rows[part]))
-        return _joined(verdicts, axis=0)
+        return joined(verdicts)
 
     def classify_by_width(self, X: Floats, widths: Ints) -> Verdict:
         """Verdicts from only the first so many columns, of shape (n_widths, n_rows, ...).
@@ -53,12 +52,12 @@ class IB1(RowClassifier):
         if widths[-1] == len(widths):
             parts = blocks(len(rows), BLOCK // known.size)
             pieces = (rows[part, : len(widths)] for part in parts)
-            return _joined((voters.verdict(_by_each_column(p, known), p) for p in pieces), axis=1)
+            return joined((voters.verdict(_by_each_column(p, known), p) for p in pieces), axis=1)
         total, verdicts = np.zeros((1, len(rows), len(known))), []
         for start, stop in pairwise([0, *widths]):
             total += squared_distances(rows[:, start:stop], known[:, start:stop])
             verdicts.append(voters.verdict(total, rows))
-        return _joined(verdicts, axis=0)
+        return joined(verdicts)
 
 
 def _by_each_column(rows: Floats, known: Floats) -> Floats:
@@ -69,10 +68,6 @@ def _by_each_column(rows: Floats, known: Floats) -> Floats:
     for before, layer in pairwise(totals):  # several times quicker than cumsum along this axis
         layer += before
     return totals
-
-
-def _joined(verdicts: Iterable[Verdict], axis: int) -> Verdict:
-    return Verdict(*(np.concatenate(parts, axis) for parts in zip(*verdicts, strict=True)))
 
 
 class _Voters:

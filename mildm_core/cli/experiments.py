@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -87,6 +88,11 @@ def _experiment(
 
     tell_notes(catalog.plugin_problems())
     settings, inputs = Settings(**choices), [*files, test]
+    tell_notes(_without_effect(settings, bool(test)))
+    if predictions and predictions.resolve() in (report.resolve() for report in reports):
+        raise SettingsError(
+            f"The predictions and a report cannot both be written to {predictions}."
+        )
     if predictions:
         check_output(predictions, io.TABLE_SUFFIXES, inputs)
     if project:
@@ -122,6 +128,24 @@ def _experiment(
     if not result.finished:
         raise Cancelled
     return _SOME_FAILED if result.failures else 0
+
+
+def _without_effect(settings: Settings, has_test_file: bool) -> Iterator[str]:
+    once = has_test_file or settings.leave_one_out
+    entries = list(map(catalog.method, settings.methods))
+    idle = {
+        "folds": once or settings.holdout,
+        "repeats": once,
+        "seed": once,
+        "pool_sweep": not any(entry.has_pool for entry in entries),
+        "sigma_sweep": not any(entry.takes("width") for entry in entries),
+    }
+    for name, is_idle in idle.items():
+        if is_idle and getattr(settings, name) != getattr(Settings, name):
+            yield f"--{name.replace('_', '-')} has no effect with these settings."
+    options = settings.effective_options()
+    if any({"sigma2", "width"} <= entry.arguments(options).keys() for entry in entries):
+        yield "width has no effect where σ² is given, as it is by --paper."
 
 
 def _tell_problems(result: Result) -> None:

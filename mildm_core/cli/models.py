@@ -34,6 +34,7 @@ def train(
 ) -> None:
     """Train one method on all the labelled bags, and save the model."""
     from mildm_core import evaluation, io
+    from mildm_core.description import describe
     from mildm_core.model import MODEL_SUFFIX, training
     from mildm_core.model.trained import PRIVACY_NOTICE
 
@@ -52,7 +53,7 @@ def train(
             model = training.train_with(dataset, settings)
         model.save(output)
     click.echo(model.describe())
-    tell_notes([*dataset.notes, *model.notes, PRIVACY_NOTICE])
+    tell_notes([*describe(dataset, settings.standardise).notes, *model.notes, PRIVACY_NOTICE])
     tell(f"Wrote {output}.")
 
 

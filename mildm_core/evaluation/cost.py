@@ -14,6 +14,7 @@ from mildm_core.distances import SHARED_TABLE_BYTES
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.numerics import is_sparse
 from mildm_core.parallel import worker_count
+from mildm_core.schema import is_plain
 
 _PROGRAM_BYTES = 2e8
 
@@ -90,6 +91,7 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
         steps *= 10
     table_bytes = 8.0 * len(bags) * bags.n_instances * bool(work.shared_distances)
     shared = splits > 1 and table_bytes <= SHARED_TABLE_BYTES and not settings.standardise
+    shared = shared and is_plain(bags, dataset.features)
     once = pair * work.shared_distances
     if len(dataset.classes) > 2:
         steps *= len(dataset.classes) / 2

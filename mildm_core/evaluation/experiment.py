@@ -17,11 +17,10 @@ from mildm_core.dataset import Dataset, name_some
 from mildm_core.errors import Cancelled, DataError, SettingsError
 from mildm_core.evaluation.cost import Cost, job_cost, shortage, workers_for
 from mildm_core.evaluation.fold_work import Batch, Outcomes
-from mildm_core.evaluation.plan import make_plan, read_test_file
+from mildm_core.evaluation.plan import as_dataset, make_plan, read_test_file
 from mildm_core.evaluation.results import Failure, Result, Row
 from mildm_core.evaluation.rows import baseline_row, method_row
 from mildm_core.evaluation.settings import Job, Settings
-from mildm_core.io import read
 from mildm_core.parallel import one_blas_thread, parallel_map, using_workers
 from mildm_core.progress import Progress, reporting_to, step
 
@@ -69,7 +68,7 @@ def evaluate(
     given = [data] if isinstance(data, Data) else list(data)
     if not given:
         raise SettingsError("Choose at least one data set.")
-    datasets = _named_apart([d if isinstance(d, Dataset) else read(d) for d in given])
+    datasets = _named_apart(list(map(as_dataset, given)))
     if test is not None and not isinstance(test, Dataset):
         test = read_test_file(test, datasets[0])
     if test is not None and (settings.holdout is not None or settings.leave_one_out):

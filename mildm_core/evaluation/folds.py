@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mildm_core.numerics import Ints
+from mildm_core.numerics import TIE, Floats, Ints
 
 
 class Split(NamedTuple):
@@ -83,11 +83,17 @@ def holdout_split(labels: Ints, share: float, seed: int) -> Split:
     return _holding_out(order, held)
 
 
+def _class_shares(labels: Ints, groups: Ints) -> Floats:
+    """The share of each class (columns) that each group (rows) holds."""
+    shares = np.zeros((groups.max() + 1, labels.max() + 1))
+    np.add.at(shares, (groups, labels), 1 / np.bincount(labels)[labels])
+    return shares
+
+
 def group_splits(labels: Ints, groups: Ints, folds: int, seed: int) -> list[Split]:
     """Cross-validation that keeps each group on one side, with classes as even as that allows."""
     order = np.array(_JavaRandom(seed).shuffled(range(len(labels))))
-    shares = np.zeros((groups.max() + 1, labels.max() + 1))
-    np.add.at(shares, (groups, labels), 1 / np.bincount(labels)[labels])
+    shares = _class_shares(labels, groups)
     # Largest groups first, each to the fold that has least of its classes. scikit-learn's
     # StratifiedGroupKFold can leave a fold empty, and its shuffle differs between versions.
     shuffled = np.array(_JavaRandom(seed).shuffled(range(len(shares))))
@@ -100,15 +106,18 @@ def group_splits(labels: Ints, groups: Ints, folds: int, seed: int) -> list[Spli
 
 
 def group_holdout_split(labels: Ints, groups: Ints, share: float, seed: int) -> Split:
-    """Test on whole groups that hold about `share` of the bags."""
-    parts = group_splits(labels, groups, min(20, groups.max() + 1), seed)
+    """Test on whole groups that hold about `share` of each class, and never all of one."""
     order = np.array(_JavaRandom(seed).shuffled(range(len(labels))))
-    held = np.zeros(len(labels), dtype=bool)
-    # Every so many parts, since neighbouring ones hold groups of like size and class.
-    count = min(max(1, round(share * len(parts))), len(parts) - 1)
-    for index in range(count):
-        held[parts[(index * len(parts) // count + seed) % len(parts)].test] = True
-    return _holding_out(order, held)
+    shares = _class_shares(labels, groups)
+    held, chosen = np.zeros(shares.shape[1]), np.zeros(len(shares), dtype=bool)
+    for group in _JavaRandom(seed).shuffled(range(len(shares))):
+        more = held + shares[group]
+        nearer = np.square(more - share).sum() < np.square(held - share).sum() - TIE
+        brings_a_class = shares[group, held == 0].any()
+        if (nearer or brings_a_class) and more.max() < 1 - TIE:
+            held, chosen[group] = more, True
+    # If no group can be spared, the caller's check of the training classes says so.
+    return _holding_out(order, chosen[groups] if chosen.any() else groups == 0)
 
 
 def leave_one_out_splits(groups: Ints) -> list[Split]:

@@ -1,8 +1,9 @@
 """Getting a data set ready for an experiment: its usable bags, class codes and splits."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 
@@ -35,13 +36,25 @@ class Plan:
     splits: list[Split]
 
 
+def as_dataset(data: Any) -> Dataset:
+    """A data set, or the one in the file at a path."""
+    if not isinstance(data, Dataset | str | os.PathLike):
+        raise DataError(
+            "Give a Dataset or the path of a file. Dataset.from_arrays(bags, labels) makes one."
+        )
+    return data if isinstance(data, Dataset) else read(data)
+
+
 def learnable(dataset: Dataset) -> tuple[Dataset, tuple[str, ...], Ints]:
     """The bags that can be learned from, their classes in coded order, and each bag's code."""
     usable = dataset.labelled()
     present = set(usable.labels)
     classes = tuple(name for name in class_order(dataset) if name in present)
     if not classes:
-        raise DataError(f"{dataset.name} has no labelled bags, so there is nothing to learn from.")
+        raise DataError(
+            f"{dataset.name} has no labelled bags, so there is nothing to learn from. "
+            "If a column holds the labels, choose it as the label column."
+        )
     if len(classes) == 1:
         raise DataError(
             f"{dataset.name} has only one class, {classes[0]}. Learning needs at least two."
@@ -88,8 +101,9 @@ def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None)
     sizes = [len(split.test) for split in splits]
     repeat, fold = np.divmod(np.repeat(np.arange(len(splits)), sizes), len(repetitions[0]))
     tested_bags = np.concatenate([split.test for split in splits])
+    about = describe(dataset, settings.standardise)
     trial = Trial(
-        dataset.name, dataset.source, test.source if test else None, digest, describe(dataset),
+        dataset.name, dataset.source, test.source if test else None, digest, about,
         ids, classes, scheme, repeat, fold, tested_bags, y[tested_bags], pooled,
         sum(sizes) / sum(len(split.train) for split in splits), tuple(notes),
     )  # fmt: skip
@@ -99,9 +113,15 @@ def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None)
 def read_test_file(path: str | os.PathLike[str], training: Dataset) -> Dataset:
     """Read a file that is laid out like the training file."""
     given = training.source.options if training.source else ReadOptions()
+    # Named columns are found from the training file's; only a file without names needs numbers.
+    by_number: dict[str, Any] = {
+        "bag_column": given.bag_column if (given.bag_column or "").isdecimal() else None,
+        "label_column": given.label_column if (given.label_column or "").isdecimal() else None,
+        "ignore": tuple(filter(str.isdecimal, given.ignore)),
+    }
     return read(
         path,
-        ReadOptions(encoding=given.encoding, decimal=given.decimal),
+        replace(given, group_column=None, positive=None, keep=(), **by_number),
         features=training.features,
         bag_hint=training.bag_column,
         label_hint=training.label_column,
@@ -113,7 +133,10 @@ def _test_bags(
 ) -> tuple[Bags, Ints, tuple[str, ...]]:
     usable = test.labelled()
     if not usable.ids:
-        raise DataError(f"The test file {test.name} has no labelled bags. Use a model to label it.")
+        raise DataError(
+            f"The test file {test.name} has no labelled bags. If it has labels, name their column "
+            f"{training.label_column or 'class'}, as in training. If not, use a model to label it."
+        )
     y = positions_in(classes, usable.labels)
     if unknown := sorted({str(usable.labels[i]) for i in np.flatnonzero(y < 0)}):
         raise DataError(
@@ -168,6 +191,9 @@ def _resampled(
             else f"class {classes[counts.argmin()]} has only {counts.min()} bags"
         )
         note(f"{count} folds were used instead of {settings.folds}, because {cause}.")
+    if count == parts and len(seeds) > 1:
+        note(f"Each fold is one {noun}, so every repetition would be the same. One was run.")
+        seeds = seeds[:1]
     repetitions = []
     for seed in seeds:
         checkpoint()

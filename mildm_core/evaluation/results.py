@@ -16,7 +16,7 @@ from mildm_core.description import Description
 from mildm_core.errors import SettingsError
 from mildm_core.evaluation import curves
 from mildm_core.evaluation.metrics import confusions
-from mildm_core.evaluation.settings import METRICS, Job, Settings
+from mildm_core.evaluation.settings import METRICS, Job, Settings, metric_key
 from mildm_core.numerics import Floats, Ints
 
 BASELINE = "Majority class"
@@ -140,7 +140,7 @@ class Row:
 
     def metric(self, key: str) -> Spread:
         """One of `METRICS`. The mean is NaN if the test bags lack a class that it needs."""
-        values = self.per_fold[key]
+        values = self.per_fold[metric_key(key)]
         spread = float(values.std(ddof=1)) if len(values) > 1 else 0.0
         return Spread(float(values.mean()), spread, len(values))
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mildm_core.estimator import joined
 from mildm_core.evaluation.fold_work import FoldOutcome
 from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
 from mildm_core.evaluation.plan import Plan
@@ -11,13 +12,14 @@ from mildm_core.evaluation.sweep import Swept
 
 
 def baseline_row(plan: Plan) -> Row:
-    """Always answering the commonest class of the training bags."""
+    """Always answering the commonest class of all the bags that are ever trained on.
+
+    Each fold's own commonest class would be the one that its test bags have least of, which makes
+    the baseline too easy to beat.
+    """
     trial, count = plan.trial, len(plan.trial.classes)
-    commonest = np.array([np.bincount(plan.y[split.train]).argmax() for split in plan.splits])
-    if trial.pooled:
-        # With a bag or two held out, the commonest class left is the one that they are not.
-        commonest[:] = np.bincount(plan.y).argmax()
-    predicted = commonest[trial.splits]
+    trained = plan.y if len(plan.splits) > 1 else plan.y[plan.splits[0].train]
+    predicted = np.full(len(trial.actual), np.bincount(trained).argmax())
     scores = np.full((len(predicted), count), 1 / count)
     per_fold = measure(trial.actual, predicted, scores, trial.units)
     return Row(trial, BASELINE, None, predicted, scores, per_fold)
@@ -25,8 +27,8 @@ def baseline_row(plan: Plan) -> Row:
 
 def method_row(job: Job, outcomes: list[FoldOutcome], baseline: Row) -> Row:
     trial = baseline.trial
-    predicted = np.concatenate([outcome.verdict.predicted for outcome in outcomes])
-    scores = np.concatenate([outcome.verdict.scores for outcome in outcomes]).round(SCORE_DECIMALS)
+    predicted, scores = joined(outcome.verdict for outcome in outcomes)
+    scores = scores.round(SCORE_DECIMALS)
     notes = dict.fromkeys(text for outcome in outcomes for text in outcome.notes)
     shared = {key: seconds for outcome in outcomes for key, seconds in outcome.shared.items()}
     sweeps = {

@@ -24,6 +24,13 @@ MOST_FOLDS = 10_000
 MOST_REPEATS = 1_000
 
 
+def metric_key(name: str) -> str:
+    """A key of `METRICS`, from that key in any letter case."""
+    if name.lower() not in METRICS:
+        raise SettingsError(f"There is no metric called {name}. Choose from {', '.join(METRICS)}.")
+    return name.lower()
+
+
 class Job(NamedTuple):
     """A method, with its classifier if it takes one."""
 
@@ -70,10 +77,12 @@ class Settings:
 
     def __post_init__(self) -> None:
         methods = _chosen(self.methods, catalog.method, catalog.methods(), "method")
+        needed = any(entry.uses_classifier for entry in methods)
         classifiers: tuple[catalog.Entry, ...] = ()
-        if any(entry.uses_classifier for entry in methods):
+        if needed or self.classifiers:  # a misspelt name is an error even where none is needed
             offered = catalog.classifiers()
             classifiers = _chosen(self.classifiers, catalog.classifier, offered, "classifier")
+        classifiers = classifiers if needed else ()
         catalog.check_options(self.options, methods + classifiers)
         object.__setattr__(self, "methods", tuple(entry.name for entry in methods))
         object.__setattr__(self, "classifiers", tuple(entry.name for entry in classifiers))
@@ -89,8 +98,7 @@ class Settings:
             raise SettingsError("Choose either a percentage split or leave-one-out, not both.")
         if self.paper and self.standardise:
             raise SettingsError("The paper's settings leave features unscaled: do not standardise.")
-        if self.compare_by not in METRICS:
-            raise SettingsError(f"Compare by one of {', '.join(METRICS)}, not {self.compare_by}.")
+        object.__setattr__(self, "compare_by", metric_key(self.compare_by))
 
     def jobs(self) -> list[Job]:
         return [

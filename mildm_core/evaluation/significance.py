@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from mildm_core.evaluation.results import Result, Row, Trial
-from mildm_core.evaluation.settings import METRICS
+from mildm_core.evaluation.settings import metric_key
 from mildm_core.numerics import Floats
 
 LEVEL = 0.05
@@ -24,14 +24,22 @@ def corrected_t_test(differences: Floats, test_ratio: float) -> float:
     count, mean = len(differences), abs(float(np.mean(differences)))
     error = np.std(differences, ddof=1) * np.sqrt(1 / count + test_ratio)
     if error < _EQUAL:
-        # A few small folds often agree exactly. That shows only the sign of the difference.
-        return 1.0 if mean < _EQUAL else sign_test(count, 0)
+        return float(mean < _EQUAL)
     return float(2 * special.stdtr(count - 1, -mean / error))
 
 
 def sign_test(wins: int, losses: int) -> float:
-    """The exact two-sided p-value of a fair coin. On discordant bags, this is McNemar's test."""
+    """The exact two-sided p-value of a fair coin."""
     return min(1.0, float(2 * special.bdtr(min(wins, losses), wins + losses, 0.5)))
+
+
+def mcnemar_test(gains: Floats) -> float:
+    """The two-sided p-value, with a continuity correction, from what one method gains on another
+    in each bag: the bag's weight, 0, or minus its weight."""
+    if not gains.any():
+        return 1.0
+    lead = abs(gains.sum()) - np.abs(gains[gains != 0]).mean()
+    return min(1.0, float(2 * special.ndtr(-lead / np.linalg.norm(gains))))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -73,23 +81,29 @@ class Comparison(NamedTuple):
 def compare(result: Result, trial: Trial | None = None, metric: str | None = None) -> Comparison:
     """Test the differences in one trial, by default the first, on the settings' metric."""
     trial, baseline = trial or result.trials[0], result.baseline_of(trial or result.trials[0])
-    metric, splits = metric or result.settings.compare_by, trial.splits
+    metric, splits = metric_key(metric or result.settings.compare_by), trial.splits
     single, plain = splits.max() == 0, result.settings.plain_t_test
     # One split, or folds that lack a class, can only be compared bag by bag.
-    if single or trial.pooled or np.isnan(baseline.per_fold[metric]).any():
-        metric = "accuracy"
-
-    def by_fold(row: Row) -> Floats:
-        if not trial.pooled:
-            return row.per_fold[metric]
-        return np.bincount(splits, row.predicted == trial.actual) / np.bincount(splits)
+    by_bags = single or trial.pooled or np.isnan(baseline.per_fold[metric]).any()
+    if by_bags and metric != "accuracy":
+        metric = "balanced_accuracy"
+    class_sizes = np.bincount(trial.actual)[trial.actual]
+    weights = np.ones(len(splits)) if metric == "accuracy" else 1 / class_sizes
 
     def p_value(first: Row, second: Row) -> float:
-        if not single:
-            ratio = 0 if plain else trial.test_ratio
-            return corrected_t_test(by_fold(first) - by_fold(second), ratio)
         right, other = first.predicted == trial.actual, second.predicted == trial.actual
-        return sign_test(int(np.sum(right & ~other)), int(np.sum(other & ~right)))
+        gains = weights * right - weights * other
+        if single:
+            return mcnemar_test(gains)
+        if trial.pooled:
+            differences = np.bincount(splits, gains)
+        else:
+            differences = first.per_fold[metric] - second.per_fold[metric]
+        if np.ptp(differences) < _EQUAL < abs(differences[0]):
+            # Small folds often agree exactly. The t-test would then be certain, however few the
+            # bags, so ask the bags of one repetition.
+            return mcnemar_test(gains[trial.repeat == 0])
+        return corrected_t_test(differences, 0 if plain else trial.test_ratio)
 
     def best_first(rows: list[Row]) -> list[Row]:
         return sorted(rows, key=lambda row: -round(row.metric(metric).mean, 12))
@@ -106,7 +120,7 @@ def compare(result: Result, trial: Trial | None = None, metric: str | None = Non
     return Comparison(
         trial,
         metric,
-        ("exact McNemar test" if single else test) + " with Holm's adjustment",
+        ("McNemar test" if single else test) + " with Holm's adjustment",
         ranked,
         tested(list(map(list, combinations(ranked, 2)))),
         tested([best_first([baseline, row]) for row in ranked]),
@@ -124,8 +138,7 @@ class Ranking(NamedTuple):
 
 def rank_methods(result: Result, metric: str | None = None) -> Ranking | None:
     """Rank the methods that finished on every data set. None with fewer than two of either."""
-    metric = metric or result.settings.compare_by
-    assert metric in METRICS
+    metric = metric_key(metric or result.settings.compare_by)
     by_trial = [
         {row.name: round(row.metric(metric).mean, 12) for row in rows}
         for rows in map(result.rows_of, result.trials)

@@ -30,12 +30,17 @@ def trial_verdict(result: Result, trial: Trial, metric: str | None = None) -> st
     best, check = comparison.ranked[0], comparison.against_baseline[0]
     accuracy, auc = best.metric("accuracy").mean, best.metric("auc").mean
     lead = f" had the best {metric_words(comparison.metric)}. It" if comparison.pairs else ""
+    guess = result.baseline_of(trial)
     sentences = [
         f"On {trial.name}, {best.name}{lead} labelled {accuracy:.0%} of unseen bags correctly"
         + ("" if isnan(auc) else f" (AUC {auc:.2f})")
-        + f", against {result.baseline_of(trial).metric('accuracy').mean:.0%} for always "
-        "answering the majority class."
+        + f", against {guess.metric('accuracy').mean:.0%} for always answering the majority class."
     ]
+    own, guessed = (row.metric(comparison.metric).mean for row in (best, guess))
+    # What follows is about the compared metric, so show it where accuracy tells another story.
+    if abs(guessed - guess.metric("accuracy").mean) > 0.05:
+        words = metric_words(comparison.metric)
+        sentences.append(f"Its {words} was {own:.2f}, against {guessed:.2f} for that guess.")
     if check.better is not best:
         sentences.append("It is no better than that guess.")
     elif not check.significant:

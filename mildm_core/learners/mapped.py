@@ -8,7 +8,7 @@ from sklearn.base import clone
 from mildm_core.bags import Bags
 from mildm_core.classifiers.base import RowClassifier
 from mildm_core.classifiers.ib1 import IB1
-from mildm_core.estimator import BagClassifier, Verdict
+from mildm_core.estimator import BagClassifier, Verdict, joined
 from mildm_core.mappings.base import BagMapping, PoolMapping
 from mildm_core.mappings.mildm import aMILLDM
 from mildm_core.mappings.milis import MILIR
@@ -16,7 +16,8 @@ from mildm_core.numerics import Floats, Ints, blocks, reciprocal, squared_norms
 from mildm_core.parallel import parallel_map
 from mildm_core.progress import step
 
-_EXPLAINED_AT_ONCE = 2048
+_MAPPED_AT_ONCE = 2**24  # values
+_EXPLAINED_AT_ONCE = 2048  # instances
 
 
 class MappedClassifier(BagClassifier):
@@ -58,7 +59,14 @@ class MappedClassifier(BagClassifier):
             self.class_sums_, self.class_sizes_ = membership @ features, membership.sum(axis=1)
 
     def _classify(self, bags: Bags) -> Verdict:
-        return self.classifier_.classify(self.mapping_.features(bags))
+        parts = blocks(len(bags), _MAPPED_AT_ONCE // self.classifier_.n_features_in_)
+        if len(parts) == 1:
+            return self.classifier_.classify(self.mapping_.features(bags))
+        verdicts = []
+        for index, part in enumerate(parts):
+            with step(index, len(parts)):
+                verdicts.append(self.classifier_.classify(self.mapping_.features(bags[part])))
+        return joined(verdicts)
 
     def _importance(self, bags: Bags) -> Floats:
         if isinstance(self.mapping_, PoolMapping):

@@ -10,10 +10,9 @@ from mildm_core import catalog
 from mildm_core.dataset import Dataset
 from mildm_core.errors import DataError, SettingsError
 from mildm_core.evaluation.cost import job_cost, shortage
-from mildm_core.evaluation.plan import digest_of, learnable, make_plan
+from mildm_core.evaluation.plan import as_dataset, digest_of, learnable, make_plan
 from mildm_core.evaluation.results import Result, Row
 from mildm_core.evaluation.settings import METRICS, Job, Settings
-from mildm_core.io import read
 from mildm_core.model.trained import Model
 from mildm_core.numerics import Ints
 from mildm_core.parallel import one_blas_thread
@@ -32,9 +31,9 @@ def train(
     progress: Progress | None = None,
 ) -> Model:
     """Train one method on every labelled bag. The keywords are those of `Settings`."""
-    settings = Settings(method, classifier, options or {}, paper, standardise)
     with reporting_to(progress):
-        return train_with(data if isinstance(data, Dataset) else read(data), settings)
+        dataset = as_dataset(data)
+        return train_with(dataset, Settings(method, classifier, options or {}, paper, standardise))
 
 
 def train_with(dataset: Dataset, settings: Settings) -> Model:
@@ -68,6 +67,8 @@ def fold_model(
 ) -> Model:
     """The model that made a row's predictions in one fold. Both numbers count from 0."""
     dataset, trial, chosen = _as_tested(dataset, row), row.trial, None
+    if not ((trial.repeat == repeat) & (trial.fold == fold)).any():
+        raise SettingsError(f"There is no fold {fold} in repetition {repeat}. Both count from 0.")
     with reporting_to(progress):
         if len(trial.ids) == len(dataset.labelled().ids):  # no test file
             split = repeat * (trial.fold.max() + 1) + fold

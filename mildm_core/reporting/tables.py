@@ -124,7 +124,7 @@ def results_table(result: Result, trial: Trial | None = None) -> Table:
     rows = listed_rows(result, trial)
     spreads = {spread_words(row.trial) for row in rows}
     caption = spreads.pop() if len(spreads) == 1 else "Mean ± standard deviation"
-    caption += ". Higher is better. Majority class always answers the commonest training class."
+    caption += ". Higher is better. Majority class always answers the commonest class."
     cells = [[row.metric(key) for key in METRICS] for row in rows]
     if any(np.isnan(cell.mean) for line in cells for cell in line):
         caption += " A dash means that the test bags lack a class which the metric needs."
