@@ -102,6 +102,15 @@ def test_a_witness_models_held_out_scores_do_not_flatter_it(kind):
     assert roc_auc_score(y, held_out[0, :, 0]) < 0.65
 
 
+def test_it_finds_a_few_of_many_sparse_features():
+    random = np.random.default_rng(0)
+    values, y = 1.0 * (random.random((200, 3, 3000)) < 0.01), np.arange(200) % 2
+    values[y == 1, 0, random.integers(3, size=100)] = 1
+    model = Auto()
+    assert roc_auc_score(y[150:], scores(model, list(map(sparse.csr_array, values)), y, 150)) > 0.9
+    assert "rests on a few features" in model.describe()
+
+
 def test_the_blend_prefers_the_better_model_whatever_its_scale():
     random = np.random.default_rng(0)
     member = np.arange(200) % 2 == 1

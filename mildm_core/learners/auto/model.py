@@ -12,6 +12,7 @@ from mildm_core.learners.auto.blend import blend
 from mildm_core.learners.auto.panel import Panel
 from mildm_core.learners.auto.sampling import affordable_bags, in_standard_order
 from mildm_core.learners.auto.scales import UnitScale
+from mildm_core.learners.auto.screen import Screen
 from mildm_core.learners.auto.witness import LandmarkWitness, WindowWitness
 from mildm_core.numerics import Floats, Ints
 from mildm_core.parallel import one_blas_thread
@@ -31,7 +32,7 @@ class Auto(BagClassifier):
         views = ["distances", "matches", "mind", "summary"]
         return {
             "range": [Panel(views, REFERENCE_INSTANCES), WindowWitness(), LandmarkWitness()],
-            "rank": [Panel(views, REFERENCE_INSTANCES)],
+            "rank": [Panel(views, REFERENCE_INSTANCES), Screen()],
         }
 
     def _fit(self, bags: Bags, y: Ints) -> None:

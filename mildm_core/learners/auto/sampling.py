@@ -6,6 +6,7 @@ from mildm_core.bags import Bags
 from mildm_core.learners.auto.scales import held_values
 from mildm_core.numerics import Ints, column_range, reciprocal
 
+INNER_FOLDS = 5
 MOST_VALUES = 16_000_000
 FEWEST_BAGS, MOST_BAGS = 200, 20_000
 
@@ -28,15 +29,22 @@ def _evenly(order: Ints, sizes: Ints, budget: int) -> tuple[Ints, Ints]:
     return order[(np.cumsum(sizes) - sizes)[group] + within], offsets
 
 
-def by_class(y: Ints) -> Ints:
+def _by_class(y: Ints) -> Ints:
     """The bags' positions, class by class, shuffled in a fixed way within each class."""
     shuffled = np.random.default_rng(0).permutation(len(y))
     return shuffled[np.argsort(y[shuffled], kind="stable")]
 
 
+def inner_folds(y: Ints) -> Ints:
+    """Each bag's fold, with the classes spread evenly."""
+    folds = np.empty_like(y)
+    folds[_by_class(y)] = np.arange(len(y)) % INNER_FOLDS
+    return folds
+
+
 def sample_bags(y: Ints, budget: int) -> Ints:
     """The positions of at most `budget` bags, with the classes as equal as they can be."""
-    return np.sort(_evenly(by_class(y), np.bincount(y), budget)[0])
+    return np.sort(_evenly(_by_class(y), np.bincount(y), budget)[0])
 
 
 def affordable_bags(bags: Bags, y: Ints) -> Ints:

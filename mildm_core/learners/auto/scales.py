@@ -71,6 +71,7 @@ class UnitScale(Estimator):
         return rescale(instances, self.low_, self.factor_)
 
     def _stored(self, instances: Matrix) -> Matrix:
+        checkpoint()
         return sparse.csr_array(instances) if self.sparse_ else dense(instances)
 
     def _fit_ranks(self, instances: Matrix) -> None:

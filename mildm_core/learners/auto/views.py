@@ -43,7 +43,8 @@ def _mind(bags: Bags, references: Bags) -> Floats:
     return (sums / bags.sizes).T
 
 
-def _summary(bags: Bags, references: Bags) -> Matrix:
+def summary(bags: Bags) -> Matrix:
+    """Each feature's lowest, highest and mean value, and the bag's size."""
     low, high = extremes(bags, np.minimum), extremes(bags, np.maximum)
     return side_by_side([low, high, bags.means(), bags.sizes[:, None]])
 
@@ -58,5 +59,9 @@ VIEWS = {
     "distances": View(_distances, "how near the bag comes to each known instance"),
     "matches": View(_matches, "which known instances have a close match in the bag"),
     "mind": View(_mind, "how near the bag's instances lie to each known bag"),
-    "summary": View(_summary, "the bag's size and each feature's lowest, highest and mean", True),
+    "summary": View(
+        lambda bags, _: summary(bags),
+        "the bag's size and each feature's lowest, highest and mean",
+        True,
+    ),
 }

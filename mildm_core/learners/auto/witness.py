@@ -14,12 +14,11 @@ from mildm_core.bags import Bags
 from mildm_core.distances import squared_distances
 from mildm_core.estimator import Estimator
 from mildm_core.learners.auto.ridge import whitening
-from mildm_core.learners.auto.sampling import by_class
+from mildm_core.learners.auto.sampling import INNER_FOLDS, inner_folds
 from mildm_core.learners.auto.scales import UnitScale, side_by_side
 from mildm_core.numerics import Floats, Ints, Matrix, reciprocal
 from mildm_core.progress import checkpoint
 
-INNER_FOLDS = 5
 PENALTY = 1e-4
 STEPS, STEP_SIZE, MOMENTUM = 50, 30.0, 0.85
 
@@ -43,11 +42,13 @@ def _soft_maximum(scores: np.ndarray, bags: Bags) -> tuple[Floats, Floats]:
 
 
 def _pooled(bags: Bags, weights: Floats) -> Floats:
+    checkpoint()
     return _soft_maximum(bags.instances @ weights, bags)[0]
 
 
 def _descend(bags: Bags, member: Floats, used: Floats) -> tuple[Floats, Floats]:
     """Weights and intercepts, one a column of `member` (1 or 0), learned from the bags `used`."""
+    checkpoint()
     features = bags.instances.astype(np.float32)  # twice as quick, and ample for finding a slope
     unit = reciprocal(np.asarray(bags.total_variance()))
     sides = (used * member, used * (1 - member))
@@ -97,8 +98,7 @@ class _Witness(Estimator):
     def learn(self, bags: Bags, y: Ints, targets: Floats) -> Floats:
         """Return held-out scores of shape (n_models, n_bags, n_targets)."""
         bags = Bags(self._learn_features(bags), bags.offsets)
-        fold = np.empty_like(y)
-        fold[by_class(y)] = np.arange(len(y)) % INNER_FOLDS
+        fold = inner_folds(y)
         fits = INNER_FOLDS + 1  # the last leaves no bag out
         used = (fold[:, None] != np.arange(fits)).astype(float)
         classes = y.max() + 1
@@ -151,7 +151,9 @@ class LandmarkWitness(_Witness):
         return self._features(bags.instances)
 
     def _features(self, instances: Matrix) -> Matrix:
-        return self._similarities(instances) @ self.basis_
+        similarities = self._similarities(instances)
+        checkpoint()
+        return similarities @ self.basis_
 
     def _similarities(self, instances: Matrix) -> Floats:
         distances = squared_distances(instances, self.landmarks_)

@@ -1,0 +1,52 @@
+"""A model for labels that a few of very many features decide, which distances drown in noise.
+
+Each column of the bags' summary is weighted by how far its correlation with the labels exceeds
+what chance gives among so many columns. That choice uses the labels, so it needs inner folds.
+"""
+
+import numpy as np
+
+from mildm_core.bags import Bags
+from mildm_core.estimator import Estimator
+from mildm_core.learners.auto.sampling import INNER_FOLDS, inner_folds
+from mildm_core.learners.auto.scales import UnitScale
+from mildm_core.learners.auto.views import summary
+from mildm_core.numerics import Floats, Ints, Matrix, reciprocal
+from mildm_core.progress import checkpoint
+
+STRICTNESS = 0.8
+"""As a share of the largest z-score that chance is expected to give."""
+
+
+def _screened(rows: Matrix, targets: Floats) -> tuple[Floats, Floats]:
+    """Weights and intercepts from standardised rows."""
+    checkpoint()
+    targets = targets - targets.mean(axis=0)
+    z = rows.T @ targets * reciprocal(np.linalg.norm(targets, axis=0))
+    chance = STRICTNESS * np.sqrt(2 * np.log(rows.shape[1]))
+    weights = z - z.clip(-chance, chance)
+    weights *= reciprocal(np.linalg.norm(weights, axis=0))
+    return weights, -(rows @ weights).mean(axis=0)
+
+
+class Screen(Estimator):
+    """A linear model of the few columns of the summary that stand out."""
+
+    def learn(self, bags: Bags, y: Ints, targets: Floats) -> Floats:
+        """Return held-out scores of shape (1, n_bags, n_targets)."""
+        rows = summary(bags)
+        self.scale_ = UnitScale().fit(rows)
+        rows = self.scale_.transform(rows)
+        self.weights_, self.intercepts_ = _screened(rows, targets)
+        held_out, folds = np.empty_like(targets), inner_folds(y)
+        for fold in range(INNER_FOLDS):
+            weights, intercepts = _screened(rows[folds != fold], targets[folds != fold])
+            held_out[folds == fold] = rows[folds == fold] @ weights + intercepts
+        return held_out[None]
+
+    def scores(self, bags: Bags) -> Floats:
+        return (self.scale_.transform(summary(bags)) @ self.weights_ + self.intercepts_)[None]
+
+    def subjects(self) -> list[str]:
+        """What each model looks at, in words."""
+        return ["a few features that stand out from the rest"]
