@@ -78,17 +78,16 @@ def milwa(size: Size) -> Work:
 
 
 def mind(size: Size) -> Work:
-    return Work(
-        1e7 + 0.5 * min(size.bags, 1500) ** 3,
-        0,
-        2 * min(size.instances, 10_000) ** 2,
-        8 * size.bags**2,
-    )
+    pairs = size.bags * min(size.bags, 400)
+    distances = size.instances * min(size.instances, 4000)
+    return Work(1e7 + 200 * pairs, distances, held=5 * _cells(size) + 5 * pairs)
 
 
 def auto(size: Size) -> Work:
-    sampled, kernels = min(size.instances, 8000), min(size.bags, 1500)
-    return Work(5e7 + 10 * kernels**3, sampled**2, 2 * sampled**2, 4 * _cells(size) + 3e7)
+    pairs, cells = min(size.bags, 20_000) * min(size.bags, 400), min(_cells(size), 16e6)
+    steps = 5e7 + 1500 * pairs + 400 * cells + 15_000 * size.instances
+    held = 10 * cells + 8 * pairs + min(300 * size.instances, 7e7)
+    return Work(steps, 4 * size.instances * min(size.instances, 1200), held=held)
 
 
 def ib1(size: Size) -> Work:
