@@ -36,6 +36,7 @@ def _numeric_positions(rows: list[list[str]]) -> list[int]:
 def names_roles(row: list[str]) -> bool:
     """Whether a row has a cell that reads like the name of a bag or label column."""
     words = (cell for cell in row[:8] + row[-4:] if not any(map(str.isdigit, cell)))
+    words = (word for word in words if cells.folded(word) != "no")  # a label, more often than No.
     return any(naming.hint(word) not in ("", "outcome") for word in words)
 
 
@@ -59,7 +60,7 @@ def find_layout(rows: list[list[str]]) -> Layout:
         ends = [p for p in {*range(8), *range(len(row) - 4, len(row))} if 0 <= p < len(row)]
         words = [p for p in ends if p not in numeric and not cells.says_no_number(row[p])]
         for other in rows[position + 1 :]:
-            if other != row and filled(other) > width / 2 and not names_roles(other):
+            if other != row and filled(other) > width / 2:
                 same = sum(p < len(other) and row[p] == other[p] for p in words)
                 if same and (not numeric or any(map(cells.is_number, other))):
                     return []

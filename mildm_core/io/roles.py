@@ -181,7 +181,10 @@ class Roles:
                     by_reason.setdefault(reason, []).append(column)
         for reason, columns in by_reason.items():
             each = "each of " * (len(columns) > 1)
-            note(f"Not used as a feature: {each}{_listed(columns)}, because {reason}.")
+            note(
+                f"Not used as a feature: {each}{_listed(columns)}, because {reason}. "
+                "To use it anyway, make it a feature under Change columns, or name it with --keep."
+            )
         per_bag = [column for column in screen.per_bag if column not in self.screened]
         if per_bag and not self.is_nested:
             note(f"The same throughout each bag, and used as a feature: {_listed(per_bag)}.")

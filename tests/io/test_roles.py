@@ -48,7 +48,7 @@ def test_names_numbers_and_leaks_are_not_features(table, name, values):
     path = table({"bag": IDS, name: values, "x": X, "class": LABEL})
     data = read(path)
     assert names(data) == ["x"]
-    assert says(data, "Not used", name)
+    assert says(data, "Not used", name, "--keep")
     assert names(read(path, keep=[name])) == [name, "x"]
 
 
@@ -120,6 +120,14 @@ def test_the_positive_class_of_a_table(table, negative, positive):
 def test_a_total_is_found_in_a_bag_column_at_the_right(table):
     columns = {name: [*X, 9] for name in "abc"} | {"bag": [*IDS, "Total"], "class": [*LABEL, 36]}
     assert read(table(columns)).class_counts() == {"0": 12, "1": 12}
+
+
+@pytest.mark.parametrize("words", [("no", "yes"), ("case", "control"), ("target", "decoy")])
+@pytest.mark.parametrize("label_first", [True, False])
+def test_a_first_label_that_sounds_like_a_heading_is_data(table, words, label_first):
+    labels, rest = {"p": np.array(words)[LABEL]}, {"q": IDS, "x": X, "z": X * X}
+    data = read(table(labels | rest if label_first else rest | labels, header=False))
+    assert (data.bags.n_instances, data.labels) == (72, words * 12)
 
 
 def test_a_measured_label_is_refused(table):
