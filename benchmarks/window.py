@@ -21,7 +21,7 @@ from mildm_core.evaluation import Settings
 from mildm_gui.app import application
 from mildm_gui.steps import Step
 from mildm_gui.window import Window
-from scripts.driving import settle, wait_until
+from scripts.driving import new_window, settle, wait_until
 
 _UNTIL_PAINTED = """
 import os
@@ -124,9 +124,7 @@ def main() -> None:
         large = _generate(Path(folder, "large.arff"), 3000, 12)
         many = _generate(Path(folder, "many.arff"), 100_000, 1)
         application()
-        window = Window()
-        window.resize(1280, 720)
-        window.showNormal()
+        window = new_window()
         print_table(
             ["Action", "Longest pause (target: 100 ms)"],
             (

@@ -42,6 +42,10 @@ class Menus:
             run, "&Label new bags", "Ctrl+L", lambda w: w.results.use_method(),
             lambda w: w.results.focus,
         )  # fmt: skip
+        self._command(
+            run, "&Delete this run…", "", lambda w: w.results.delete_run(),
+            lambda w: w.session.runs and window.step == Step.RESULTS,
+        )  # fmt: skip
         cancel = _add(run, "&Cancel", "Esc", window.activity.cancel)
         self._conditions[cancel] = lambda _: window.tasks.shown()
         self._fill_view(bar.addMenu("&View"))

@@ -14,7 +14,7 @@ from mildm_gui import theme
 from mildm_gui.app import application
 from mildm_gui.steps import Step
 from mildm_gui.window import Window
-from scripts.driving import settle
+from scripts.driving import new_window, settle
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
@@ -53,9 +53,7 @@ def main() -> None:
         os.environ["MILDM_HOME"] = home
         application()
         theme.apply("light")
-        window = Window()
-        window.resize(1280, 720)
-        window.showNormal()
+        window = new_window()
         tour(window)
         window.tasks.shut_down()
 

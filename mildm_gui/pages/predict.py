@@ -204,7 +204,9 @@ class PredictPage(QFrame):
         if answer:
             dataset, predictions = answer
             self.finding.setText(_finding(model, dataset, predictions))
-            scored = f"class {model.classes[1]}" if len(model.classes) == 2 else "the predicted class"
+            scored = (
+                f"class {model.classes[1]}" if len(model.classes) == 2 else "the predicted class"
+            )
             caption = f"The score is for {scored}. It is not a probability."
             self.bags.load(lambda: listings.listing_table(predictions, "Predictions", caption))
 

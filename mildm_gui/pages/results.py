@@ -5,7 +5,7 @@ from datetime import datetime
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import reporting
-from mildm_core.dataset import name_some
+from mildm_core.dataset import counted
 from mildm_core.evaluation import Result, Row, compare
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
 from mildm_gui import dialogs
@@ -27,6 +27,7 @@ from mildm_gui.widgets.basics import (
     row,
     selectable,
     styled,
+    term,
 )
 from mildm_gui.widgets.notices import Notice
 
@@ -42,13 +43,15 @@ class ResultsPage(QFrame):
         self.focus: views.Focus | None = None
         self._picked = ""
         self._listed: list[Result] = []
-        self.runs = Choice("Runs", width=30)
+        self.runs = Choice("Runs", width=26)
+        self.runs.setMinimumWidth(140)
         self.runs.activated.connect(self._refresh)
-        self.delete_button = button("Delete run", self._delete, "link")
+        self.trials = Choice("Data set", width=10)
+        self.trials.activated.connect(self._refresh)
         self.use_button = button("Label new bags", self.use_method)
         self.export_button = button("Export report…", self.export_report, "primary")
         header = row(
-            label("Results", "title", wrap=False), self.runs, self.delete_button, None,
+            label("Results", "title", wrap=False), self.runs, self.trials, None,
             self.use_button, self.export_button, spacing=10,
         )  # fmt: skip
         self.verdict = selectable(label("", "lead"))
@@ -64,7 +67,7 @@ class ResultsPage(QFrame):
         self.stack.addWidget(self.body)
         self.setLayout(page_layout(header, self.stack, grow=self.stack))
         session.runs_changed.connect(self._runs_changed)
-        session.data_changed.connect(lambda: self.focus or self._show_nothing())
+        session.data_changed.connect(lambda: None if self.focus else self._show_nothing())
         session.restored.connect(self._forget_runs)
         self._runs_changed()
 
@@ -84,11 +87,12 @@ class ResultsPage(QFrame):
         self.tabs.setAccessibleName("Views of the results")
         for name, view in self.views.items():
             self.tabs.addTab(view, name)
-        self.trials, self.methods = Choice("Data set", width=10), Choice("Method", width=13)
-        self.trials.activated.connect(self._refresh)
-        self.methods.activated.connect(lambda at: self.focus and self._pick(self.focus.rows[at]))
-        corner = row(self.trials, label("Method", "muted", wrap=False), self.methods)
-        corner.setContentsMargins(0, 0, 0, 3)
+        self.methods = Choice("Method", width=13)
+        self.methods.activated.connect(
+            lambda at: self._pick(self.focus.rows[at]) if self.focus else None
+        )
+        corner = row(term("Method", "muted"), self.methods)
+        corner.setContentsMargins(0, 2, 0, 3)
         self.tabs.setCornerWidget(framed(corner))
         return self.tabs
 
@@ -102,7 +106,7 @@ class ResultsPage(QFrame):
     def _title(self, number: int, run: Result) -> str:
         if self._is_live(run):
             return f"Run {number}: running…"
-        names = name_some([trial.name for trial in run.trials], 1) or "failed"
+        names = run.trials[0].name if len(run.trials) == 1 else counted(len(run.trials), "file")
         when = f", {datetime.fromisoformat(run.started):%d %b %H:%M}" if run.started else ""
         return f"Run {number}: {names}{when}"
 
@@ -130,7 +134,6 @@ class ResultsPage(QFrame):
         result = self.result
         self.session.tasks.drop(self)
         self.runs.setVisible(result is not None)
-        self.delete_button.setVisible(result is not None and not self._is_live(result))
         if result is None or not result.rows:
             self._show_nothing()
             return
@@ -191,14 +194,17 @@ class ResultsPage(QFrame):
         self.onward.setVisible(not (result and (result.rows or self._is_live(result))))
         self.stack.setCurrentWidget(self.empty)
         self.overview.forget()
+        self.trials.hide()
         self._enable(False)
 
     def _go_on(self) -> None:
         self.session.step_wanted.emit(Step.EXPERIMENT if self.session.files else Step.DATA)
 
-    def _delete(self) -> None:
+    def delete_run(self) -> None:
         result = self.result
-        if result and dialogs.ask(self, f"Delete {self.runs.currentText()}?", "Delete"):
+        if self._is_live(result):
+            self.session.say("This run is still going. Cancel it first.")
+        elif result and dialogs.ask(self, f"Delete {self.runs.currentText()}?", "Delete"):
             self.session.delete_run(result)
 
     def use_method(self) -> None:

@@ -31,7 +31,7 @@ class SchemeForm(QFrame):
         self.repeats = Number("Repetitions", 1, MOST_REPEATS)
         self.seed = Number("Seed", -(2**31), 2**31 - 1)
         self.test_button = button("", self._choose_test)
-        self.groups_button = button("", lambda: opener.change_columns(session.files[0]), "link")
+        self.groups_button = button("", lambda: opener.change_columns(session.files[0]))
         self._form = QFormLayout(self, verticalSpacing=6)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.addRow(self.kind)

@@ -58,10 +58,9 @@ class NoteList(QPlainTextEdit):
 class Toast(Notice):
     """Says that something has worked. It floats, so that the page does not jump, and soon goes."""
 
-    def __init__(self, page: QWidget) -> None:
+    def __init__(self, window: QWidget) -> None:
         super().__init__()
-        self._page = page
-        self.setParent(page)
+        self.setParent(window)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._timer = QTimer(self, singleShot=True, interval=_TOAST_MILLISECONDS)
         self._timer.timeout.connect(self.hide)
@@ -69,7 +68,7 @@ class Toast(Notice):
     def pop(self, text: str) -> None:
         self.say(text, "success")
         width = min(_TOAST_WIDTH, self.fontMetrics().horizontalAdvance(text) + 32)
-        height, room = self.heightForWidth(width), self._page.size()
+        height, room = self.heightForWidth(width), self.window().size()
         self.setGeometry((room.width() - width) // 2, room.height() - height - 56, width, height)
         self.raise_()
         self._timer.start()

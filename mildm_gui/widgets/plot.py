@@ -33,7 +33,7 @@ class _Canvas(QWidget):
     def __init__(self) -> None:
         super().__init__(mouseTracking=True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(200, 110)
+        self.setMinimumSize(160, 60)
         self.rendering: Rendering | None = None
         self.zoom: dict[int, np.ndarray] = {}
         self._marked: QPointF | None = None

@@ -219,8 +219,8 @@ class TablePanel(QFrame):
         self._widths = []
         for position, name in enumerate(table.header[:_MEASURED_COLUMNS]):
             texts = (cell_text(cells[position]) for cells in self.cells.sample.rows)
-            longest = max(texts, key=len, default="")
-            self._widths.append(min(_WIDEST, max(width(name) + 28, width(longest) + 28)))
+            longest = max(map(width, texts), default=0) + 4
+            self._widths.append(min(_WIDEST, max(width(name) + 28, longest + 28)))
         self._spread()
 
     def _spread(self) -> None:

@@ -9,8 +9,7 @@ from PySide6.QtCore import QEvent
 import resources
 from mildm_gui import dialogs
 from mildm_gui.app import application
-from mildm_gui.window import Window
-from scripts.driving import settle
+from scripts.driving import new_window, settle
 from tests.gui.user import User
 
 
@@ -60,9 +59,7 @@ def new_user(qtbot, qapp, styled_app, monkeypatch, home, no_thread_left):
     monkeypatch.setattr(dialogs, "ask", lambda *_: answers.pop(0))
 
     def start():
-        windows.append(window := Window())
-        window.resize(1280, 720)
-        window.showNormal()
+        windows.append(window := new_window())
         settle(window)
         return User(window, answers)
 

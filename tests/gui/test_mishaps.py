@@ -90,9 +90,7 @@ def test_closing_during_a_run_asks_and_saves_what_has_finished(running, tmp_path
 
 
 def test_a_new_project_during_a_run_gets_none_of_its_results(running):
-    running.answers.append("Don't save")
-    running.space.projects.start_afresh()
-    running.settle()
+    running.menu("New project", "Don't save")
     assert not running.session.runs and running.window.welcome.isVisible()
 
 
@@ -123,9 +121,7 @@ def test_a_disk_that_refuses_loses_nothing(ran, tmp_path, monkeypatch, code):
     def refuse(*_):
         raise OSError(code, os.strerror(code))
 
-    ran.answers.append([path])
-    ran.space.projects.save()
-    ran.settle()
+    ran.menu("Save project", [path])
     saved = path.read_bytes()
     if code == errno.ENOSPC:
         monkeypatch.setattr(os, "fsync", refuse)

@@ -1,6 +1,7 @@
 """Using the window as a person does: through the buttons that can be seen."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QTabWidget
 
@@ -37,6 +38,15 @@ class User:
         button.click()
         if wait:
             self.settle()
+
+    def menu(self, text, *answers):
+        (action,) = (
+            a for a in self.window.findChildren(QAction) if a.iconText() == text.rstrip("…")
+        )
+        assert action.isEnabled()
+        self.answers += answers
+        action.trigger()
+        self.settle()
 
     def go(self, step):
         self.click(f"Step {step + 1}: {step.name.title()}")
