@@ -1,4 +1,4 @@
-"""What scoring only a sample of the candidates costs in accuracy: 10×10 folds, mean of nine sets."""
+"""What sampling the candidates costs in accuracy: 10×10 folds, mean of nine sets."""
 
 import numpy as np
 

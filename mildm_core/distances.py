@@ -81,7 +81,7 @@ class _Product:
         else:
             multiply = lambda part: dense(rows[part] @ points.T)  # noqa: E731
 
-        norms = self.point_norms[columns].astype(self.dtype)
+        norms: Floats = self.point_norms[columns].astype(self.dtype)
 
         def tile(part: slice) -> Floats:
             distances = multiply(part)

@@ -1,4 +1,4 @@
-"""The manual's `sh` and `python` blocks run, its links lead somewhere, and its tables are current."""
+"""The manual's `sh` and `python` blocks run, its links work, and its tables are current."""
 
 import re
 import shlex

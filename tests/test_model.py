@@ -62,7 +62,9 @@ def test_nominal_values_are_matched_by_name_and_unseen_ones_reported(tmp_path):
     rows = [
         f"b{i // 2},{i % 3},{'red' if i % 4 == 0 else 'blue'},{int(i % 4 < 2)}" for i in range(24)
     ]
-    model = mildm.train(mildm.read(table("a.csv", "\n".join(["bag,x,colour,class", *rows]))))
+    model = mildm.train(
+        mildm.read(table("a.csv", "\n".join(["bag,x,colour,class", *rows])), keep="colour")
+    )
     predictions = model.predict(table("b.csv", "colour,bag,x\nBlue,p,1\nred,q,1\ngreen,r,1\n"))
     assert predictions["predicted"][:2].tolist() == ["0", "1"]
     assert "colour has values that training did not: green" in " ".join(predictions.notes)

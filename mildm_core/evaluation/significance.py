@@ -96,7 +96,7 @@ def compare(result: Result, trial: Trial | None = None, metric: str | None = Non
         if single:
             return mcnemar_test(gains)
         if trial.pooled:
-            differences = np.bincount(splits, gains)
+            differences: np.ndarray = np.bincount(splits, gains)
         else:
             differences = first.per_fold[metric] - second.per_fold[metric]
         if np.ptp(differences) < _EQUAL < abs(differences[0]):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mildm_core.dataset import Feature, counted, name_some
+from mildm_core.dataset import Feature, counted, name_some, sounds_positive
 from mildm_core.errors import DataError
 from mildm_core.io import bagging, cells, guessing, naming
 from mildm_core.io.request import Request, shown
@@ -15,6 +15,11 @@ from mildm_core.progress import checkpoint, note
 
 def _listed(columns: Iterable[Column]) -> str:
     return name_some([column.name for column in columns], 8)
+
+
+def _may_hold_labels(column: Column) -> bool:
+    """Declared values such as red and blue are a feature's, however well they predict."""
+    return not 0 < column.declared <= 2 or any(map(sounds_positive, column.codes))
 
 
 class Roles:
@@ -164,7 +169,7 @@ class Roles:
             suspects = [
                 column
                 for column in suspects
-                if column in ends
+                if (column in ends and _may_hold_labels(column))
                 or column.kind == "string"
                 or naming.hint(column.name) not in ("", "outcome")
             ]

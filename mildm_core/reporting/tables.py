@@ -18,7 +18,7 @@ DASH = "–"
 Cell = str | int | float | Spread | None
 SweepKind = Literal["pool", "sigma"]
 
-SWEPT = {"pool": "pool size", "sigma": "relative σ²"}
+SWEPT: dict[SweepKind, str] = {"pool": "pool size", "sigma": "relative σ²"}
 """What each kind of sweep varies."""
 
 OPTIMISTIC = "was picked by looking at the test bags, so it is optimistic"

@@ -122,6 +122,13 @@ def test_an_instance_label_inside_the_bag_is_left_out(saved):
     assert names(read(path, keep="y")) == ["x", "y"]
 
 
+@pytest.mark.parametrize(("no", "yes", "kept"), [("no", "yes", ["x"]), ("blue", "red", ["x", "y"])])
+def test_a_declared_nominal_feature_may_predict_perfectly(saved, no, yes, kept):
+    rows = "".join(f"a,'{n}.5,{no}\\n7,{(no, yes)[n % 2]}',{n % 2}\n" for n in range(12))
+    header = HEADER.replace("y numeric", f"y {{{no},{yes}}}")
+    assert names(read(saved(header + rows, "a.arff"))) == kept
+
+
 def test_a_flat_sparse_file_stays_sparse(saved):
     words = "".join(f"@attribute w{n} {{0,1}}\n" for n in range(10))
     header = f"@relation r\n@attribute doc string\n{words}@attribute class {{no,yes}}\n@data\n"
