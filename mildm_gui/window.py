@@ -11,7 +11,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
-from mildm_gui import libraries, preferences, theme
+from mildm_gui import dialogs, libraries, preferences, theme
 from mildm_gui.help import HelpDialog
 from mildm_gui.menus import Menus
 from mildm_gui.pages.welcome import WelcomePage
@@ -97,7 +97,7 @@ class Window(QMainWindow):
 
         yield True
         workspace = Workspace(self, self.tasks, self.banners)
-        for page in workspace.make_pages():
+        for page in workspace.make_pages(self.choose_files):
             self.stack.addWidget(page)
             yield True
         self.workspace = workspace
@@ -107,6 +107,7 @@ class Window(QMainWindow):
         session.step_wanted.connect(self._follow)
         for signal in session.data_changed, session.runs_changed, session.model_changed:
             signal.connect(lambda: self._show(self.step))
+        self.banners.clear()
         workspace.projects.offer_recovery()
         self.unsetCursor()
         while self._waiting:
@@ -118,7 +119,8 @@ class Window(QMainWindow):
         if self.workspace:
             use(self.workspace)
         else:
-            self._waiting = [use]  # of impatient clicks, the last one counts
+            self._waiting.append(use)
+            self.banners.add("Getting ready. This takes a moment, and longer the first time.")
             self.setCursor(Qt.CursorShape.BusyCursor)
 
     def go(self, step: Step) -> None:
@@ -145,9 +147,10 @@ class Window(QMainWindow):
         self.menus.refresh()
 
     def choose_files(self) -> None:
-        self.command(
-            lambda workspace: workspace.open(workspace.choose_files(), self.step == Step.PREDICT)
-        )
+        # The libraries know the suffixes, but the user need not wait for that to start looking.
+        kinds = self.workspace.KINDS if self.workspace else {}
+        if paths := dialogs.files_to_open(self, "Open", kinds, several=True):
+            self.offer(paths)
 
     def open(self, paths: Sequence[Path]) -> None:
         self.command(lambda workspace: workspace.open(paths))

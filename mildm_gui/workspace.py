@@ -1,14 +1,14 @@
 """The session with its four pages. It is made once the libraries have loaded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
 from mildm_core.dataset import counted
 from mildm_core.model import MODEL_SUFFIX, PROJECT_SUFFIX
-from mildm_gui import dialogs
 from mildm_gui.opening import Opener
 from mildm_gui.pages.data import DataPage
 from mildm_gui.pages.experiment import ExperimentPage
@@ -22,16 +22,22 @@ from mildm_gui.widgets.notices import Banners
 
 
 class Workspace:
+    KINDS: ClassVar = {
+        "Data, projects and models": (*io.READ_SUFFIXES, PROJECT_SUFFIX, MODEL_SUFFIX),
+        "Data files": io.READ_SUFFIXES,
+        "Projects": (PROJECT_SUFFIX,),
+        "Models": (MODEL_SUFFIX,),
+    }
+
     def __init__(self, window: QWidget, tasks: Tasks, banners: Banners) -> None:
-        self.window = window
         self.session = session = Session(tasks, window)
         self.opener = Opener(window, session, banners)
         self.projects = Projects(window, session, banners)
 
-    def make_pages(self) -> Iterator[QWidget]:
+    def make_pages(self, choose_files: Callable[[], object]) -> Iterator[QWidget]:
         """One at a time, in the order of the steps, so that the window can answer in between."""
         session, opener = self.session, self.opener
-        self.data = DataPage(session, opener, lambda: self.open(self.choose_files()))
+        self.data = DataPage(session, opener, choose_files)
         yield self.data
         self.experiment = ExperimentPage(session, opener)
         yield self.experiment
@@ -39,12 +45,6 @@ class Workspace:
         yield self.results
         self.predict = PredictPage(session, opener, self.results)
         yield self.predict
-
-    def choose_files(self) -> list[Path]:
-        own = {"Projects": [PROJECT_SUFFIX], "Models": [MODEL_SUFFIX]}
-        every = [*io.READ_SUFFIXES, PROJECT_SUFFIX, MODEL_SUFFIX]
-        kinds = {"Data, projects and models": every, "Data files": io.READ_SUFFIXES, **own}
-        return dialogs.files_to_open(self.window, "Open", kinds, several=True)
 
     def open(self, paths: Sequence[Path], to_predict: bool = False) -> None:
         """Send each file where it belongs. A project takes the place of everything else."""

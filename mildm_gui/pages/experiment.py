@@ -58,9 +58,9 @@ class ExperimentPage(QFrame):
             label("Experiment", "title", wrap=False), None, label("Presets", "muted", wrap=False),
             *self.presets.values(), spacing=10,
         )  # fmt: skip
-        methods, side = scrolling(self._methods()), scrolling(self._side(opener))
+        self.entries, side = scrolling(self._methods()), scrolling(self._side(opener))
         side.setFixedWidth(_SIDE_WIDTH)
-        body = row(methods, side, spacing=12)
+        body = row(self.entries, side, spacing=12)
         self.setLayout(page_layout(header, body, self.run_bar, grow=body))
         for part in self.automatic, self.methods, self.classifiers, self.scheme, self.options:
             part.changed.connect(self._changed)
@@ -76,6 +76,7 @@ class ExperimentPage(QFrame):
         self.classifiers = EntryList(catalog.classifiers())
         heading = row(
             term("Methods", "heading"), None,
+            button("Classifiers ↓", self._show_classifiers, "link"),
             button("All", lambda: self._tick([entry.name for entry in catalog.methods()]), "link"),
             button("None", lambda: self._tick([]), "link"),
         )  # fmt: skip
@@ -118,6 +119,9 @@ class ExperimentPage(QFrame):
             None,
             spacing=12,
         )
+
+    def _show_classifiers(self) -> None:
+        self.entries.ensureWidgetVisible(self.classifiers)
 
     def _fold(self, folded: bool) -> None:
         self.advanced.setVisible(not folded)

@@ -9,6 +9,7 @@ from mildm_core.evaluation.settings import MOST_FOLDS, MOST_REPEATS, Settings
 from mildm_gui import glossary
 from mildm_gui.opening import Opener
 from mildm_gui.session import Session
+from mildm_gui.steps import Step
 from mildm_gui.widgets.basics import Choice, Number, button, framed, label, literal, row, term
 
 FOLDS, SPLIT, TEST_FILE, LEAVE_ONE_OUT = _SCHEMES = (
@@ -31,7 +32,7 @@ class SchemeForm(QFrame):
         self.repeats = Number("Repetitions", 1, MOST_REPEATS)
         self.seed = Number("Seed", -(2**31), 2**31 - 1)
         self.test_button = button("", self._choose_test)
-        self.groups_button = button("", lambda: opener.change_columns(session.files[0]))
+        self.groups_button = button("", self._choose_groups)
         self._form = QFormLayout(self, verticalSpacing=6)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.addRow(self.kind)
@@ -85,6 +86,13 @@ class SchemeForm(QFrame):
             "holdout": self.share.value() / 100 if kind == SPLIT else None,
             "leave_one_out": kind == LEAVE_ONE_OUT,
         }
+
+    def _choose_groups(self) -> None:
+        if len(self.session.files) == 1:
+            self.opener.change_columns(self.session.files[0])
+        else:
+            self.session.step_wanted.emit(Step.DATA)
+            self.session.say("Choose each file in turn, and its group column with Change columns.")
 
     def _choose_test(self) -> None:
         for path in self.opener.choose("Choose the test file"):
