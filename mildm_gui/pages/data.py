@@ -92,12 +92,12 @@ class _Browser(View):
         self.setLayout(column(side_by_side(self.bags, self.instances, 0.33), margin=12))
 
     def refresh(self) -> None:
-        dataset = self.page.opened.dataset
+        self._dataset = dataset = self.page.opened.dataset
         self.bags.say("")
         self.bags.load(lambda: listings.bags_table(dataset))
 
     def _show_bag(self, position: int) -> None:
-        dataset = self.page.opened.dataset
+        dataset = self._dataset
         self.instances.load(lambda: listings.instances_table(dataset, position))
 
 

@@ -1,6 +1,7 @@
 """Inline messages."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
 from textwrap import shorten
 
 from PySide6.QtCore import Qt, QTimer
@@ -36,9 +37,11 @@ class Notice(QFrame):
             self.setVisible(bool(text))
 
     def say_first(self, texts: Sequence[str], kind: str, tab: str) -> None:
-        """The first of several messages, and where the others are."""
-        more = f" ({len(texts) - 1:,} more under {tab})" if len(texts) > 1 else ""
-        self.say(shorten(texts[0], _BRIEF, placeholder="…") + more if texts else "", kind)
+        """As many of several messages as fit in two lines, and where the others are."""
+        count = max(1, sum(length <= _BRIEF for length in accumulate(map(len, texts))))
+        more = f" ({len(texts) - count:,} more under {tab})" if len(texts) > count else ""
+        brief = (shorten(text, _BRIEF, placeholder="…") for text in texts[:count])
+        self.say("  ·  ".join(brief) + more, kind)
 
     def text(self) -> str:
         return self.words.text()

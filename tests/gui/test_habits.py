@@ -15,6 +15,8 @@ from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QToolButton,
 
 from mildm_gui import app, dialogs, system, theme
 from mildm_gui.steps import Step
+from mildm_gui.window import Window
+from scripts.driving import settle
 from tests.gui.user import plotted, shown
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the check is of Linux systems")
@@ -113,11 +115,22 @@ def test_plots_follow_the_theme_and_the_window_remembers(ran, new_user):
     ran.close("Don't save")
     theme.apply()
     assert theme.is_dark()
-    again = type(ran.window)()
+    again = Window()
     assert again.height() == 610
     again.close()
     again.deleteLater()
     theme.apply("light")
+
+
+def test_a_file_can_be_chosen_before_the_libraries_have_loaded(user, files):
+    early = Window()
+    user.answers.append([files / "digits.arff"])
+    early.choose_files()
+    assert early.workspace is None and not user.answers
+    settle(early)
+    assert early.workspace.session.datasets[0].name == "digits" and not early.banners.shown
+    early.tasks.shut_down()
+    early.deleteLater()
 
 
 def test_shortcuts(ran, qtbot):
