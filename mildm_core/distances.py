@@ -268,7 +268,10 @@ def table(bags: Bags) -> Floats:
     whole = np.empty((bags.n_instances, len(bags)))
 
     def store(part: TablePart) -> None:
-        whole[part.instances, part.bags] = part.distances
+        target = whole[part.instances, part.bags]
+        for rows in blocks(len(target), BLOCK // len(bags)):
+            checkpoint()  # the first write to each page of a large table is slow
+            target[rows] = part.distances[rows]
 
     list(table_parts(bags, store))
     return whole
