@@ -147,10 +147,13 @@ class PoolMapping(BagMapping):
     def pool_(self) -> Matrix:
         return self.members_.instances
 
+    def drawn_from(self, bags: Bags) -> bool:
+        """Whether the members are instances of these bags' root."""
+        return self.members_.parent is _singletons(bags.root)
+
     def distances(self, bags: Bags) -> Floats:
         """Squared distances from each bag to each member, of shape (n_bags, pool_size)."""
-        related = self.members_.parent is _singletons(bags.root)
-        if related and (table := shared_table(bags)) is not None:
+        if self.drawn_from(bags) and (table := shared_table(bags)) is not None:
             return table.take(self.members_.positions, 0).take(bags.positions, 1).T
         return nearest(bags, self.pool_)
 

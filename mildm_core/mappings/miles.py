@@ -1,8 +1,9 @@
 """MILES's mapping (Chen, Bi and Wang, IEEE TPAMI, 2006), without its 1-norm SVM."""
 
 from mildm_core.bags import Bags
+from mildm_core.distances import table
 from mildm_core.mappings.base import PoolMapping, Selection, seeded_sample
-from mildm_core.numerics import Ints
+from mildm_core.numerics import Floats, Ints
 
 
 class MILES(PoolMapping):
@@ -12,3 +13,9 @@ class MILES(PoolMapping):
 
     def _select(self, bags: Bags, y: Ints) -> Selection:
         return Selection(seeded_sample(bags.n_instances, self.pool_size))
+
+    def distances(self, bags: Bags) -> Floats:
+        everything = self.pool_size is None and len(self.members_) == bags.n_instances
+        if everything and bags.parent is None and self.drawn_from(bags):
+            return table(bags).T  # the training bags against themselves: half the pairs will do
+        return super().distances(bags)
