@@ -72,12 +72,12 @@ def noise() -> None:
     def rows() -> Iterator[list[str]]:
         for name, make in makers.items():
             draws = (
-                Dataset.from_arrays(make(), random.permutation(musk.labels)) for _ in range(20)
+                Dataset.from_arrays(make(), random.permutation(musk.labels)) for _ in range(100)
             )
             aucs = np.array([measure(draw, 1)[1] for draw in draws])
             yield [name, *shown(np.array([aucs.mean(), aucs.std(ddof=1) / len(aucs) ** 0.5]))]
 
-    print_table(["Shuffled labels, 20 draws", "Mean AUC", "Standard error"], rows())
+    print_table(["Shuffled labels, 100 draws", "Mean AUC", "Standard error"], rows())
 
 
 def units() -> None:
