@@ -85,8 +85,7 @@ def test_a_test_bags_values_and_label_reach_nothing_learned(standardise, monkeyp
         assert not np.array_equal(new.scores[10:], old.scores[10:])
 
 
-def test_the_number_of_workers_changes_no_bit(monkeypatch):
-    monkeypatch.setattr("mildm_core.evaluation.experiment._SHORTEST_THREADED_JOB", 0)
+def test_the_number_of_workers_changes_no_bit():
     one, three = (evaluate(DATA, QUICK, methods="all", workers=n) for n in (1, 3))
     assert list(one.predictions()) == list(three.predictions())
 

@@ -15,21 +15,19 @@ from typing import Any, NamedTuple
 from mildm_core import __version__, catalog
 from mildm_core.dataset import Dataset, name_some
 from mildm_core.errors import Cancelled, DataError, SettingsError
-from mildm_core.evaluation.cost import Cost, job_cost, shortage, workers_for
+from mildm_core.evaluation.cost import Cost, job_cost, shortage
 from mildm_core.evaluation.fold_work import Batch, Outcomes
+from mildm_core.evaluation.local import run_here
 from mildm_core.evaluation.plan import as_dataset, make_plan, read_test_file
 from mildm_core.evaluation.results import Failure, Result, Row
 from mildm_core.evaluation.rows import baseline_row, method_row
 from mildm_core.evaluation.settings import Job, Settings
-from mildm_core.parallel import one_blas_thread, parallel_map, using_workers
+from mildm_core.parallel import one_blas_thread, using_workers
 from mildm_core.progress import Progress, reporting_to, step
 
 Data = Dataset | str | Path
 Runner = Callable[[Batch, Cost], Callable[[], Outcomes]]
 """Takes on a batch, and returns a function that waits for its outcomes."""
-
-_SHORTEST_THREADED_JOB = 0.0015
-"""Seconds. Quicker work is mostly Python, which threads only slow down."""
 
 
 class _Waiting(NamedTuple):
@@ -81,7 +79,7 @@ def evaluate(
     with suppress(Cancelled), ExitStack() as stack:
         for context in reporting_to(progress), using_workers(workers), one_blas_thread():
             stack.enter_context(context)
-        runner: Runner = lambda batch, cost: partial(_run_here, batch, cost)  # noqa: E731
+        runner: Runner = lambda batch, cost: partial(run_here, batch, cost)  # noqa: E731
         if scheduler:
             from mildm_core.evaluation.cluster import connected
 
@@ -176,17 +174,3 @@ def _gathered(
         else:
             rows.append(method_row(job, list(outcomes), baseline))
     return rows, failures
-
-
-def _run_here(batch: Batch, cost: Cost) -> Outcomes:
-    """The first fold goes alone, so that all cores help with what the others will share."""
-    count = len(batch.plan.splits)
-    first = 1 + cost.once_seconds / max(cost.fold_seconds * len(batch.jobs), 1e-6)
-    with step(0, first + count - 1, length=first):
-        outcomes = [batch.run(0)]
-    if count > 1:
-        with step(first, first + count - 1, length=count - 1):
-            quick = cost.fold_seconds < _SHORTEST_THREADED_JOB
-            with using_workers(1 if quick else workers_for(cost)):
-                outcomes += parallel_map(batch.run, range(1, count))
-    return outcomes
