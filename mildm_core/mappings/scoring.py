@@ -23,7 +23,7 @@ from mildm_core.mappings.base import below_one
 from mildm_core.numerics import Floats, Ints, blocks
 from mildm_core.parallel import parallel_map
 
-_CACHED_VALUES = 2**17
+_CACHED_VALUES = 2**15
 
 
 class _Criterion:
@@ -31,7 +31,7 @@ class _Criterion:
 
     def __init__(self, y: Ints, sigma2: float) -> None:
         counts = np.bincount(y).astype(float)
-        self.sigma2 = sigma2
+        self.classes, self.sigma2 = len(counts), sigma2
         self.same = float(counts @ counts)
         self.different = len(y) ** 2 - self.same
         apart, together = (len(y) - counts) / self.different, counts / self.same
@@ -41,16 +41,19 @@ class _Criterion:
 
     def sums(self, distances: Floats, weights: Floats) -> Floats:
         """From distances of shape (n_instances, n_bags), and those bags' columns of `weights`."""
-        columns = below_one(distances.astype(float, copy=False), self.sigma2)
-        sums = np.empty((len(weights), len(columns)))
-        np.matmul(weights[:-2], columns.T, out=sums[:-2])
-        np.matmul(weights[-2:], np.square(columns, out=columns).T, out=sums[-2:])
+        sums = np.empty((len(weights), len(distances)))
+        for part in blocks(len(distances), _CACHED_VALUES // distances.shape[1]):
+            columns = below_one(distances[part].astype(float, copy=False), self.sigma2)
+            for row, own in enumerate(weights):  # quicker than one product with so few rows
+                if row == self.classes:
+                    np.square(columns, out=columns)
+                np.matmul(columns, own, out=sums[row, part])
         return sums
 
     def scores(self, sums: Floats) -> Floats:
-        by_class = sums[:-2]
+        by_class = sums[: self.classes]
         within = np.square(by_class).sum(axis=0) * (1 / self.same + 1 / self.different)
-        return sums[-2] + within - by_class.sum(axis=0) ** 2 / self.different
+        return sums[self.classes] + within - by_class.sum(axis=0) ** 2 / self.different
 
 
 class Scores(NamedTuple):
@@ -67,9 +70,9 @@ def instance_scores(bags: Bags, y: Ints, sigma2: float) -> Scores:
     if table is None:
         return _screened(bags, criterion)
     # Bags outside this fold weigh exactly 0, which is quicker than cutting them out.
-    weights = np.zeros((len(criterion.weights), table.shape[1]))
-    np.add.at(weights.T, bags.positions, criterion.weights.T)
-    parts = blocks(len(table), _CACHED_VALUES // table.shape[1])
+    weights = np.zeros((criterion.classes + 1, table.shape[1]))
+    np.add.at(weights.T, bags.positions, criterion.weights[:-1].T)
+    parts = blocks(len(table), BLOCK // table.shape[1])
     sums = np.hstack(list(parallel_map(lambda part: criterion.sums(table[part], weights), parts)))
     return Scores(criterion.scores(sums)[bags.instance_rows], None)
 
