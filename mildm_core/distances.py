@@ -187,6 +187,26 @@ def reduce_distances(rows: Matrix, points: Matrix, reduce: Callable[[Floats], T]
     return list(parallel_map(block, blocks(rows.shape[0], max(16, BLOCK // points.shape[0]))))
 
 
+def smallest_distances(rows: Matrix, points: Matrix, count: int) -> Floats:
+    """Each row's `count` smallest squared distances to the points, in rising order."""
+    product = _Product(points, rows)
+
+    def block(own: slice) -> Floats:
+        tile_of, best = product.against(own), np.full((own.stop - own.start, count), np.inf)
+        for part in blocks(points.shape[0], TILE):
+            checkpoint()
+            tile = tile_of(part)
+            # After the first tiles, few rows find anything nearer than they have.
+            gaining = np.flatnonzero(tile.min(axis=0) < best[:, -1])
+            merged = np.empty((len(gaining), count + len(tile)))
+            merged[:, :count], merged[:, count:] = best[gaining], tile.take(gaining, axis=1).T
+            merged.partition(count - 1)
+            best[gaining] = merged[:, :count]
+        return _snap(np.sort(best), product.point_norms[own, None])
+
+    return np.vstack(list(parallel_map(block, blocks(rows.shape[0], TILE))))
+
+
 def nearest_point(rows: Matrix, points: Matrix) -> Ints:
     """The position of the point nearest each row; the first of tied ones."""
 

@@ -30,6 +30,9 @@ def test_every_route_equals_literal_distances(sizes, width, tile, store):
         np.testing.assert_allclose(distances.table(bags).T, expected, atol=1e-10)
         for given_points in (points, sparse.csr_array(points)):
             np.testing.assert_allclose(distances.nearest(bags, given_points), expected, atol=1e-10)
+        count = min(5, len(points))
+        few = distances.smallest_distances(bags.instances, bags.instances, count)
+    np.testing.assert_allclose(few, np.sort(cdist(points, points) ** 2)[:, :count], atol=1e-10)
     rows = np.vstack(distances.reduce_distances(bags.instances, store(points[:3]), np.copy))
     np.testing.assert_allclose(rows, cdist(points, points[:3], "sqeuclidean"), atol=1e-10)
 

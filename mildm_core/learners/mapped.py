@@ -54,9 +54,8 @@ class MappedClassifier(BagClassifier):
             features = self.mapping_.learn(bags, y)
         with step(9, 10):
             self.classifier_.fit(features, y)
-        if isinstance(self.mapping_, PoolMapping):
-            membership = np.eye(y.max() + 1)[y].T
-            self.class_sums_, self.class_sizes_ = membership @ features, membership.sum(axis=1)
+        membership = np.eye(y.max() + 1)[y].T
+        self.class_sums_, self.class_sizes_ = membership @ features, membership.sum(axis=1)
 
     def _classify(self, bags: Bags) -> Verdict:
         parts = blocks(len(bags), _MAPPED_AT_ONCE // self.classifier_.n_features_in_)
@@ -69,30 +68,31 @@ class MappedClassifier(BagClassifier):
         return joined(verdicts)
 
     def _importance(self, bags: Bags) -> Floats:
-        if isinstance(self.mapping_, PoolMapping):
-            return self._shares_of_position(bags)
+        """Place each bag on the line from the other classes' mean (0) to a class's mean (1), as
+        the classifier scales them, and share that position among its instances.
+
+        An instance's score as a bag alone would mislead, since it is unlike any training bag.
+        """
         if isinstance(self.mapping_, MILIR):  # only the remotest instance reaches the classifier
             remoteness = self.mapping_.remoteness(bags)
             most = np.maximum.reduceat(remoteness, bags.offsets[:-1])[bags.owners]
             return np.tile(remoteness * reciprocal(most), (2, 1)).T
-        return super()._importance(bags)
-
-    def _shares_of_position(self, bags: Bags) -> Floats:
-        """Place each bag on the line from the other classes' mean (0) to a class's mean (1), as
-        the classifier scales them. That position is a sum over the pool, and each term is owed to
-        the instance nearest that member, or equally to those tied.
-
-        An instance's score as a bag alone would mislead: it is far from most of the pool, and so
-        unlike any training bag.
-        """
         sums, sizes = self.class_sums_, self.class_sizes_[:, None]
         origins = (sums.sum(axis=0) - sums) / (sizes.sum() - sizes)
         lines = (sums / sizes - origins) * self.classifier_.factor_
         slopes = lines * self.classifier_.factor_ * reciprocal(squared_norms(lines))[:, None]
+        if isinstance(self.mapping_, PoolMapping):
+            return self._shares_by_pool(bags, origins, slopes)
+        alone = self.mapping_.features(bags.singletons()) @ slopes.T - np.vecdot(origins, slopes)
+        return alone / bags.sizes[bags.owners, None]
+
+    def _shares_by_pool(self, bags: Bags, origins: Floats, slopes: Floats) -> Floats:
+        """The position is a sum over the pool. Each term is owed to the instance nearest that
+        member, or equally to those tied."""
 
         def shares_in(part: slice) -> Floats:
             some = bags[part]
-            importance = np.zeros((some.n_instances, len(sums)))
+            importance = np.zeros((some.n_instances, len(slopes)))
             for instances, members, values, shares in self.mapping_.attaining(some):
                 for code, (origin, slope) in enumerate(zip(origins, slopes, strict=True)):
                     terms = (values - origin[members]) * slope[members] * shares

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.distances import reduce_distances
+from mildm_core.distances import reduce_distances, smallest_distances
 from mildm_core.errors import SettingsError
 from mildm_core.mappings.base import (
     WIDTH,
@@ -26,10 +26,6 @@ NEIGHBOURS = 10
 
 _LISTED = 96
 _MOST_LISTED_INSTANCES = 200_000
-
-
-def _smallest(distances: Floats, count: int) -> Floats:
-    return np.sort(np.partition(distances, count - 1, axis=1)[:, :count], axis=1)
 
 
 def _neighbour_lists(root: Bags) -> tuple[Floats, Ints]:
@@ -63,8 +59,7 @@ def _nearest_negatives(bags: Bags, negatives: Bags, count: int) -> Floats:
             found[~unknown] = distances[rows][wanted].reshape(-1, count)
     if unknown.any():
         instances = root.instances[rows[unknown]]
-        parts = reduce_distances(instances, negatives.instances, lambda d: _smallest(d, count))
-        found[unknown] = np.vstack(parts)
+        found[unknown] = smallest_distances(instances, negatives.instances, count)
     return found
 
 
