@@ -7,6 +7,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from mildm_core.model import MODEL_SUFFIX
+from mildm_core.model.trained import PRIVACY_NOTICE
+from mildm_core.progress import note
 from mildm_gui import dialogs
 from mildm_gui.session import Session
 
@@ -19,17 +22,41 @@ def export(
     suffixes: Sequence[str],
     write: Callable[[Path], object],
     lock: AbstractContextManager[Any] | None = None,
-) -> None:
-    """Whatever `write` notes, such as what a format cannot hold, stays on show as a warning."""
+    then: Callable[[], object] = lambda: None,
+) -> bool:
+    """False if the user cancels. `then` is called only once the file is safely written.
+
+    Whatever `write` notes, such as what a format cannot hold, stays on show as a warning.
+    """
     path = dialogs.file_to_save(parent, title, stem, suffixes)
     if path is None:
-        return
+        return False
 
     def done(_: object) -> None:
         words = " ".join([f"Saved {path.name} in {path.parent}.", *task.notes])
         session.say(words, "warning" if task.notes else "success")
+        then()
 
     session.moved_on.emit()
     task = session.tasks.start(
         lambda: write(path), done, title=f"Saving {path.name}", lock=lock, must_finish=True
     )
+    return True
+
+
+def save_model(
+    parent: QWidget, session: Session, then: Callable[[], object] = lambda: None
+) -> bool:
+    model = session.model
+    assert model
+
+    def write(path: Path) -> None:
+        model.save(path)
+        note(PRIVACY_NOTICE)
+
+    def saved() -> None:
+        session.stored_model = model
+        then()
+
+    stem = f"{model.trained_on} {model.method}"
+    return export(parent, session, "Save the model", stem, [MODEL_SUFFIX], write, then=saved)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -14,6 +15,7 @@ from mildm_core.dataset import Dataset, Source
 from mildm_core.errors import MildmError
 from mildm_core.model import PROJECT_SUFFIX, Project, load_project
 from mildm_gui import dialogs, preferences
+from mildm_gui.exports import save_model
 from mildm_gui.session import Opened, Session, hints_from
 from mildm_gui.steps import Step
 from mildm_gui.tasks import SAVING
@@ -140,6 +142,17 @@ class Projects:
 
     def after_asking(self, proceed: Callable[[], object]) -> bool:
         """Go on at once if no work would be lost, or else ask. False if the user cancels."""
+        model = self.session.model
+        if model is None or model is self.session.stored_model:
+            return self._after_asking_about_results(proceed)
+        question = f"Save the trained model, {model.name}? Otherwise it must be trained again."
+        answer = dialogs.ask(self.window, question, "Save", "Don't save")
+        go_on = partial(self._after_asking_about_results, proceed)
+        if answer == "Save":
+            return save_model(self.window, self.session, then=go_on)
+        return bool(answer) and go_on()
+
+    def _after_asking_about_results(self, proceed: Callable[[], object]) -> bool:
         if self.is_unsaved:
             question = "Save your results as a project? Otherwise they will be lost."
             if self.path:

@@ -61,6 +61,7 @@ class Session(QObject):
     ----------
     settings : the last valid ones. `problem` says why the form's present state is not.
     moved_on : tells that earlier messages are out of date.
+    stored_model : the last model that was saved to a file or opened from one.
     project : the project that was opened, which knows where to look for moved data.
     absent : a project's data files that could not be read. They stay in it when it is saved.
     """
@@ -83,6 +84,7 @@ class Session(QObject):
         self.settings, self.problem, self.uses_test = PRESETS["Recommended"], "", False
         self.runs: list[Result] = []
         self.model: Model | None = None
+        self.stored_model: Model | None = None
         self.project = Project()
         self.absent: list[Source] = []
         self._reread: Dataset | None = None

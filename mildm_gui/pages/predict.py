@@ -11,10 +11,9 @@ from mildm_core.dataset import Dataset, counted, name_some
 from mildm_core.evaluation import METRICS
 from mildm_core.model import MODEL_SUFFIX, Model, Predictions, load_model
 from mildm_core.model.trained import PRIVACY_NOTICE
-from mildm_core.progress import note
 from mildm_core.reporting.tables import cell_text
 from mildm_gui import dialogs, listings, preferences
-from mildm_gui.exports import export
+from mildm_gui.exports import export, save_model
 from mildm_gui.opening import Opener
 from mildm_gui.pages.pool import PoolPanel
 from mildm_gui.pages.results import ResultsPage
@@ -149,6 +148,7 @@ class PredictPage(QFrame):
     def open_model(self, path: Path) -> None:
         def done(model: Model) -> None:
             preferences.remember_file(path)
+            self.session.stored_model = model
             self.session.set_model(model)
             self.session.step_wanted.emit(Step.PREDICT)
 
@@ -158,15 +158,7 @@ class PredictPage(QFrame):
         )  # fmt: skip
 
     def save_model(self) -> None:
-        model = self.model
-        assert model
-
-        def write(path: Path) -> None:
-            model.save(path)
-            note(PRIVACY_NOTICE)
-
-        stem = f"{model.trained_on} {model.method}"
-        export(self, self.session, "Save the model", stem, [MODEL_SUFFIX], write)
+        save_model(self, self.session)
 
     def _choose_bags(self) -> None:
         for path in self.opener.choose("Choose the bags to label"):

@@ -12,7 +12,7 @@ import pytest
 
 from mildm_core.evaluation import experiment
 from mildm_core.learners.milr import MILR
-from mildm_core.model import load_project
+from mildm_core.model import load_model, load_project
 from mildm_core.progress import checkpoint
 from mildm_gui.faults import FaultHandler
 from mildm_gui.steps import Step
@@ -87,6 +87,18 @@ def test_closing_during_a_run_asks_and_saves_what_has_finished(running, tmp_path
         "MILMR"
     ]
     assert not list((home / "recovery").iterdir())
+
+
+def test_closing_asks_about_a_trained_model_until_it_is_saved(ran, tmp_path):
+    ran.click("Label new bags")
+    ran.close("")
+    ran.close("Save", [])
+    assert ran.window.isVisible()
+    ran.close("Save", [tmp_path / "kept.mildm"], "")  # then Cancel, when asked about the results
+    assert ran.window.isVisible()
+    assert load_model(tmp_path / "kept.mildm").name == ran.session.model.name
+    ran.close("Don't save")
+    assert not ran.window.isVisible()
 
 
 def test_a_new_project_during_a_run_gets_none_of_its_results(running):
