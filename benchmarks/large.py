@@ -29,6 +29,7 @@ def run(name: str, method: str, options: dict[str, str]) -> tuple[float, float, 
         generated(BAGS, SIZE, FEATURES, 1) if speaker else mildm.read(BENCHMARKS / "component.mat")
     )
     settings = mildm.Settings(method, options=options, holdout=0.3, repeats=1)
+    mildm.evaluate(generated(20, 3, 4), settings)  # imports the method
     forecast, calls = mildm.estimate(data, settings).seconds, [perf_counter()]
 
     def progress(done: float, message: str) -> None:

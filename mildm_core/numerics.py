@@ -1,9 +1,12 @@
 """Array types, and the tolerances that keep rounding from deciding anything."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mildm_core.progress import checkpoint
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -15,6 +18,8 @@ TIE = 1e-9
 
 NOISE = 1e-13
 """The share of a sum's terms that float64 rounding may plausibly have changed."""
+
+_SLAB_VALUES = 2**23
 
 
 def is_sparse(matrix: Matrix) -> bool:
@@ -75,9 +80,24 @@ def rescale(matrix: Matrix, shift: Floats, factor: Floats) -> Matrix:
         scaled = matrix.copy()
         scaled.data *= factor[scaled.indices]
         return scaled
-    scaled = matrix - shift
-    scaled *= factor
+    scaled = np.empty_like(matrix, dtype=np.float64)
+    for rows, columns in slabs(matrix):
+        part = np.subtract(matrix[rows, columns], shift[columns], out=scaled[rows, columns])
+        part *= factor[columns]
     return scaled
+
+
+def slabs(matrix: Floats) -> Iterator[tuple[slice, slice]]:
+    """Cut a dense matrix the way it lies in memory, with a chance to cancel between the parts."""
+    whole = slice(None)
+    if matrix.size <= _SLAB_VALUES:
+        yield whole, whole
+        return
+    by_columns = matrix.flags.f_contiguous
+    count = matrix.shape[by_columns]
+    for part in blocks(count, _SLAB_VALUES * count // matrix.size):
+        checkpoint()
+        yield (whole, part) if by_columns else (part, whole)
 
 
 def ranking(values: Floats, count: int | None = None) -> Ints:

@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import roc_auc_score
 
-from mildm_core import Cancelled, DataError, catalog
+from mildm_core import Cancelled, DataError, catalog, numerics
 from mildm_core.progress import reporting_to
 from tests.samples import ENTRIES, planted
 
@@ -105,6 +105,12 @@ def test_noise_scores_at_chance(model):
     random = np.random.default_rng(0)
     scores = clone(model).fit(train, random.permutation(y)).predict_proba(test)[:, 1]
     assert abs(roc_auc_score(random.permutation(test_y), scores) - 0.5) < 0.08
+
+
+def test_cutting_large_matrices_into_slabs_changes_nothing(model, fitted, monkeypatch):
+    expected = fitted.predict_proba(TEST)
+    monkeypatch.setattr(numerics, "_SLAB_VALUES", 200)
+    np.testing.assert_array_equal(clone(model).fit(TRAIN, Y).predict_proba(TEST), expected)
 
 
 def test_it_can_be_cancelled(model):

@@ -11,7 +11,7 @@ from mildm_core.bags import Bags, as_bags
 from mildm_core.distances import BLOCK, bag_minima, nearest, shared_table, squared_distances
 from mildm_core.errors import SettingsError
 from mildm_core.estimator import Estimator, encode_labels
-from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks
+from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks, slabs
 from mildm_core.progress import note, step
 
 WIDTH = 32.0
@@ -159,7 +159,9 @@ class PoolMapping(BagMapping):
 
     def features(self, bags: Bags) -> Floats:
         distances = self.distances(bags)
-        return below_one(distances, self.sigma2_, out=distances)
+        for part in slabs(distances):
+            below_one(distances[part], self.sigma2_, out=distances[part])
+        return distances
 
     def attaining(self, bags: Bags) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
         """Which instances set the features. Yields parallel arrays: an instance, a member that it
