@@ -29,9 +29,9 @@ class Description:
     notes: tuple[str, ...]
 
 
-def describe(dataset: Dataset, standardised: bool = False) -> Description:
-    """`standardised` leaves out the advice to standardise."""
-    advice = "" if standardised else _dominance_note(dataset)
+def describe(dataset: Dataset, advise: bool = True) -> Description:
+    """With `advise`, the notes say if the features may need standardising."""
+    advice = dominance_note(dataset) if advise else ""
     bags = dataset.bags
     sizes = bags.sizes if len(bags) else np.zeros(1)
     return Description(
@@ -87,7 +87,8 @@ def _copies_note(dataset: Dataset) -> str:
     )
 
 
-def _dominance_note(dataset: Dataset) -> str:
+def dominance_note(dataset: Dataset) -> str:
+    """Advice to standardise if some features drown out the others, or else ""."""
     instances = dataset.bags.instances
     numeric = np.array([feature.kind != "nominal" for feature in dataset.features], dtype=bool)
     if not instances.shape[0] or numeric.sum() < 2:
@@ -104,10 +105,14 @@ def _dominance_note(dataset: Dataset) -> str:
         variance = np.nan_to_num(column_moments(sample)[1]) * numeric
         shares = np.nan_to_num(variance / variance.sum())
     varying = np.count_nonzero(variance)
-    largest = np.argsort(-shares)[: np.clip(varying // 4, 1, 3)]
-    largest = largest[: np.searchsorted(np.cumsum(shares[largest]), 0.9) + 1]
-    if varying < 2 or shares[largest].sum() < 0.9:
+    order = np.argsort(-shares)
+    for_most, for_nearly_all = np.searchsorted(np.cumsum(shares[order]), [0.9, 0.99]) + 1
+    few_decide = for_most <= np.clip(varying // 4, 1, 3)
+    # In sparse data, such as word counts, most features are rare whatever their unit.
+    half_are_mute = for_nearly_all <= varying / 2 and np.mean(sample != 0) > 0.1
+    if varying < 2 or not (few_decide or half_are_mute):
         return ""
+    largest = order[:for_most]
     names = name_some([dataset.features[i].name for i in largest])
     return (
         f"{shares[largest].sum():.0%} of the distance between instances comes from {names}. "

@@ -198,6 +198,18 @@ def test_warnings():
     assert not evaluate(DATA, QUICK).row().notes
 
 
+@pytest.mark.parametrize("units", [[1, 1, 1, 1, 1, 9], [1, 1, 1, 40, 30, 35]])
+def test_features_in_large_units_are_named_where_that_matters(units):
+    def advice(data, **choices):
+        return " ".join(evaluate(data, QUICK, **choices).trials[0].notes)
+
+    mixed = Dataset.from_arrays([bag * units for bag in BAGS], Y)
+    named = {feature.name for feature in mixed.features if feature.name in advice(mixed)}
+    assert named == {f.name for f, unit in zip(mixed.features, units, strict=True) if unit > 1}
+    assert mildm.describe(mixed).notes == (advice(mixed),)
+    assert not advice(mixed, standardise=True) + advice(mixed, methods="MILR") + advice(DATA)
+
+
 def test_too_few_bags_for_the_folds():
     trial = evaluate(DATA.subset(range(13))).trials[0]
     assert trial.notes == ("6 folds were used instead of 10, because class 1 has only 6 bags.",)

@@ -53,7 +53,9 @@ def train(
             model = training.train_with(dataset, settings)
         model.save(output)
     click.echo(model.describe())
-    tell_notes([*describe(dataset, settings.standardise).notes, *model.notes, PRIVACY_NOTICE])
+    tell_notes(
+        [*describe(dataset, settings.depends_on_units()).notes, *model.notes, PRIVACY_NOTICE]
+    )
     tell(f"Wrote {output}.")
 
 

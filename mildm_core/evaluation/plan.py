@@ -9,7 +9,7 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.dataset import Dataset, Feature, ReadOptions, counted, name_some
-from mildm_core.description import describe, fingerprints, first_copies
+from mildm_core.description import describe, dominance_note, fingerprints, first_copies
 from mildm_core.errors import DataError
 from mildm_core.evaluation import folds
 from mildm_core.evaluation.folds import Split
@@ -98,10 +98,12 @@ def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None)
         if pooled:
             note("Some folds lack a class, so each repetition's predictions are measured together.")
         _note_copies(first_copies(digests), splits)
+        if settings.depends_on_units() and (advice := dominance_note(dataset)):
+            note(advice)
     sizes = [len(split.test) for split in splits]
     repeat, fold = np.divmod(np.repeat(np.arange(len(splits)), sizes), len(repetitions[0]))
     tested_bags = np.concatenate([split.test for split in splits])
-    about = describe(dataset, settings.standardise)
+    about = describe(dataset, advise=False)
     trial = Trial(
         dataset.name, dataset.source, test.source if test else None, digest, about,
         ids, classes, scheme, repeat, fold, tested_bags, y[tested_bags], pooled,

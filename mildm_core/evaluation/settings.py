@@ -109,6 +109,10 @@ class Settings:
             )
         ]
 
+    def depends_on_units(self) -> bool:
+        """Whether a chosen method measures distances in the features as they come."""
+        return not self.standardise and any(catalog.method(m).takes("width") for m in self.methods)
+
     def effective_options(self) -> dict[str, Any]:
         """`options`, over what the paper's settings imply."""
         return ({"sigma2": catalog.PAPER_SIGMA2} if self.paper else {}) | dict(self.options)
