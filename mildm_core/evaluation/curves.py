@@ -8,6 +8,7 @@ from mildm_core.numerics import Floats, Ints
 
 _MOST_POINTS = 1000
 _NUDGE = 1e-9
+_RANDOM_SCORES = 20_000
 
 
 class Curve(NamedTuple):
@@ -66,3 +67,11 @@ def precision_recall(positive: np.ndarray, scores: Floats, units: Ints) -> Curve
     heights = np.mean([y[np.searchsorted(x, grid)] for x, y in lines], axis=0)
     area = np.mean([np.diff(x, prepend=0) @ y for x, y in lines])
     return Curve(grid, heights, float(area))
+
+
+def chance_precision_recall(positive: np.ndarray, units: Ints) -> Curve:
+    """The curve of random scores. In small folds it lies well above the share of positive bags."""
+    draws = 1 + _RANDOM_SCORES // len(units)
+    apart = (units + (units.max() + 1) * np.arange(draws)[:, None]).ravel()
+    scores = np.random.default_rng(0).random(len(apart))
+    return precision_recall(np.tile(positive, draws), scores, apart)

@@ -47,7 +47,14 @@ def test_precision_recall_shows_average_precision_and_chance(usual):
     x, y = lines(figure.axes[0])[row.name].T
     assert np.trapezoid(y, x) == pytest.approx(expected, abs=1e-6)
     assert f"{row.name} (AP {expected:.3f})" in texts(figure)
-    assert figure.axes[0].collections[0].get_segments()[0].tolist() == [[0, 0.5], [1, 0.5]]
+
+    def by_guessing(y, *_):
+        # The expected average precision of a random order.
+        n, harmonic = len(y), np.sum(1 / np.arange(1, len(y) + 1))
+        return (y.sum() - 1 + (n - y.sum()) * harmonic / n) / (n - 1)
+
+    x, y = figure.axes[0].collections[0].get_segments()[0].T
+    assert np.trapezoid(y, x) == pytest.approx(by_fold(row, by_guessing).mean(), abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -82,10 +82,10 @@ def name_rows(figure: Figure, axes: Axes, theme: Theme, names: Sequence[str]) ->
     axes.grid(False, axis="y")
 
 
-def guide(axes: Axes, theme: Theme, start: Sequence[float], end: Sequence[float]) -> Line2D:
+def guide(axes: Axes, theme: Theme, *points: Sequence[float]) -> Line2D:
     """Draw a line to compare the data with, and return its sample for the legend."""
     style: dict[str, Any] = {"color": theme.muted, "linewidth": 1, "linestyle": "--"}
-    axes.add_collection(LineCollection([[start, end]], zorder=1.5, **style), autolim=False)
+    axes.add_collection(LineCollection([points], zorder=1.5, **style), autolim=False)
     return Line2D([], [], **style)
 
 
