@@ -31,7 +31,7 @@ def _chosen(dialog: QFileDialog) -> list[Path]:
 
 
 def _file_dialog(parent: QWidget, title: str) -> QFileDialog:
-    dialog = QFileDialog(parent, title, str(preferences.store().value("folder", "")))
+    dialog = QFileDialog(parent, title, str(preferences.store().value("folder", Path.home())))
     dialog.resize(820, 500)
     return dialog
 

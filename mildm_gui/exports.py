@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from mildm_core.model import MODEL_SUFFIX
 from mildm_core.model.trained import PRIVACY_NOTICE
 from mildm_core.progress import note
-from mildm_gui import dialogs
+from mildm_gui import dialogs, preferences
 from mildm_gui.session import Session
 
 
@@ -22,7 +22,7 @@ def export(
     suffixes: Sequence[str],
     write: Callable[[Path], object],
     lock: AbstractContextManager[Any] | None = None,
-    then: Callable[[], object] = lambda: None,
+    then: Callable[[Path], object] = lambda _: None,
 ) -> bool:
     """False if the user cancels. `then` is called only once the file is safely written.
 
@@ -35,7 +35,7 @@ def export(
     def done(_: object) -> None:
         words = " ".join([f"Saved {path.name} in {path.parent}.", *task.notes])
         session.say(words, "warning" if task.notes else "success")
-        then()
+        then(path)
 
     session.moved_on.emit()
     task = session.tasks.start(
@@ -54,8 +54,9 @@ def save_model(
         model.save(path)
         note(PRIVACY_NOTICE)
 
-    def saved() -> None:
+    def saved(path: Path) -> None:
         session.stored_model = model
+        preferences.remember_file(path)
         then()
 
     stem = f"{model.trained_on} {model.method}"

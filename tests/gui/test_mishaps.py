@@ -14,6 +14,7 @@ from mildm_core.evaluation import experiment
 from mildm_core.learners.milr import MILR
 from mildm_core.model import load_model, load_project
 from mildm_core.progress import checkpoint
+from mildm_gui import preferences
 from mildm_gui.faults import FaultHandler
 from mildm_gui.steps import Step
 from scripts.driving import wait_until
@@ -97,6 +98,7 @@ def test_closing_asks_about_a_trained_model_until_it_is_saved(ran, tmp_path):
     ran.close("Save", [tmp_path / "kept.mildm"], "")  # then Cancel, when asked about the results
     assert ran.window.isVisible()
     assert load_model(tmp_path / "kept.mildm").name == ran.session.model.name
+    assert preferences.recent_files()[0] == tmp_path / "kept.mildm"
     ran.close("Don't save")
     assert not ran.window.isVisible()
 
