@@ -28,7 +28,7 @@ class Bags(ResultView):
         self.outcomes.chosen.connect(self._explain)
         self.outcomes.loaded.connect(self.outcomes.choose_first)
         self.instances = TablePanel(session, "Ranked instances", headed=True)
-        self.setLayout(column(side_by_side(self.outcomes, self.instances, 0.55), margin=12))
+        self.setLayout(column(side_by_side(self.outcomes, self.instances, 0.6), margin=12))
         self._fold_model = lru_cache(3)(fold_model)
         self._outcomes = lru_cache(1)(Row.outcomes)
 

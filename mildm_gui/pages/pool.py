@@ -31,7 +31,7 @@ class PoolPanel(QFrame):
         self.members = TablePanel(session, "Members of the pool")
         self.picture = Plot(session, "Before and after mapping")
         self.map_button = button("Export mapped bags…", self._export, tip=MAPPING_NOTICE)
-        body = side_by_side(self.members, self.picture, 0.42)
+        body = side_by_side(self.members, self.picture, 0.48)
         top = row(help_button("Pool"), self.about, self.map_button, grow=self.about)
         self.setLayout(column(top, body, margin=12, grow=body))
 

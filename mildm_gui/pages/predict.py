@@ -226,8 +226,8 @@ class PredictPage(QFrame):
 
 def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
     counts = Counter(predictions["predicted"])
-    shares = name_some([f"{counts[name]:,} {name}" for name in reversed(model.classes)])
-    words = f"Predicted for the {counted(len(predictions), 'bag')} of {dataset.name}: {shares}."
+    shares = name_some([f"{counts[name]:,} as {name}" for name in reversed(model.classes)])
+    words = f"Labelled the {counted(len(predictions), 'bag')} of {dataset.name}: {shares}."
     if not predictions.metrics:
         return words
     metrics = ", ".join(f"{METRICS[k]} {cell_text(v)}" for k, v in predictions.metrics.items())

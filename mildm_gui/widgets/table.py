@@ -52,7 +52,9 @@ class _Cells(QAbstractTableModel):
     def fill(self, table: Table, order: Sequence[int]) -> None:
         self.beginResetModel()
         self.table, self.order = table, order
-        self.sample = Table("", table.header, table.rows[:_MEASURED_ROWS])
+        # The rows first seen and some from all over, since names often change from class to class.
+        lines = *order[:_MEASURED_ROWS], *order[:: 1 + len(order) // _MEASURED_ROWS]
+        self.sample = Table("", table.header, [table.rows[line] for line in lines])
         self.sides = [
             _RIGHT if self.sample.is_numeric(i) else _LEFT for i in range(len(table.header))
         ]
@@ -97,6 +99,7 @@ class TablePanel(QFrame):
         self.position: int | None = None
         self.view = view = QTableView(showGrid=False, wordWrap=False)
         view.setAlternatingRowColors(True)
+        view.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at their ends
         view.setAccessibleName(name)
         view.setModel(self.cells)
         view.setTabKeyNavigation(False)
