@@ -52,11 +52,13 @@ def musk2(repeats: int) -> Iterator[Line]:
     for what, choices in ("default σ²", {}), ("paper's σ²", {"paper": True}):
         ours = best_time(partial(evaluate, "musk2", methods="aMILGDM", **choices))
         yield f"10×10 aMILGDM + ib1, musk2, {what}", "plain loop", ours, loop, "≥ 100x"
+    scaled = best_time(partial(evaluate, "musk2", methods="aMILGDM", standardise=True))
+    yield "The same, standardised in each fold", "plain loop", scaled, loop, ""
     command = [sys.executable, "-m", "mildm_core.cli", "evaluate", BENCHMARKS / "musk2.arff"]
     run = partial(
         subprocess.run, [*command, "--method", "aMILGDM"], check=True, capture_output=True
     )
-    yield "The same as a command, with start-up and reading", "plain loop", best_time(run), loop, ""
+    yield "Unscaled, as a command with start-up", "plain loop", best_time(run), loop, ""
     auto = best_time(partial(evaluate, "musk2", methods="auto", repeats=1))
     yield "10 folds of auto, musk2", "10 folds of the loop", auto, loop / 10, "≥ 0.5x"
 
