@@ -147,10 +147,15 @@ class Bags:
         return self.remember("total variance", self._total_variance)
 
     def _total_variance(self) -> float:
-        # Within bags plus between bags, so a fold costs bags × features and copies no instance.
-        means, shares = self.means(), self.sizes / self.n_instances
-        between = _scatter(means, shares)
-        return float(shares @ self.per_bag("scatter", _scatter_within) + between)
+        # From each bag's own figures, so a fold costs bags × features and copies no instance.
+        root, shares = self.root, self.sizes / self.n_instances
+        means = root.remember("means", lambda: _means(root))
+        if is_sparse(means):  # centring would make it dense
+            centre = np.bincount(self.positions, shares, len(root)) @ means
+            return max(0.0, float(shares @ self.per_bag("squares", _squares) - centre @ centre))
+        means = means[self.positions]
+        between = squared_norms(means - shares @ means)
+        return float(shares @ (self.per_bag("scatter", _scatter) + between))
 
 
 def _means(bags: Bags) -> Matrix:
@@ -161,22 +166,16 @@ def _means(bags: Bags) -> Matrix:
     return averaging @ bags.instances
 
 
-def _scatter(rows: Matrix, shares: Floats) -> float:
-    """The weighted mean squared distance of rows from their weighted mean."""
-    centre = shares @ rows
-    if is_sparse(rows):
-        return max(0.0, float(shares @ squared_norms(rows) - centre @ centre))
-    return float(shares @ squared_norms(rows - centre))
+def _squares(bags: Bags) -> Floats:
+    """Each bag's mean squared length of an instance."""
+    return np.add.reduceat(squared_norms(bags.instances), bags.offsets[:-1]) / bags.sizes
 
 
-def _scatter_within(bags: Bags) -> Floats:
-    means = bags.means()
-    if is_sparse(means):
-        squares = np.add.reduceat(squared_norms(bags.instances), bags.offsets[:-1]) / bags.sizes
-        return np.maximum(squares - squared_norms(means), 0)
-    deviations = np.repeat(means, bags.sizes, axis=0)
+def _scatter(bags: Bags) -> Floats:
+    """Each dense bag's mean squared distance from its own mean."""
+    deviations = np.repeat(bags.means(), bags.sizes, axis=0)
     deviations -= bags.instances
-    return np.add.reduceat(squared_norms(deviations), bags.offsets[:-1]) / bags.sizes
+    return _squares(Bags(deviations, bags.offsets))
 
 
 def as_matrix(values: Any) -> Matrix:

@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from random import Random
 from threading import Lock
 from time import perf_counter
 from typing import Any, TypeVar
-from uuid import uuid4
 
 from mildm_core.progress import holding
 
 T = TypeVar("T")
+
+_keys = Random()  # unlike a counter, it gives a cluster's processes different keys
 
 
 @dataclass
@@ -49,7 +51,7 @@ class SharedValue:
             if not self._costs:
                 with timed() as cost:
                     self._value = compute()
-                self._costs = {uuid4().int: cost.seconds, **cost.shared}
+                self._costs = {_keys.getrandbits(64): cost.seconds, **cost.shared}
         if watch := _running.get():
             watch.seconds -= perf_counter() - start
             watch.shared.update(self._costs)

@@ -66,6 +66,22 @@ def test_screening_in_float32_finds_the_float64_pool(name, gap, scale, width, st
     assert np.array_equal(screened.pool_instances_, exact.pool_instances_)
 
 
+@given(
+    seed=st.integers(0, 100),
+    width=st.sampled_from([0.01, 1, 32, 999]),
+    gap=st.sampled_from([1e-6, 1e-4]),
+)
+def test_screening_a_fold_of_large_bags_finds_the_literal_pool(seed, width, gap):
+    random = np.random.default_rng(seed)
+    arrays = [np.vstack([bag, bag * (1 + gap)]) for bag in random.normal(size=(14, 20, 3))]
+    fold, y = Bags.from_arrays([*arrays, 1e30 * arrays[0]])[:14], np.arange(14) % 2
+    mapping = mildm.aMILGDM(width=width).fit(fold, y)
+    expected = laplacian_scores(arrays, y, mapping.sigma2_)
+    screened, margins = instance_scores(fold, y, mapping.sigma2_)
+    assert (np.abs(screened - expected) <= margins).all()
+    np.testing.assert_allclose(mapping.pool_scores_, -np.sort(-expected)[:14], rtol=1e-7)
+
+
 @pytest.mark.parametrize("name", ["aMILGDM", "pMILGDM", "aMILLDM", "pMILLDM"])
 @pytest.mark.parametrize("size", [None, 5])
 def test_pools_and_mapped_bags(name, size):

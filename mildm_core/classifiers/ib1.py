@@ -83,7 +83,7 @@ class _Voters:
         """From the rows' squared distances, of shape (..., n_rows, n_training_rows) in `order`."""
         by_class = np.minimum.reduceat(squared, self.starts, axis=-1)
         # Reducing a short last axis is slow, so the classes come first from here on.
-        by_class = np.ascontiguousarray(np.moveaxis(by_class, -1, 0))
+        by_class = np.ascontiguousarray(by_class.transpose(-1, *range(squared.ndim - 1)))
         least = by_class.min(axis=0)
         # The rounding error of a distance grows with the row's length, however small it is.
         reach = least * (1 + TIE) + NOISE * squared_norms(rows)
@@ -94,4 +94,5 @@ class _Voters:
             near = squared[tied] <= reach[tied][:, None]
             predicted[tied] = self.codes[np.where(near, self.order, len(self.order)).min(axis=1)]
         closeness = np.sqrt(np.divide(least, by_class, out=np.ones_like(by_class), where=beaten))
-        return Verdict(predicted, np.moveaxis(closeness / closeness.sum(axis=0), 0, -1))
+        closeness /= closeness.sum(axis=0)
+        return Verdict(predicted, closeness.transpose(*range(1, squared.ndim), 0))

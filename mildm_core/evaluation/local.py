@@ -38,8 +38,9 @@ def run_here(batch: Batch, cost: Cost) -> Outcomes:
 
     pace(1, 1)
     if 1 < workers < count / 4:
-        alone, together = pace(2, 1), pace(2 * workers, workers)
-        workers = workers if together < alone else 1
+        alone, together = pace(2, 1), pace(max(2 * workers, count // 10), workers)
+        # So short a trial counts the threads' start and their last, lone fold against them.
+        workers = workers if together < 1.1 * alone else 1
     if len(outcomes) < count:
         pace(count, workers)
     return outcomes

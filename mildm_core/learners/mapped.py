@@ -54,8 +54,8 @@ class MappedClassifier(BagClassifier):
             features = self.mapping_.learn(bags, y)
         with step(9, 10):
             self.classifier_.fit(features, y)
-        membership = np.eye(y.max() + 1)[y].T
-        self.class_sums_, self.class_sizes_ = membership @ features, membership.sum(axis=1)
+        self.class_sizes_ = np.bincount(y)
+        self.class_sums_ = np.eye(len(self.class_sizes_))[:, y] @ features
 
     def _classify(self, bags: Bags) -> Verdict:
         parts = blocks(len(bags), _MAPPED_AT_ONCE // self.classifier_.n_features_in_)

@@ -13,7 +13,7 @@ so it needs no Laplacian, and the sums can be gathered one part of the table at 
 constant to φ changes nothing, so φ - 1 is used.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from mildm_core.numerics import Floats, Ints, blocks
 from mildm_core.parallel import parallel_map
 
 _CACHED_VALUES = 2**15
+_ROUNDING = 2.0**-24  # of float32
 
 
 class _Criterion:
@@ -39,21 +40,31 @@ class _Criterion:
         self.weights = np.vstack([np.eye(len(counts)), apart - together, evenly])[:, y]
         self.steepness = 2 * len(y) * (apart + together).max()  # bounds n‖L‖, by Gershgorin
 
-    def sums(self, distances: Floats, weights: Floats) -> Floats:
+    def sums(self, distances: Floats, weights: Floats, rough: bool = False) -> Floats:
         """From distances of shape (n_instances, n_bags), and those bags' columns of `weights`."""
+        if rough:  # NumPy has vector code for float32's exp on more processors than for expm1
+            columns: Any = np.empty(distances.shape, np.float32)
+            with np.errstate(over="ignore"):
+                np.exp(np.multiply(distances, -1 / self.sigma2, out=columns), out=columns)
+            columns -= 1
+        else:
+            columns = below_one(distances.astype(float, copy=False), self.sigma2)
         sums = np.empty((len(weights), len(distances)))
-        for part in blocks(len(distances), _CACHED_VALUES // distances.shape[1]):
-            columns = below_one(distances[part].astype(float, copy=False), self.sigma2)
-            for row, own in enumerate(weights):  # quicker than one product with so few rows
-                if row == self.classes:
-                    np.square(columns, out=columns)
-                np.matmul(columns, own, out=sums[row, part])
+        # One row at a time is quicker than one product with so few rows.
+        for row, own in enumerate(weights.astype(columns.dtype, copy=False)):
+            if row == self.classes:
+                np.square(columns, out=columns)
+            sums[row] = columns @ own
         return sums
 
     def scores(self, sums: Floats) -> Floats:
         by_class = sums[: self.classes]
         within = np.square(by_class).sum(axis=0) * (1 / self.same + 1 / self.different)
         return sums[self.classes] + within - by_class.sum(axis=0) ** 2 / self.different
+
+    def margins(self, size: Floats, error: Floats) -> Floats:
+        """How far a score can be off, from the root mean squares of φ - 1 and of its error."""
+        return self.steepness * error * (2 * size + error)
 
 
 class Scores(NamedTuple):
@@ -64,42 +75,56 @@ class Scores(NamedTuple):
 
 
 def instance_scores(bags: Bags, y: Ints, sigma2: float) -> Scores:
-    """Exact from a table that folds share; otherwise streamed in float32, for screening."""
-    criterion = _Criterion(y, sigma2)
-    table = shared_table(bags)
+    """From the table that folds share, or else streamed."""
+    criterion, table = _Criterion(y, sigma2), shared_table(bags)
     if table is None:
-        return _screened(bags, criterion)
+        return _streamed(bags, criterion)
     # Bags outside this fold weigh exactly 0, which is quicker than cutting them out.
-    weights = np.zeros((criterion.classes + 1, table.shape[1]))
-    np.add.at(weights.T, bags.positions, criterion.weights[:-1].T)
-    parts = blocks(len(table), BLOCK // table.shape[1])
-    sums = np.hstack(list(parallel_map(lambda part: criterion.sums(table[part], weights), parts)))
-    return Scores(criterion.scores(sums)[bags.instance_rows], None)
+    weights = np.zeros((len(criterion.weights), table.shape[1]))
+    np.add.at(weights.T, bags.positions, criterion.weights.T)
+    # Screening pays if few instances need a second look, and float32 can tell φ from 1.
+    rough = bags.n_instances >= 40 * len(bags) and sigma2 <= 1000 * bags.total_variance()
+    parts = [table[part] for part in blocks(len(table), BLOCK // table.shape[1])]
+    sums = np.hstack(list(parallel_map(lambda part: criterion.sums(part, weights, rough), parts)))
+    scores = criterion.scores(sums)[bags.instance_rows]
+    if not rough:
+        return Scores(scores, None)
+    # exp errs by under 4 roundings, and a sum by at most one for each term.
+    size = np.sqrt(sums[-1, bags.instance_rows])
+    return Scores(scores, criterion.margins(size, _ROUNDING * (8 + len(bags) * size)))
 
 
-def _screened(bags: Bags, criterion: _Criterion) -> Scores:
+def _streamed(bags: Bags, criterion: _Criterion) -> Scores:
+    """From float32 distances, a part of the table at a time."""
     sums, norms = np.zeros((len(criterion.weights), bags.n_instances)), np.empty(bags.n_instances)
 
     def digest(part: TablePart) -> tuple[slice, Floats, Floats]:
         weights = criterion.weights[:, part.bags]
-        return part.instances, criterion.sums(part.distances, weights), part.norms
+        pieces = blocks(len(part.distances), _CACHED_VALUES // weights.shape[1])
+        found = np.hstack([criterion.sums(part.distances[piece], weights) for piece in pieces])
+        return part.instances, found, part.norms
 
-    for instances, partial, lengths in table_parts(bags, digest, rough=True):
-        sums[:, instances] += partial
+    for instances, found, lengths in table_parts(bags, digest, rough=True):
+        sums[:, instances] += found
         norms[instances] = lengths
     # A float32 distance d² from x to y errs by about √features × 2⁻²⁴ × (|x| + |y|)², and that
     # square is at most 8|y|² + 2d². The margin takes every bag's error to push the same way.
     size = np.sqrt(sums[-1])
-    error = np.sqrt(bags.n_features + 4) * 2.0**-24 * (8 * norms / criterion.sigma2 + 2 * size)
-    return Scores(criterion.scores(sums), criterion.steepness * error * (2 * size + error))
+    error = np.sqrt(bags.n_features + 4) * _ROUNDING * (8 * norms / criterion.sigma2 + 2 * size)
+    return Scores(criterion.scores(sums), criterion.margins(size, error))
 
 
 def exact_scores(rows: Ints, bags: Bags, y: Ints, sigma2: float) -> Floats:
     """The scores of some instances only, in float64."""
     criterion = _Criterion(y, sigma2)
+    table = shared_table(bags) if bags.root.remembers("table") else None
 
     def sums(part: slice) -> Floats:
-        return criterion.sums(nearest(bags, bags.instances[rows[part]]).T, criterion.weights)
+        if table is None:
+            distances = nearest(bags, bags.instances[rows[part]]).T
+        else:
+            distances = table.take(bags.instance_rows[rows[part]], 0).take(bags.positions, 1)
+        return criterion.sums(distances, criterion.weights[:-1])
 
     parts = blocks(len(rows), 4 * BLOCK // len(bags))
     return criterion.scores(np.hstack(list(parallel_map(sums, parts))))
