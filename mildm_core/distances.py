@@ -37,6 +37,7 @@ SHARED_TABLE_BYTES = 2**30
 """The largest table that is kept for folds to share."""
 
 _NARROW = 512
+_UNINTERRUPTED_PRODUCTS = 2**32
 
 
 class _Product:
@@ -218,7 +219,8 @@ def nearest_point(rows: Matrix, points: Matrix) -> Ints:
 
 def squared_distances(rows: Matrix, points: Matrix, centre: bool = True) -> Floats:
     """The squared distance from each row to each point: (n_rows, n_points)."""
-    if rows.shape[0] * points.shape[0] > BLOCK or points.shape[0] > 4 * TILE:
+    too_long = not is_sparse(rows) and rows.size * points.shape[0] > _UNINTERRUPTED_PRODUCTS
+    if too_long or rows.shape[0] * points.shape[0] > BLOCK or points.shape[0] > 4 * TILE:
         return nearest(Bags(rows, np.arange(rows.shape[0] + 1)), points, centre)
     checkpoint()
     product = _Product(rows, points, centre)
