@@ -98,7 +98,8 @@ class Window(QMainWindow):
         yield True
         workspace = Workspace(self, self.tasks, self.banners)
         for page in workspace.make_pages(self.choose_files):
-            self.stack.addWidget(page)
+            yield True
+            self.stack.addWidget(page)  # styles all its widgets again
             yield True
         self.workspace = workspace
         session = workspace.session
