@@ -140,7 +140,10 @@ class Bags:
 
     def means(self) -> Matrix:
         """Each bag's mean instance, of shape (n_bags, n_features); sparse if the bags are."""
-        return self.per_bag("means", _means)
+        return self._root_means()[self.positions]
+
+    def _root_means(self) -> Matrix:
+        return self.root.remember("means", lambda: _means(self.root))
 
     def total_variance(self) -> float:
         """The instances' variance, summed over the features."""
@@ -148,10 +151,9 @@ class Bags:
 
     def _total_variance(self) -> float:
         # From each bag's own figures, so a fold costs bags × features and copies no instance.
-        root, shares = self.root, self.sizes / self.n_instances
-        means = root.remember("means", lambda: _means(root))
+        means, shares = self._root_means(), self.sizes / self.n_instances
         if is_sparse(means):  # centring would make it dense
-            centre = np.bincount(self.positions, shares, len(root)) @ means
+            centre = np.bincount(self.positions, shares, len(self.root)) @ means
             return max(0.0, float(shares @ self.per_bag("squares", _squares) - centre @ centre))
         means = means[self.positions]
         between = squared_norms(means - shares @ means)

@@ -83,6 +83,7 @@ class _Voters:
         """From the rows' squared distances, of shape (..., n_rows, n_training_rows) in `order`."""
         by_class = np.minimum.reduceat(squared, self.starts, axis=-1)
         # Reducing a short last axis is slow, so the classes come first from here on.
+        # np.moveaxis would do, but its checks show in the time of a small fold.
         by_class = np.ascontiguousarray(by_class.transpose(-1, *range(squared.ndim - 1)))
         least = by_class.min(axis=0)
         # The rounding error of a distance grows with the row's length, however small it is.

@@ -45,7 +45,7 @@ class _MILDM(PoolMapping):
 
         if self.candidates is not None:
             rows = _drawn(rows, by_bag(rows), self.candidates)
-            scores = exact_scores(rows, bags, y, self.sigma2_)
+            scores = exact_scores(rows, bags.detached(), y, self.sigma2_)  # without the full table
         else:
             key = ("scores", y.tobytes(), self.sigma2_)
             values, margins = bags.remember(key, lambda: instance_scores(bags, y, self.sigma2_))

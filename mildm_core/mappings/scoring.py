@@ -79,11 +79,12 @@ def instance_scores(bags: Bags, y: Ints, sigma2: float) -> Scores:
     criterion, table = _Criterion(y, sigma2), shared_table(bags)
     if table is None:
         return _streamed(bags, criterion)
-    # Bags outside this fold weigh exactly 0, which is quicker than cutting them out.
-    weights = np.zeros((len(criterion.weights), table.shape[1]))
-    np.add.at(weights.T, bags.positions, criterion.weights.T)
     # Screening pays if few instances need a second look, and float32 can tell φ from 1.
     rough = bags.n_instances >= 40 * len(bags) and sigma2 <= 1000 * bags.total_variance()
+    own = criterion.weights if rough else criterion.weights[:-1]  # only margins need the last sum
+    # Bags outside this fold weigh exactly 0, which is quicker than cutting them out.
+    weights = np.zeros((len(own), table.shape[1]))
+    np.add.at(weights.T, bags.positions, own.T)
     parts = [table[part] for part in blocks(len(table), BLOCK // table.shape[1])]
     sums = np.hstack(list(parallel_map(lambda part: criterion.sums(part, weights, rough), parts)))
     scores = criterion.scores(sums)[bags.instance_rows]
@@ -116,8 +117,7 @@ def _streamed(bags: Bags, criterion: _Criterion) -> Scores:
 
 def exact_scores(rows: Ints, bags: Bags, y: Ints, sigma2: float) -> Floats:
     """The scores of some instances only, in float64."""
-    criterion = _Criterion(y, sigma2)
-    table = shared_table(bags) if bags.root.remembers("table") else None
+    criterion, table = _Criterion(y, sigma2), shared_table(bags)
 
     def sums(part: slice) -> Floats:
         if table is None:
