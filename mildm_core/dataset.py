@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 import numpy as np
@@ -51,6 +52,15 @@ class Feature:
     name: str
     kind: Literal["numeric", "nominal", "date"] = "numeric"
     values: tuple[str, ...] = ()
+
+
+def stored_date(moment: datetime) -> int:
+    """A date as a feature holds it. One without a zone is UTC, so that every machine agrees."""
+    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+
+
+def date_of(stored: float) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=stored)
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,17 @@
 """Bags, instances and a model's answers, laid out as tables for the screen. All run on workers."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
 
-from mildm_core.dataset import Dataset, Feature
+from mildm_core.dataset import Dataset, Feature, date_of
 from mildm_core.model import Listing, Model
 from mildm_core.numerics import dense, is_sparse
 from mildm_core.reporting.tables import Cell, Plain, Table
 
 _MOST_FEATURES = 200
 _MOST_CELLS = 400_000
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def _heading(column: str) -> str:
@@ -49,7 +47,7 @@ def _cell(feature: Feature, value: float) -> Cell:
     if value != value:
         return None
     if feature.kind == "date":
-        return f"{_EPOCH + timedelta(milliseconds=value):%Y-%m-%d %H:%M:%S}"
+        return f"{date_of(value):%Y-%m-%d %H:%M:%S}"
     return feature.values[int(value)] if feature.kind == "nominal" else Plain(value)
 
 

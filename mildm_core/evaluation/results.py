@@ -27,7 +27,7 @@ PREDICTION_COLUMNS = (
 
 
 class Spread(NamedTuple):
-    """A metric's mean and sample standard deviation over `count` folds; 0 for a single one."""
+    """A metric's mean and sample standard deviation over its `folds`; 0 for a single one."""
 
     mean: float
     std: float

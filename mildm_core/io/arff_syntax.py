@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 
+from mildm_core.dataset import stored_date
 from mildm_core.errors import DataError
 from mildm_core.io import limits
 from mildm_core.io.request import shown
@@ -103,10 +104,9 @@ def holds_row(line: str) -> bool:
 
 
 def date_value(text: str, java_pattern: str) -> float:
-    """Milliseconds since 1970. A time without a zone is UTC, so that every machine agrees."""
     try:
         moment = datetime.strptime(text, _DATE_PART.sub(_date_field, java_pattern))
-        return float(round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000))
+        return float(stored_date(moment))
     except (ValueError, re.error):
         raise Malformed(f"{shown(text)} is not a date of the form {shown(java_pattern)}.") from None
 

@@ -12,6 +12,9 @@ from mildm_core.io.request import ChoiceNeeded, shown
 VERBATIM = "'"
 """As in spreadsheets, a cell that starts with an apostrophe is text, to be taken as it stands."""
 
+REMARKS = ("#", "%", "```")
+"""What a line that is no data may start with."""
+
 _ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
 # Letter case counts here, since Na is sodium.
 _NO_TEXT = {"", "?", "NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_ERRORS}

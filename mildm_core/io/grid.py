@@ -24,7 +24,6 @@ Row = tuple[int, list[Any]]
 """A row's number in the file, and its cells: text or, from a workbook, floats."""
 
 _SWAP = str.maketrans(",.", ".,")
-_REMARKS = ("#", "%", "```")
 
 
 def sample_size(width: int) -> int:
@@ -160,7 +159,9 @@ class Grid:
             return False
         first = str(row[0]).lstrip()
         is_lone = width > 2 and _is_empty(row[1:])
-        is_remark = (is_lone and " " in first) or (len(row) != width and first.startswith(_REMARKS))
+        is_remark = (is_lone and " " in first) or (
+            len(row) != width and first.startswith(cells.REMARKS)
+        )
         if is_remark or row == self._header:
             self._skipped.append(number)
             return False

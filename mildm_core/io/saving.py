@@ -4,13 +4,12 @@ import gzip
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mildm_core.dataset import Dataset, Feature, guess_positive, name_some
+from mildm_core.dataset import Dataset, Feature, date_of, guess_positive, name_some
 from mildm_core.io import cells, naming
 from mildm_core.io.arff import ALL_FEATURES
 from mildm_core.io.arff_syntax import ESCAPES, ISO_DATE, quoted
@@ -21,10 +20,9 @@ from mildm_core.io.table import Codes, Column, Table
 from mildm_core.io.values import label_key, word_key
 from mildm_core.numerics import Matrix, dense, is_sparse
 from mildm_core.progress import Progress, checkpoint, note, reporting_to, step
+from mildm_core.schema import class_order
 
 WRITE_SUFFIXES = (".arff", ".arff.gz", ".csv", ".xlsx")
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def write(
@@ -48,7 +46,7 @@ def write(
 
 
 def _date(milliseconds: float) -> str:
-    return (_EPOCH + timedelta(milliseconds=milliseconds)).isoformat(timespec="milliseconds")[:-6]
+    return date_of(milliseconds).isoformat(timespec="milliseconds")[:-6]
 
 
 def _bags(dataset: Dataset) -> Iterator[tuple[int, Matrix]]:
@@ -83,7 +81,7 @@ def _weight(weights: Any, position: int) -> str:
 def _arff_lines(dataset: Dataset) -> Iterator[str]:
     classes = dataset.classes
     if dataset.positive is not None and classes[guess_positive(classes)] != dataset.positive:
-        classes = tuple(sorted(classes, key=lambda name: name == dataset.positive))
+        classes = class_order(dataset)
     yield f"{ALL_FEATURES}\n@relation {quoted(dataset.name)}\n\n"
     yield f"@attribute id {_listed(dataset.ids)}\n"
     if dataset.groups:
@@ -135,7 +133,7 @@ def _verbatim(
     uses = Counter(map(key, set(texts)))
 
     def is_at_risk(text: str) -> object:
-        is_remark = text.startswith(("#", "%", "```")) or cells.TOTAL.fullmatch(text)
+        is_remark = text.startswith(cells.REMARKS) or cells.TOTAL.fullmatch(text)
         is_changed = cells.as_text(text) != text or uses[key(text)] > 1
         return is_changed or is_remark or also(text)
 

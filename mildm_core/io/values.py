@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Hashable
-from datetime import UTC, datetime
+from datetime import datetime
 from math import nan
 
 import numpy as np
 
-from mildm_core.dataset import Feature, name_some, sounds_positive
+from mildm_core.dataset import Feature, name_some, sounds_positive, stored_date
 from mildm_core.io import cells
 from mildm_core.io.request import shown
 from mildm_core.io.table import Categories, Column, Table, each
@@ -193,7 +193,7 @@ def _dates(table: Table, column: Column) -> Floats:
                 f"write the date {shown(text)} in {column.name} as year-month-day, as in "
                 "2024-03-31, or ignore the column.",
             ) from None
-        times.append(round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000))
+        times.append(stored_date(moment))
     return np.array([*times, nan])[found.codes]
 
 
