@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from time import perf_counter
@@ -10,6 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from mildm_core.bags import Bags
 from mildm_core.dataset import Dataset
 
 T = TypeVar("T")
@@ -57,3 +59,10 @@ def generated(
     instances = np.random.default_rng(seed).normal(size=(bags, size, features))
     instances[1::2, : 1 + size // 50, :4] += shift / 2
     return Dataset.from_arrays(instances, np.arange(bags) % 2, name="generated")
+
+
+def in_mixed_units(dataset: Dataset, seed: int) -> Dataset:
+    """Dense data with each feature multiplied by its own power of ten, from 0.001 to 1,000."""
+    bags = dataset.bags
+    factors = 10.0 ** np.random.default_rng(seed).integers(-3, 4, bags.n_features)
+    return replace(dataset, bags=Bags(bags.instances * factors, bags.offsets), source=None)

@@ -15,7 +15,7 @@ import numpy as np
 
 import mildm_core as mildm
 from benchmarks import plain
-from benchmarks.common import BENCHMARKS, best_time, in_new_process, print_table
+from benchmarks.common import BENCHMARKS, best_time, in_mixed_units, in_new_process, print_table
 from mildm_core.numerics import dense
 
 VARIANTS = "aMILGDM", "pMILGDM", "aMILLDM", "pMILLDM"
@@ -44,21 +44,29 @@ def loop_time(name: str, variant: str, repeats: int) -> float:
 
 
 def peak_of_musk2() -> None:
-    evaluate("musk2", methods="aMILGDM")
+    evaluate("musk2", methods="aMILGDM", paper=True)
 
 
 def musk2(repeats: int) -> Iterator[Line]:
     loop = loop_time("musk2", "aMILGDM", repeats)
-    for what, choices in ("default σ²", {}), ("paper's σ²", {"paper": True}):
+    for what, choices, target in ("--paper", {"paper": True}, 100), ("defaults", {}, 10):
         ours = best_time(partial(evaluate, "musk2", methods="aMILGDM", **choices))
-        yield f"10×10 aMILGDM + ib1, musk2, {what}", "plain loop", ours, loop, "≥ 100x"
+        yield f"10×10 aMILGDM + ib1, musk2, {what}", "plain loop", ours, loop, f"≥ {target}x"
+    slowest = max(
+        best_time(partial(mildm.evaluate, in_mixed_units(data("musk2"), seed), methods="aMILGDM"))
+        for seed in range(3)
+    )
+    yield "The same in mixed units, slowest of 3 draws", "plain loop", slowest, loop, "≥ 10x"
     scaled = best_time(partial(evaluate, "musk2", methods="aMILGDM", standardise=True))
     yield "The same, standardised in each fold", "plain loop", scaled, loop, ""
     command = [sys.executable, "-m", "mildm_core.cli", "evaluate", BENCHMARKS / "musk2.arff"]
     run = partial(
-        subprocess.run, [*command, "--method", "aMILGDM"], check=True, capture_output=True
+        subprocess.run,
+        [*command, "--method", "aMILGDM", "--paper"],
+        check=True,
+        capture_output=True,
     )
-    yield "Unscaled, as a command with start-up", "plain loop", best_time(run), loop, ""
+    yield "--paper, as a command with start-up", "plain loop", best_time(run), loop, ""
     auto = best_time(partial(evaluate, "musk2", methods="auto", repeats=1))
     yield "10 folds of auto, musk2", "10 folds of the loop", auto, loop / 10, "≥ 0.5x"
 
@@ -66,8 +74,9 @@ def musk2(repeats: int) -> Iterator[Line]:
 def variants(repeats: int) -> Iterator[Line]:
     for name in "elephant", "atom", "web7":
         loop = sum(loop_time(name, variant, repeats) for variant in VARIANTS)
-        ours = best_time(partial(evaluate, name, methods=VARIANTS))
-        yield f"10×10, four variants, {name}", "plain loop for each", ours, loop, "≥ 100x"
+        for what, paper, target in ("--paper", True, "≥ 100x"), ("defaults", False, ""):
+            ours = best_time(partial(evaluate, name, methods=VARIANTS, paper=paper))
+            yield f"10×10, four variants, {name}, {what}", "plain loop for each", ours, loop, target
 
 
 def _with_mil(bags: list, y: np.ndarray) -> None:
@@ -89,7 +98,10 @@ def fits(_: int) -> Iterator[Line]:
 
 def sweeps(_: int) -> Iterator[Line]:
     for name in "musk1", "musk2", "elephant", "atom", "web7":
-        one, swept = (best_time(partial(evaluate, name, pool_sweep=on)) for on in (False, True))
+        one, swept = (
+            best_time(partial(evaluate, name, methods="aMILLDM", pool_sweep=on))
+            for on in (False, True)
+        )
         yield f"Every pool size, aMILLDM + ib1, {name}", "one evaluation", swept, one, "≥ 0.2x"
 
 

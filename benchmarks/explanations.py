@@ -16,7 +16,9 @@ def found_share(method: str, data: mildm.Dataset, planted: np.ndarray) -> str:
     hits = []
     for train, test in stratified_splits(data.labels, 10, 1):
         positives = [bag for bag in test if data.labels[bag] == data.positive]
-        explanation = mildm.train(data.subset(train), method).explain(data.subset(positives))
+        explanation = mildm.train(data.subset(train), method).explain(
+            data.subset(positives), force=True
+        )
         hits += list(planted[data.bags[positives].instance_rows][explanation["key"] == "yes"])
     return f"{np.mean(hits):.1%}"
 

@@ -56,10 +56,10 @@ def features(scale: int, folder: Path) -> Iterator[Feature]:
     project = folder / "p.mildmproj"
     yield "save a project", LINEAR, partial(mildm.Project(results=(result,)).save, project)
     yield "open a project", LINEAR, partial(mildm.load_project, project)
-    yield "train", PAIRS, partial(mildm.train, data)
-    yield "save a model", PAIRS, partial(mildm.train(data).save, folder / "m.mildm")
+    yield "train", PAIRS, partial(mildm.train, data, "aMILLDM")
+    yield "save a model", PAIRS, partial(mildm.train(data, "aMILLDM").save, folder / "m.mildm")
     yield "open a model", PAIRS, partial(mildm.load_model, folder / "m.mildm")
-    model = mildm.train(generated(BAGS, SIZE, FEATURES))
+    model = mildm.train(generated(BAGS, SIZE, FEATURES), "aMILLDM")
     for ask in model.predict, model.explain, model.map:
         yield ask.__name__, LINEAR, partial(ask, list(data.bags))
 

@@ -3,8 +3,20 @@
 Names are imported on first use, so that starting the program does not wait for scikit-learn.
 """
 
-import lazy_loader
+__version__ = "2.0.0"
 
-__version__ = "1.0.0"
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+def _loader() -> tuple:
+    import lazy_loader  # even this takes long enough for Ctrl+C to land in it
+
+    return lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    find, _, names = _loader()
+    globals()[name] = found = names if name == "__all__" else find(name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return _loader()[1]()

@@ -11,6 +11,7 @@ from .errors import Cancelled as Cancelled
 from .errors import DataError as DataError
 from .errors import MildmError as MildmError
 from .errors import SettingsError as SettingsError
+from .errors import UnlikeTraining as UnlikeTraining
 from .evaluation.cost import estimate as estimate
 from .evaluation.experiment import evaluate as evaluate
 from .evaluation.results import Result as Result
@@ -18,6 +19,7 @@ from .evaluation.settings import Settings as Settings
 from .evaluation.significance import compare as compare
 from .evaluation.significance import rank_methods as rank_methods
 from .evaluation.verdicts import summary as summary
+from .io import ChoiceNeeded as ChoiceNeeded
 from .io import read as read
 from .io import write as write
 from .learners.auto import Auto as Auto

@@ -2,32 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from numbers import Number
 from typing import Any, Literal
 
 import numpy as np
 
 from mildm_core.bags import Bags
+from mildm_core.class_names import guess_positive
 from mildm_core.errors import DataError, SettingsError
 from mildm_core.numerics import Floats
 
-_POSITIVE_WORDS = (
-    *("1", "+1", "1.0", "+", "true", "t", "yes", "y", "pos", "positive", "active"),
-    *("ja", "oui", "si", "sí", "sim", "wahr", "vrai", "verdadero"),  # as other Excels write them
-)
+BAG_IDS = ("whole", "stem", "runs")
 
-
-def sounds_positive(name: Any) -> bool:
-    return str(name).strip().casefold() in _POSITIVE_WORDS
-
-
-def guess_positive(classes: Sequence[Any]) -> int:
-    """Which of two classes is positive: the one named like 1 or yes, otherwise the second."""
-    first, second = map(sounds_positive, classes)
-    return 0 if first and not second else 1
+_ID_WORDS = re.compile(r"\b(?:ids?|name|no|nr|num|number|code|key|column|\d+)\b")
 
 
 def name_some(names: Sequence[str], most: int = 5) -> str:
@@ -36,9 +28,26 @@ def name_some(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + rest
 
 
+def plural(noun: str) -> str:
+    """In English. A word in another script is left as it is."""
+    if noun.endswith("mouse"):
+        return noun.removesuffix("mouse") + "mice"
+    if re.search(r"[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    if re.search(r"(?:ch|sh|ss|x)$", noun):
+        return noun + "es"
+    return noun + "s" if re.search(r"[a-rt-z]$", noun) else noun
+
+
 def counted(count: int, noun: str) -> str:
     """Such as "1 bag" or "3,130 bags"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def thing_in(column: str | None) -> str:
+    """What a column of groups names: "patient" for PatientID or patient_no."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column or "").lower()
+    return " ".join(_ID_WORDS.sub("", spaced).split()) or "group"
 
 
 @dataclass(frozen=True)
@@ -46,12 +55,13 @@ class Feature:
     """One column of the instances.
 
     A nominal value is stored as its position in `values`, a date as milliseconds since 1970 UTC,
-    and a missing value as NaN.
+    and a missing value as NaN. `percent` says that the file wrote 0.12 as 12%.
     """
 
     name: str
     kind: Literal["numeric", "nominal", "date"] = "numeric"
     values: tuple[str, ...] = ()
+    percent: bool = field(default=False, compare=False)
 
 
 def stored_date(moment: datetime) -> int:
@@ -72,9 +82,19 @@ class ReadOptions:
     Attributes
     ----------
     label_column : "" says that the file has no labels.
+    group_column : "" says that the bags are in no groups.
     keep : columns to use as features although they look like names, row numbers or labels.
     decimal : the decimal mark of a table, "." or ",".
     sheet : the sheet of a workbook, or the variable of a MATLAB file.
+    bag_ids : a bag is the rows with the same "whole" id, or with the same "stem" (the id without
+        its last part), or each of the "runs" of rows with one id.
+    bag_within : a column within each value of which the ids start again.
+    group_by_stem : bags whose ids have the same stem are a group.
+    missing, zero : values, such as -999 or <LOD, that count as missing, or as 0.
+    keep_value : values that are real although they look like stand-ins.
+    task : "classification" says that a label of many different numbers holds classes.
+    match : for a model's features that the file calls otherwise, texts such as "column=feature".
+    no_questions : take doubtful columns and values as they stand, with a note on each.
     """
 
     bag_column: str | None = None
@@ -86,6 +106,42 @@ class ReadOptions:
     keep: tuple[str, ...] = ()
     decimal: str | None = None
     sheet: str | None = None
+    bag_ids: str | None = None
+    bag_within: str | None = None
+    group_by_stem: bool = False
+    missing: tuple[str, ...] = ()
+    zero: tuple[str, ...] = ()
+    keep_value: tuple[str, ...] = ()
+    task: str | None = None
+    match: tuple[str, ...] = ()
+    no_questions: bool = False
+
+    def __post_init__(self) -> None:
+        for name in "ignore", "keep", "missing", "zero", "keep_value", "match":
+            given = getattr(self, name)
+            several = [given] if isinstance(given, str | Number) else given or ()
+            object.__setattr__(self, name, tuple(map(str, several)))
+        if self.bag_ids not in (None, *BAG_IDS):
+            raise SettingsError(f"bag_ids must be {' or '.join(BAG_IDS)}, not {self.bag_ids}.")
+        if self.task not in (None, "classification"):
+            raise SettingsError(f"MILDM learns classes only, so the task cannot be {self.task}.")
+
+    def flags(self) -> list[str]:
+        """The same choices as a command's arguments."""
+        arguments = []
+        for name, given in asdict(self).items():
+            for value in given if isinstance(given, tuple) else [given]:
+                if value is not None and value is not False:
+                    arguments += as_flag(name, value)
+        return arguments
+
+
+def as_flag(name: str, value: object) -> list[str]:
+    """A field of `ReadOptions` or of the settings as a command's arguments."""
+    flag = "--" + name.replace("_", "-")
+    if value is True:
+        return [flag]
+    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
 
 
 @dataclass(frozen=True)
@@ -109,7 +165,7 @@ class Dataset:
     groups : each bag's group, such as its patient. Folds keep a group together.
     bag_weights, instance_weights : kept for writing back, and never used in learning.
     notes : anything odd that reading found, in sentences.
-    bag_column, label_column : the columns that the ids and the labels were read from.
+    bag_column, label_column, group_column : the columns that these were read from.
     """
 
     name: str
@@ -126,6 +182,7 @@ class Dataset:
     source: Source | None = None
     bag_column: str | None = None
     label_column: str | None = None
+    group_column: str | None = None
 
     @classmethod
     def from_arrays(
@@ -155,6 +212,21 @@ class Dataset:
             positive=classes[guess_positive(classes)] if len(classes) == 2 else None,
             features=tuple(Feature(f"f{i + 1}") for i in range(bags.n_features)),
             groups=None if groups is None else tuple(map(str, groups)),
+        )
+
+    @property
+    def group_word(self) -> str:
+        """What the user calls a group, such as "patient"."""
+        return thing_in(self.group_column)
+
+    def reading(self) -> ReadOptions:
+        """How it was read, with what was guessed filled in, for reading other files like it."""
+        return replace(
+            self.source.options if self.source else ReadOptions(),
+            bag_column=self.bag_column,
+            label_column=self.label_column,
+            group_column=self.group_column,
+            positive=self.positive,
         )
 
     def class_counts(self) -> dict[str, int]:

@@ -16,7 +16,7 @@ _MOST_SAMPLED_VALUES = 200_000
 
 @dataclass(frozen=True)
 class Description:
-    """Counts include bags that are empty or have no label."""
+    """Counts include bags that are empty or have no label. `groups` is how many, or None."""
 
     bags: int
     instances: int
@@ -27,10 +27,12 @@ class Description:
     median_bag: float
     largest_bag: int
     notes: tuple[str, ...]
+    groups: int | None = None
+    task: str = "classification"
 
 
-def describe(dataset: Dataset, advise: bool = True) -> Description:
-    """With `advise`, the notes say if the features may need standardising."""
+def describe(dataset: Dataset, advise: bool = False) -> Description:
+    """With `advise`, the notes say if some features would drown out others if unscaled."""
     advice = dominance_note(dataset) if advise else ""
     bags = dataset.bags
     sizes = bags.sizes if len(bags) else np.zeros(1)
@@ -44,6 +46,7 @@ def describe(dataset: Dataset, advise: bool = True) -> Description:
         float(np.median(sizes)),
         int(sizes.max()),
         tuple(filter(None, (*dataset.notes, _copies_note(dataset), advice))),
+        len(set(dataset.groups)) if dataset.groups else None,
     )
 
 
@@ -88,7 +91,7 @@ def _copies_note(dataset: Dataset) -> str:
 
 
 def dominance_note(dataset: Dataset) -> str:
-    """Advice to standardise if some features drown out the others, or else ""."""
+    """For unscaled runs: advice if some features drown out the others, or else ""."""
     instances = dataset.bags.instances
     numeric = np.array([feature.kind != "nominal" for feature in dataset.features], dtype=bool)
     if not instances.shape[0] or numeric.sum() < 2:
@@ -116,5 +119,5 @@ def dominance_note(dataset: Dataset) -> str:
     names = name_some([dataset.features[i].name for i in largest])
     return (
         f"{shares[largest].sum():.0%} of the distance between instances comes from {names}. "
-        "If the features are in different units, standardise them."
+        "If the features are in different units, leave σ² and the scaling at their defaults."
     )

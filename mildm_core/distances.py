@@ -37,6 +37,7 @@ SHARED_TABLE_BYTES = 2**30
 """The largest table that is kept for folds to share."""
 
 _NARROW = 512
+_FEW_ROWS = 8
 _UNINTERRUPTED_PRODUCTS = 2**32
 
 
@@ -140,6 +141,14 @@ def bag_minima(tile: Floats, starts: Ints) -> Floats:
     """The minimum over each bag's rows."""
     if len(starts) == len(tile):
         return tile
+    if len(starts) > 16 and len(tile) <= _FEW_ROWS * len(starts):
+        lasts = np.append(starts[1:], len(tile)) - 1
+        if (largest := (lasts - starts).max() + 1) <= _FEW_ROWS:
+            # Many tiny bags: take all their first rows at once, then all their second rows.
+            minima = tile[starts]
+            for place in range(1, largest):
+                np.minimum(minima, tile[np.minimum(starts + place, lasts)], out=minima)
+            return minima
     if tile.size < 1000 * len(starts):
         return np.minimum.reduceat(tile, starts)
     minima = np.empty((len(starts), tile.shape[1]), tile.dtype)

@@ -9,6 +9,10 @@ class DataError(MildmError):
     """A file or an array cannot be read, written or learned from."""
 
 
+class UnlikeTraining(DataError):
+    """New bags differ so much from the training bags that a model's answers would mislead."""
+
+
 class SettingsError(MildmError):
     """The settings are invalid, or do not suit the data."""
 

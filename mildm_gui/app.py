@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mildm_core import __version__
+from mildm_core.atomic import clean_up_if_terminated
 from mildm_gui.system import NO_DISPLAY, obstacle
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from mildm_gui.window import Window
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal is no fault to report
+    clean_up_if_terminated()
     window = Window()
     sys.excepthook = FaultHandler(window)
     window.show()

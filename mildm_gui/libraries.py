@@ -22,3 +22,4 @@ def load() -> None:
         checkpoint(done / len(_MODULES))
         import_module(name)
     import_module("mildm_core.catalog").methods()  # finds the plug-ins
+    import_module("matplotlib").rcdefaults()  # the user's own settings may ask for LaTeX

@@ -28,6 +28,13 @@ def listing_table(listing: Listing, title: str, caption: str = "") -> Table:
     return Table(title, [*map(_heading, listing.header)], _rows(*columns), caption)
 
 
+def predictions_table(predictions: Listing, caption: str) -> Table:
+    columns = dict(predictions.columns)
+    if not any(columns["doubt"]):
+        del columns["doubt"]
+    return listing_table(Listing(columns), "Predictions", caption)
+
+
 def pool_table(model: Model) -> Table:
     pool = model.pool()
     # At three decimals, most scores would read as zero.
@@ -73,7 +80,7 @@ def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = ""
     name = dataset.ids[position]
     if not dataset.bags.sizes[position]:
         return Table(name, (), (), f"{name} has no instances.")
-    ranked = model.explain(dataset.subset([position])).of_bag(0)
+    ranked = model.explain(dataset.subset([position]), force=True).of_bag(0)
     values, numbers = instances_table(dataset, position), ranked["instance"].tolist()
     columns = {"Instance": numbers, "Importance": ranked["importance"].tolist()}
     if model.has_pool:

@@ -1,14 +1,14 @@
 """Reading data files, with the import view wherever the user must choose."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
-from mildm_core.dataset import Dataset, ReadOptions
+from mildm_core.dataset import Dataset, ReadOptions, counted
 from mildm_core.errors import MildmError
 from mildm_core.model import Model
 from mildm_gui import dialogs, preferences
@@ -16,6 +16,20 @@ from mildm_gui.pages.importing import ImportDialog
 from mildm_gui.session import Opened, Session, hints_from, source_of
 from mildm_gui.steps import Step
 from mildm_gui.widgets.notices import Banners
+
+
+@dataclass
+class Reading:
+    """What is to follow the reading of a file, whichever way it ends.
+
+    `hints` go to `io.read`, and `given` gathers the user's answers.
+    """
+
+    then: Callable[[Opened], object]
+    failed: Callable[[], object] = lambda: None
+    cancelled: Callable[[], object] = lambda: None
+    hints: dict[str, Any] = field(default_factory=dict)
+    given: list[io.Answer] = field(default_factory=list)
 
 
 class Opener:
@@ -32,14 +46,22 @@ class Opener:
         self.banners.clear()
         waiting, found = list(paths), dict[str, Opened]()
 
+        given: list[io.Answer] = []
+
         def take(opened: Opened) -> None:
             found[source_of(opened.dataset).path] = opened
             preferences.remember_file(Path(source_of(opened.dataset).path))
             proceed()
 
+        def give_up() -> None:
+            if waiting:
+                self.session.say(f"{counted(len(waiting) + 1, 'file')} were not opened.")
+            waiting.clear()
+            proceed()
+
         def proceed() -> None:
             if waiting:
-                self.read(waiting.pop(0), take, skipped=proceed)
+                self.read(waiting.pop(0), Reading(take, proceed, give_up, given=given))
             elif found:
                 kept = {source_of(old.dataset).path: old for old in self.session.files if add}
                 self.session.set_files(list((kept | found).values()))
@@ -49,60 +71,63 @@ class Opener:
 
     def change_columns(self, old: Opened) -> None:
         source = source_of(old.dataset)
-        # Another label column has other classes.
-        options = replace(source.options, positive=None)
-
-        def take(new: Opened) -> None:
-            self.session.replace_file(old, new)
-            if source.options.positive and new.dataset.classes == old.dataset.classes:
-                self.session.set_positive(new, source.options.positive)
-
-        self._ask(Path(source.path), options, take, lambda: None, {})
+        reading = Reading(lambda new: self.session.replace_file(old, new))
+        self._ask(Path(source.path), reading, source.options)
 
     def read_like(
         self, path: Path, known: Model | Dataset, then: Callable[[Opened], object]
     ) -> None:
         """Read a file that should have the columns of a model's or an experiment's data."""
         self.banners.clear()
-        self.read(path, then, hints=hints_from(known))
+        self.read(path, Reading(then, hints=hints_from(known)))
 
-    def read(
-        self,
-        path: Path,
-        then: Callable[[Opened], object],
-        skipped: Callable[[], object] = lambda: None,
-        hints: dict[str, Any] | None = None,
-        options: ReadOptions | None = None,
-    ) -> None:
-        given, options = hints or {}, options or ReadOptions()
+    def read(self, path: Path, reading: Reading, options: ReadOptions | None = None) -> None:
+        chosen = options or ReadOptions()
 
         def failed(error: MildmError) -> None:
             if isinstance(error, io.ChoiceNeeded):
-                self._ask(path, options, then, skipped, given)
+                answered = _as_answered_before(error, reading.given, chosen)
+                if answered != chosen:
+                    self.read(path, reading, answered)
+                else:
+                    self._ask(path, reading, chosen)
                 return
-            is_table = path.is_file() and ".arff" not in path.name.lower()
-            remedy = {"Check the columns…": lambda: self._ask(path, options, then, skipped, given)}
+            alone = Reading(reading.then, hints=reading.hints)
+            remedy = {"Check the columns…": lambda: self._ask(path, alone, chosen)}
+            is_table = path.is_file() and (
+                ".arff" not in path.name.lower() or "encoding" in str(error)
+            )
             self.banners.add(str(error), "error", remedy if is_table else None)
-            skipped()
+            reading.failed()
 
         self.session.tasks.start(
-            lambda: Opened.of(io.read(path, options, **given)),
-            then,
+            lambda: Opened.of(io.read(path, chosen, **reading.hints)),
+            reading.then,
             failed,
             title=f"Reading {path.name}",
             key="open",
         )
 
-    def _ask(
-        self,
-        path: Path,
-        options: ReadOptions,
-        then: Callable[[Opened], object],
-        skipped: Callable[[], object],
-        hints: dict[str, Any],
-    ) -> None:
-        dialog = ImportDialog(self.parent, self.session, path, options, hints)
-        dialog.accepted.connect(lambda: self.read(path, then, skipped, hints, dialog.options))
-        dialog.rejected.connect(lambda: skipped())
+    def _ask(self, path: Path, reading: Reading, options: ReadOptions) -> None:
+        dialog = ImportDialog(self.parent, self.session, path, options, reading.hints)
+
+        def accepted() -> None:
+            reading.given.extend(dialog.given)
+            self.read(path, reading, dialog.options)
+
+        dialog.accepted.connect(accepted)
+        dialog.rejected.connect(lambda: reading.cancelled())
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
+
+
+def _as_answered_before(
+    asked: io.ChoiceNeeded, given: list[io.Answer], options: ReadOptions
+) -> ReadOptions:
+    """Files that are opened together get the same answer to the same question."""
+    choices = [answer.choices for answer in given]
+    for question in asked.questions:
+        same = [answer for answer in question.answers if answer.choices in choices]
+        if len(same) == 1 and not set(same[0].applied_to().flags()) <= set(options.flags()):
+            options = same[0].applied_to(options)
+    return options

@@ -54,6 +54,8 @@ def _loaded(path: Path) -> tuple[Project, list[Opened], Dataset | None, list[Sou
         try:
             if found.status != "missing":
                 return io.read(found.source.path, source.options, **hints_from(like))
+        except io.ChoiceNeeded as asked:
+            messages.append(f"{asked.file} can be read in more than one way. Open it to choose.")
         except MildmError as error:
             messages.append(str(error))
         return None

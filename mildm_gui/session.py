@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from mildm_core import catalog, io
+from mildm_core import io
 from mildm_core.dataset import Dataset, Source
 from mildm_core.description import Description, describe
 from mildm_core.errors import DataError
@@ -19,7 +19,7 @@ from mildm_gui.steps import Step
 from mildm_gui.tasks import Tasks
 
 PRESETS = {
-    "Recommended": Settings(("auto", catalog.DEFAULT_METHOD), pool_sweep=True),
+    "Recommended": replace(Settings(), pool_sweep=True),
     "Paper": Settings("aMILLDM,pMILLDM,aMILGDM,pMILGDM", paper=True, pool_sweep=True),
 }
 
@@ -42,11 +42,8 @@ def hints_from(known: Model | Dataset | None) -> dict[str, Any]:
     """The keywords that read a file by the columns of a model's or an experiment's data."""
     if known is None:
         return {}
-    return {
-        "features": known.features,
-        "bag_hint": known.bag_column,
-        "label_hint": known.label_column,
-    }
+    like = known.reading if isinstance(known, Model) else known.reading()
+    return {"features": known.features, "like": like}
 
 
 def _same_reading(first: Source, second: Source) -> bool:

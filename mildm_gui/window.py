@@ -71,7 +71,8 @@ class Window(QMainWindow):
 
     def _report(self, error: Exception) -> None:
         self._is_closing = False  # a file that could not be written must not go unnoticed
-        self._say(str(error), "error")
+        # The reader's questions come with flags, which mean nothing here.
+        self._say(getattr(error, "question", str(error)), "error")
 
     def _say(self, text: str, kind: str) -> None:
         self.toast.hide()

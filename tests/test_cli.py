@@ -79,11 +79,11 @@ def test_the_stated_command_repeats_a_run(run, choices):
 
 
 def test_train_predict_explain_map_and_pool(run):
-    trained = run("train molecules.arff -o m.mildm --estimate")
+    trained = run("train molecules.arff -o m.mildm --method aMILLDM --estimate")
     assert "cross-validation" in trained.out and "Share it as carefully" in trained.err
     for command in "predict", "explain":
         run(f"{command} m.mildm new_molecules.csv -o {command}.csv")
-    scores = mildm.train("molecules.arff").predict("new_molecules.csv")["score"]
+    scores = mildm.train("molecules.arff", "aMILLDM").predict("new_molecules.csv")["score"]
     assert [float(row["score"]) for row in table("predict.csv")] == scores.tolist()
     assert list(table("explain.csv")[0].items())[:2] == [("bag", "new001"), ("instance", "1")]
     assert "optimistic" in run("map m.mildm molecules.csv -o mapped.arff").err

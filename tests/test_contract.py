@@ -7,12 +7,14 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import roc_auc_score
 
-from mildm_core import Cancelled, DataError, catalog, numerics
+from mildm_core import Bags, Cancelled, DataError, catalog, numerics
+from mildm_core.estimator import BagClassifier
 from mildm_core.progress import reporting_to
 from tests.samples import ENTRIES, planted
 
 TRAIN, Y, _ = planted(30, shift=3)
 TEST, TEST_Y, _ = planted(16, seed=1, shift=3)
+NOISE_LABELS = np.random.default_rng(0).permutation(630) % 2
 
 
 @pytest.fixture(params=ENTRIES, ids=lambda job: "-".join(filter(None, job)), scope="module")
@@ -99,12 +101,48 @@ def test_three_classes(model):
     assert fitted.instance_importance(test).shape == (sum(map(len, test)), 3)
 
 
+def auc_on_noise(model):
+    """Trained and tested on subsets of one root, as in an experiment. The labels are noise."""
+    bags, y = Bags.from_arrays(planted(630, seed=2, shift=0)[0]), NOISE_LABELS
+    scores = clone(model).fit(bags[:30], y[:30]).predict_proba(bags[30:])[:, 1]
+    return roc_auc_score(y[30:], scores)
+
+
 def test_noise_scores_at_chance(model):
-    train, y, _ = planted(30, seed=2)
-    test, test_y, _ = planted(600, seed=3)
-    random = np.random.default_rng(0)
-    scores = clone(model).fit(train, random.permutation(y)).predict_proba(test)[:, 1]
-    assert abs(roc_auc_score(random.permutation(test_y), scores) - 0.5) < 0.08
+    assert abs(auc_on_noise(model) - 0.5) < 0.08
+
+
+def test_a_method_that_sees_the_test_labels_fails_the_noise_test():
+    class Peeking(BagClassifier):
+        def _fit(self, bags, y):
+            pass
+
+        def _scores(self, bags):
+            return 0.4 + 0.2 * NOISE_LABELS[bags.positions]
+
+    assert auc_on_noise(Peeking()) > 0.58
+
+
+def depends_on_held_out_bags(model):
+    """Whether what is learned changes with bags that share the training bags' root."""
+    others = [40 * bag[:, ::-1] + 9 for bag in TEST]
+    fits = (clone(model).fit(Bags.from_arrays(TRAIN + held)[:30], Y) for held in (TEST, others))
+    return not np.allclose(*(fit.predict_proba(TEST) for fit in fits), atol=1e-6)
+
+
+def test_held_out_bags_reach_nothing_learned(model):
+    assert not depends_on_held_out_bags(model)
+
+
+def test_a_method_that_scales_by_all_the_bags_fails_that_test():
+    class Leaking(BagClassifier):
+        def _fit(self, bags, y):
+            self.spread_ = bags.root.instances.std()
+
+        def _scores(self, bags):
+            return 1 / (1 + np.exp(-bags.means()[:, 1] / self.spread_))
+
+    assert depends_on_held_out_bags(Leaking())
 
 
 def test_cutting_large_matrices_into_slabs_changes_nothing(model, fitted, monkeypatch):

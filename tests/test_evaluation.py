@@ -8,7 +8,7 @@ from sklearn import metrics
 from sklearn.pipeline import make_pipeline
 
 import mildm_core as mildm
-from mildm_core import Cancelled, DataError, Dataset, Settings, SettingsError, evaluate
+from mildm_core import Bags, Cancelled, DataError, Dataset, Settings, SettingsError, evaluate
 from mildm_core.evaluation import cost, curves
 from mildm_core.evaluation.folds import stratified_splits
 from mildm_core.evaluation.metrics import measure
@@ -17,7 +17,7 @@ from tests.samples import planted, planted_dataset
 
 BAGS, Y, _ = planted(40, shift=2.5)
 DATA = Dataset.from_arrays(BAGS, Y)
-QUICK = Settings(folds=4, repeats=1)
+QUICK = Settings("aMILLDM", folds=4, repeats=1)
 
 
 @given(st.integers(0, 1000), st.sampled_from([2, 4]))
@@ -204,10 +204,9 @@ def test_features_in_large_units_are_named_where_that_matters(units):
         return " ".join(evaluate(data, QUICK, **choices).trials[0].notes)
 
     mixed = Dataset.from_arrays([bag * units for bag in BAGS], Y)
-    named = {feature.name for feature in mixed.features if feature.name in advice(mixed)}
+    named = {f.name for f in mixed.features if f.name in advice(mixed, paper=True)}
     assert named == {f.name for f, unit in zip(mixed.features, units, strict=True) if unit > 1}
-    assert mildm.describe(mixed).notes == (advice(mixed),)
-    assert not advice(mixed, standardise=True) + advice(mixed, methods="MILR") + advice(DATA)
+    assert not advice(mixed) + advice(mixed, methods="MILR", paper=True) + advice(DATA, paper=True)
 
 
 def test_too_few_bags_for_the_folds():
@@ -234,7 +233,25 @@ def test_bad_settings(choices, message):
         Settings(**choices)
 
 
-def test_a_dominant_feature_is_pointed_out():
-    mixed = Dataset.from_arrays([bag * [1, 1, 1000, 1, 1, 1] for bag in BAGS], Y)
-    assert "comes from f3. If the features" in mildm.describe(mixed).notes[0]
-    assert not mildm.describe(DATA).notes
+@pytest.mark.parametrize(
+    ("choices", "names"),
+    [
+        ({}, ["auto", "aMILLDM + ib1"]),
+        ({"standardise": True}, ["auto", "aMILLDM + ib1"]),
+        ({"classifiers": "nb"}, ["aMILLDM + nb"]),
+        ({"options": {"pool_size": 5}}, ["aMILLDM + ib1"]),
+        ({"paper": True}, ["aMILLDM + ib1"]),
+        ({"pool_sweep": True}, ["aMILLDM + ib1"]),
+    ],
+)
+def test_one_default_everywhere(choices, names):
+    assert [job.name for job in Settings(**choices).jobs()] == names
+    if "pool_sweep" not in choices:
+        keywords = {key.replace("classifiers", "classifier"): v for key, v in choices.items()}
+        assert mildm.train(DATA, **keywords).name == names[0]
+
+
+def test_a_forecast_for_very_many_bags_fits_in_memory():
+    many = Dataset.from_arrays(Bags(np.zeros((100_000, 5)), np.arange(50_001) * 2), [0, 1] * 25_000)
+    forecast = mildm.estimate(many, Settings("aMILLDM"))
+    assert not forecast.refusals and forecast.memory < 4e9 and "minutes" in str(forecast)

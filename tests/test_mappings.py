@@ -101,7 +101,46 @@ def test_pools_and_mapped_bags(name, size):
 
 def test_the_default_sigma_follows_the_training_instances_alone():
     fold = Bags.from_arrays([*BAGS, 1e6 * BAGS[0]])[:24]
-    assert mildm.aMILLDM().fit(fold, Y).sigma2_ == pytest.approx(32 * INSTANCES.var(axis=0).sum())
+    assert mildm.aMILLDM().fit(fold, Y).sigma2_ == pytest.approx(INSTANCES.var(axis=0).sum())
+
+
+POOL_METHODS = ["aMILLDM", "pMILGDM", "MILES", "aMILIS", "MILFM", "MILIR"]
+
+
+@pytest.mark.parametrize(("method", "width"), [*((m, 6) for m in POOL_METHODS), ("aMILLDM", 60)])
+def test_a_feature_in_another_unit_does_not_drown_the_signal(method, width):
+    units = np.where(np.arange(width) == 3, 2000, 1)
+    (train, y, _), (test, test_y, _) = (planted(80, width=width, seed=s, shift=14) for s in (0, 1))
+
+    def accuracy(factors, **options):
+        model = mildm.build(method, "svm", options).fit([bag * factors for bag in train], y)
+        return model.score([bag * factors for bag in test], test_y)
+
+    assert accuracy(units) >= accuracy(1) - 0.05 > 0.7
+    assert accuracy(units, scaling="none") < accuracy(units) - 0.1
+
+
+def test_scales_come_from_the_training_bags_and_the_pool_keeps_the_datas_units():
+    mixed = [bag * np.where(np.arange(bag.shape[1]), 1, 1024) for bag in BAGS]
+    fold = Bags.from_arrays([*mixed, 1e6 * BAGS[0]])[:24]
+    mapping, alone = mildm.aMILLDM().fit(fold, Y), mildm.aMILLDM().fit(mixed, Y)
+    assert mapping.factors_[0] in (2**-9, 2**-10, 2**-11) and set(mapping.factors_[1:]) == {1}
+    np.testing.assert_allclose(mapping.transform(fold), alone.transform(mixed))
+    assert np.array_equal(
+        mapping.pool_[0], mixed[mapping.pool_bags_[0]][mapping.pool_instances_[0]]
+    )
+    assert mildm.aMILLDM(sigma2=5).fit(mixed, Y).factors_ is None
+
+
+@pytest.mark.parametrize("method", ["aMILLDM", "aMILGDM", "aMILIS"])
+def test_the_default_pool_has_a_ceiling(method, monkeypatch):
+    monkeypatch.setattr("mildm_core.mappings.base.DEFAULT_POOL_CEILING", 5)
+    monkeypatch.setattr("mildm_core.mappings.mildm.MOST_SOURCE_BAGS", 12)
+    kind = getattr(mildm, method)
+    with pytest.warns(match="limited to 5 members|sample of 12"):
+        assert len(kind().fit(BAGS, Y).pool_) == 5
+    assert len(kind(pool_size=20).fit(BAGS, Y).pool_) == 20
+    assert len(kind(sigma2=9).fit(BAGS, Y).pool_) == 24
 
 
 def test_a_pool_larger_than_the_candidates_is_a_stated_adjustment():

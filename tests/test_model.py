@@ -48,7 +48,7 @@ def test_features_are_matched_by_name():
     shuffled = Dataset.from_arrays([np.column_stack([b[:, ::-1], b[:, 0]]) for b in NEW.bags])
     names = ["F6", "f5 ", "f4", "f3", "f2", "f1", "extra"]
     predictions = model.predict(replace(shuffled, features=tuple(map(Feature, names))))
-    assert predictions.rows() == [row[:3] for row in model.predict(NEW).rows()]
+    assert [row[:3] for row in predictions.rows()] == [row[:3] for row in model.predict(NEW).rows()]
     assert predictions.notes == ("Not used, because training did not have them: extra.",)
     with pytest.raises(DataError, match="lacks 1 feature that training had: f6"):
         model.predict(planted_dataset(4, width=5))
@@ -136,7 +136,7 @@ def test_pictures_keep_the_distances_of_flat_data():
     flat = Dataset.from_arrays(
         [bag[:, :2] @ [[1, 2, 0], [0, 1, 1]] for bag in DATA.bags], DATA.labels
     )
-    before, after = mildm.train(flat).pictures(flat)
+    before, after = mildm.train(flat, "aMILLDM").pictures(flat)
     means = flat.bags.means()
     np.testing.assert_allclose(cdist(before.points, before.points), cdist(means, means), atol=1e-7)
     assert after.labels == flat.labels

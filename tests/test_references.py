@@ -65,7 +65,9 @@ def test_folds_and_ib1_equal_wekas(shared):
 @pytest.mark.parametrize("name", ["trx.arff", "bond_inexact.arff", "component.mat"])
 def test_the_other_benchmarks_evaluate(shared, name):
     quicker = {"folds": 2, "options": {"candidates": 3000}} if name.endswith(".mat") else {}
-    result = mildm.evaluate(shared / "data/benchmarks" / name, repeats=1, **quicker)
+    result = mildm.evaluate(
+        shared / "data/benchmarks" / name, methods="aMILLDM", repeats=1, **quicker
+    )
     assert result.row().metric("auc").mean > 0.55
 
 
@@ -80,3 +82,23 @@ def test_the_unit_changes_no_prediction_on_data_full_of_ties(shared, name):
         return {row.method: row.predicted.tolist() for row in result.rows}
 
     assert predictions(1000) == predictions(1) == predictions(0.001)
+
+
+def test_the_defaults_on_public_data(shared):
+    def auc(data):
+        return mildm.evaluate(data, methods="aMILLDM", repeats=3).row().metric("auc").mean
+
+    assert auc(benchmark(shared, "trx")) > 0.72
+    musk = benchmark(shared, "musk1")
+    units = 10.0 ** np.random.default_rng(0).integers(-3, 4, 166)
+    assert auc(mildm.Dataset.from_arrays([bag * units for bag in musk.bags], musk.labels)) > 0.9
+    bayes = mildm.evaluate(benchmark(shared, "elephant"), classifiers="nb", repeats=3).row()
+    assert bayes.metric("balanced_accuracy").mean > 0.7
+
+
+@pytest.mark.parametrize("name", ["musk2", "tiger", "news_rm", "web7"])
+def test_held_out_public_bags_are_not_in_doubt(shared, name):
+    data, doubts = benchmark(shared, name), []
+    for train, test in stratified_splits(data.labels, 10, 1):
+        doubts += list(mildm.train(data.subset(train), "MILMR").predict(data.subset(test))["doubt"])
+    assert np.count_nonzero(doubts) <= 0.02 * len(doubts)

@@ -36,9 +36,25 @@ def test_a_format_1_project_opens_whole():
     assert result.row().trial is result.trials[0]
 
 
+@pytest.mark.parametrize("position", range(2))
+def test_a_format_1_result_can_be_made_again_from_its_data(position):
+    """Today its files would be grouped, asked about and scaled. They were not then."""
+    project = load_project(FORMAT_1 / "awkward/project.mildmproj")
+    (result,) = project.results
+    source, row = project.locate(project.sources[position]).source, result.rows[position]
+    data = mildm.read(source.path, source.options)
+    first = row.trial.fold == 0
+    model = mildm.fold_model(data, result, row)
+    scores = model.predict(data.subset(row.trial.bag[first]), force=True)["score"]
+    np.testing.assert_allclose(scores, row.scores[first, 1], atol=1e-9)
+    np.testing.assert_allclose(
+        mildm.evaluate(data, result.settings).row().scores, row.scores, atol=1e-9
+    )
+
+
 @pytest.fixture
 def saved(tmp_path):
-    mildm.train(planted_dataset(10)).save(tmp_path / "model.mildm")
+    mildm.train(planted_dataset(10), "aMILLDM").save(tmp_path / "model.mildm")
     return tmp_path / "model.mildm"
 
 
@@ -77,7 +93,7 @@ def test_a_truncated_or_foreign_file(saved):
     ("change", "seal", "message"),
     [
         (replacing(b'"planted"', b'"other"'), False, "has been altered"),
-        (replacing(b'"version": 1', b'"version": 2'), False, "newer MILDM, in format 2"),
+        (replacing(b'"version": 2', b'"version": 3'), False, "newer MILDM, in format 3"),
         (lambda members: members.update({"arrays/0.npy": bytes(100 << 20)}), True, "far too large"),
         (replacing(b"mildm_core.IB1", b"subprocess.Popen"), True, "needs subprocess.Popen"),
         (replacing(b'"rows_"', b'"classify"'), True, "damaged"),
@@ -120,7 +136,7 @@ def test_a_project_notices_what_happened_to_its_data(tmp_path):
     (tmp_path / "a/data").mkdir(parents=True)
     mildm.write(planted_dataset(20), tmp_path / "a/data/bags.arff")
     data = mildm.read(tmp_path / "a/data/bags.arff")
-    result = mildm.evaluate(data, repeats=1)
+    result = mildm.evaluate(data, methods="aMILLDM", repeats=1)
     Project((data.source,), result.settings, (result,)).save(tmp_path / "a/p.mildmproj")
 
     def status(folder):

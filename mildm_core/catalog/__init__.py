@@ -4,6 +4,7 @@ from mildm_core.catalog.entries import Entry, Option
 from mildm_core.catalog.registry import (
     DEFAULT_CLASSIFIER,
     DEFAULT_METHOD,
+    DEFAULT_POOL_METHOD,
     PAPER_SIGMA2,
     build,
     check_options,
@@ -17,6 +18,7 @@ from mildm_core.catalog.registry import (
 __all__ = [
     "DEFAULT_CLASSIFIER",
     "DEFAULT_METHOD",
+    "DEFAULT_POOL_METHOD",
     "PAPER_SIGMA2",
     "Entry",
     "Option",

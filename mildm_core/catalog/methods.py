@@ -7,9 +7,11 @@ _MILDM_PAPER = (
     "J. Wu, S. Pan, X. Zhu, C. Zhang and X. Wu. Multi-instance learning with discriminative bag "
     "mapping. IEEE Transactions on Knowledge and Data Engineering, 2018."
 )
+_AS_USED = " Without its own learner, as used in Wu et al., IEEE TKDE, 2018."
 _MILIS_PAPER = (
-    "Z. Fu, A. Robles-Kelly and J. Zhou. MILIS: multiple instance learning with instance "
-    "selection. IEEE Transactions on Pattern Analysis and Machine Intelligence, 33(5), 2011."
+    "The mapping of Z. Fu, A. Robles-Kelly and J. Zhou. MILIS: multiple instance learning "
+    "with instance selection. IEEE Transactions on Pattern Analysis and Machine Intelligence, "
+    "33(5), 2011." + _AS_USED
 )
 
 _POOL_SIZE = Option(
@@ -22,8 +24,16 @@ _SIGMA2 = Option(
 )  # fmt: skip
 _WIDTH = Option(
     "width", "Relative σ²", "σ² as a multiple of the training instances' total variance. "
-    "Used unless σ² is given.", "float", 32.0, 1e-6, 1e9,
+    "Used unless σ² is given.", "float", None, 1e-6, 1e9, automatic="1, or 32 for sparse data",
 )  # fmt: skip
+_SCALING = Option(
+    "scaling",
+    "Scaling",
+    "Whether features with a spread unlike the others' are scaled. A given σ² leaves them alone.",
+    "choice",
+    "auto",
+    choices=("auto", "none"),
+)
 _CANDIDATES = Option(
     "candidates", "Sampled candidates", "Score only about this many instances for the pool. "
     "Quicker on very large data, and no longer exact.", "int", minimum=1, automatic="all",
@@ -43,7 +53,7 @@ _SUMMARY = Option(
 _COST = Option(
     "C", "Cost", "Higher values fit the training data more closely.", "float", 1.0, 1e-6, 1e6
 )
-_POOL = (_POOL_SIZE, _SIGMA2, _WIDTH)
+_POOL = (_POOL_SIZE, _SIGMA2, _WIDTH, _SCALING)
 
 
 def _mildm(name: str, summary: str) -> Entry:
@@ -73,8 +83,9 @@ METHODS = (
         "mapping",
         _POOL,
         "Other pools",
-        "Y. Chen, J. Bi and J. Wang. MILES: multiple-instance learning via embedded instance "
-        "selection. IEEE Transactions on Pattern Analysis and Machine Intelligence, 28(12), 2006.",
+        "The mapping of Y. Chen, J. Bi and J. Wang. MILES: multiple-instance learning via embedded "
+        "instance selection. IEEE Transactions on Pattern Analysis and Machine Intelligence, "
+        "28(12), 2006." + _AS_USED,
         workloads.miles,
     ),
     Entry(
@@ -104,8 +115,9 @@ METHODS = (
         "mapping",
         _POOL,
         "Other pools",
-        "R. Hong et al. Image annotation by multiple-instance learning with discriminative "
-        "feature mapping and selection. IEEE Transactions on Cybernetics, 44(5), 2014.",
+        "The mapping of R. Hong et al. Image annotation by multiple-instance learning with "
+        "discriminative feature mapping and selection. IEEE Transactions on Cybernetics, 44(5), "
+        "2014." + _AS_USED,
         workloads.milfm,
     ),
     Entry(
@@ -134,7 +146,7 @@ METHODS = (
         "Replaces each bag with its least negative instance.",
         "mildm_core.mappings.milis:MILIR",
         "mapping",
-        (_NEIGHBOURS, _SIGMA2, _WIDTH),
+        (_NEIGHBOURS, _SIGMA2, _WIDTH, _SCALING),
         "Simple baselines",
         "J. Wu, Z. Hong, S. Pan, X. Zhu, C. Zhang and Z. Cai. Multi-graph learning with positive "
         "and unlabeled bags. SIAM International Conference on Data Mining, 2014.",
@@ -157,8 +169,8 @@ METHODS = (
         "learner",
         (Option("ridge", "Ridge", "Higher values give a simpler model.", "float", 1.0, 0, 1e6),),
         "Direct learners",
-        "S. Ray and M. Craven. Supervised versus multiple instance learning: an empirical "
-        "comparison. International Conference on Machine Learning, 2005.",
+        "Logistic instances joined by noisy-OR: the model of Weka's MILR (University of Waikato) "
+        "under its default assumption.",
     ),
     Entry(
         "MIEMDD",

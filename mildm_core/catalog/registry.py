@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from mildm_core.estimator import BagClassifier
 
 PLUGIN_GROUP = "mildm.plugins"
-DEFAULT_METHOD = "aMILLDM"
+DEFAULT_METHOD = "auto"
+DEFAULT_POOL_METHOD = "aMILLDM"
+"""Stands beside the default in a test, and in its place once anything about a pool is asked for."""
 DEFAULT_CLASSIFIER = "ib1"
 PAPER_SIGMA2 = 800_000.0
 
@@ -95,14 +97,18 @@ def check_options(options: Mapping[str, Any], entries: Iterable[Entry]) -> None:
 
 
 def build(
-    method_name: str = DEFAULT_METHOD,
+    method_name: str | None = None,
     classifier_name: str | None = None,
     options: Mapping[str, Any] | None = None,
 ) -> "BagClassifier":
-    """An unfitted scikit-learn classifier of bags. A method that needs no classifier ignores it."""
+    """An unfitted scikit-learn classifier of bags. A method that needs no classifier ignores it.
+
+    With no method named it is `auto` or, given a classifier or options, aMILLDM.
+    """
     from mildm_core.learners.mapped import MappedClassifier
 
-    entry, options = method(method_name), options or {}
+    default = DEFAULT_POOL_METHOD if classifier_name or options else DEFAULT_METHOD
+    entry, options = method(method_name or default), options or {}
     if not entry.uses_classifier:
         return entry.build(options)
     inner = classifier(classifier_name or DEFAULT_CLASSIFIER).build(options)

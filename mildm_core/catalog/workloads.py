@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from mildm_core.mappings.limits import DEFAULT_POOL_CEILING, MOST_MAPPED_VALUES, MOST_SOURCE_BAGS
+
 
 class Size(NamedTuple):
     """What a method is trained on. For a classifier, `bags` and `instances` both count its rows."""
@@ -11,6 +13,7 @@ class Size(NamedTuple):
     values: float  # for each instance; a stored value of sparse data counts several times
     positive_share: float = 0.5  # of the instances
     tested_share: float = 0.1  # test bags for each training bag
+    is_exact: bool = False  # σ² or the pool size is given, so nothing is sampled
 
 
 class Work(NamedTuple):
@@ -44,25 +47,36 @@ def iterative(size: Size) -> Work:
     return Work(3e6 + 300 * _cells(size), held=4 * _cells(size))
 
 
+def _pool_of_bags(size: Size) -> float:
+    ceiling = MOST_MAPPED_VALUES / size.bags if size.is_exact else DEFAULT_POOL_CEILING
+    return min(size.bags, ceiling)
+
+
 def mildm(size: Size) -> Work:
-    steps = 1e5 + 1.5 * size.bags * size.instances
-    return Work(steps, 0, size.instances**2 / 2, 0, _mapped(size, size.bags))
+    pool = _pool_of_bags(size)
+    if size.is_exact or size.bags <= MOST_SOURCE_BAGS:
+        steps = 1e5 + 1.5 * size.bags * size.instances
+        return Work(steps, 0, size.instances**2 / 2, 0, _mapped(size, pool))
+    candidates = size.instances * MOST_SOURCE_BAGS / size.bags
+    distances = (candidates + pool) * size.instances
+    return Work(10 * size.bags * (candidates + pool), distances, 0, 0, _mapped(size, pool))
 
 
 def miles(size: Size) -> Work:
-    steps = 4 * size.bags * size.instances
-    return Work(steps, 0, size.instances**2 / 1.5, 0, _mapped(size, size.instances))
+    pool = min(size.instances, MOST_MAPPED_VALUES / size.bags)
+    return Work(4 * size.bags * pool, 0, size.instances * pool / 1.5, 0, _mapped(size, pool))
 
 
 def milfm(size: Size) -> Work:
-    pool = size.instances * size.positive_share
-    distances = size.instances * (pool + 10 * size.bags)
+    pool = min(size.instances * size.positive_share, MOST_MAPPED_VALUES / size.bags)
+    distances = size.instances * (pool + 10 * min(size.bags, 2 * DEFAULT_POOL_CEILING))
     return Work(3e6 + 60 * _cells(size), distances, 0, _cells(size), _mapped(size, pool))
 
 
 def milis(size: Size) -> Work:
     pairs = size.instances**2 * (1 - size.positive_share)
-    return Work(2e6 + 1500 * size.instances, pairs / 3, 3 * pairs, 0, _mapped(size, size.bags))
+    rows = _mapped(size, _pool_of_bags(size))
+    return Work(2e6 + 1500 * size.instances, pairs / 3, 3 * pairs, 0, rows)
 
 
 def milir(size: Size) -> Work:

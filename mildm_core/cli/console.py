@@ -1,8 +1,9 @@
 """Answers go to standard output. Progress and notes go to standard error."""
 
+import codecs
 import json
-import os
 import signal
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,21 @@ from mildm_core.progress import collecting_notes, reporting_to
 
 if TYPE_CHECKING:
     from mildm_core.reporting.tables import Table
+
+
+def spell_out_what_cannot_be_printed() -> None:
+    """Where the output's encoding lacks a sign, "p ≤ 0.01" becomes "p <= 0.01"."""
+
+    def spelled(error: Any) -> tuple[str, int]:
+        from anyascii import anyascii
+
+        signs = error.object[error.start : error.end]
+        return anyascii(signs.replace("σ", "sigma").replace("±", "+/-")), error.end
+
+    codecs.register_error("mildm-spelled", spelled)
+    for stream in sys.stdout, sys.stderr:
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="mildm-spelled")
 
 
 def tell(*lines: str) -> None:
@@ -81,12 +97,10 @@ def working() -> Iterator[None]:
 
 def check_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path | None]) -> None:
     """Refuse, before the work and not after it, a file that cannot or must not be written."""
+    from mildm_core.atomic import check_writable
     from mildm_core.io.exporting import checked_suffix
 
     checked_suffix(path, suffixes)
-    if not path.parent.is_dir():
-        raise DataError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if path.is_dir() or not os.access(path.parent, os.W_OK):
-        raise DataError(f"Cannot write {path}. Choose another place.")
+    check_writable(path)
     if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
         raise DataError(f"Writing {path} would replace an input file. Choose another name.")

@@ -23,11 +23,13 @@ if TYPE_CHECKING:
 @flags.reading
 def info(file: Path, as_json: bool, read_options: ReadOptions) -> None:
     """Describe a data file."""
+    from mildm_core.dataset import counted
     from mildm_core.description import describe
     from mildm_core.io import read
 
     with working():
-        about = describe(read(file, read_options))
+        dataset = read(file, read_options)
+        about = describe(dataset)
     if as_json:
         print_json(asdict(about))
         return
@@ -37,6 +39,8 @@ def info(file: Path, as_json: bool, read_options: ReadOptions) -> None:
     click.echo(f"Features   {about.features:,}\nClasses    {classes or 'none'}")
     if about.positive is not None:
         click.echo(f"Positive   {about.positive}")
+    if about.groups:
+        click.echo(f"Groups     {counted(about.groups, dataset.group_word)}")
     tell_notes(about.notes)
 
 
@@ -64,7 +68,7 @@ def convert(source: Path, target: Path, read_options: ReadOptions) -> None:
 def examples(folder: Path) -> None:
     """Copy the example data files to a folder, by default this one."""
     import resources
-    from mildm_core.io.atomic import writing
+    from mildm_core.atomic import writing
 
     copies = {folder / each.path.name: each for each in resources.examples()}
     for target, example in copies.items():

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,7 +63,9 @@ def evaluate(**choices: Any) -> int:
 def sweep(**choices: Any) -> int:
     """Evaluate at a range of pool sizes or, with --sigma-sweep, of σ²."""
     choices["pool_sweep"] |= not choices["sigma_sweep"]
-    entries = [catalog.method(name) for name in Settings(choices["methods"]).methods]
+    entries = [
+        catalog.method(name) for name in Settings(choices["methods"], pool_sweep=True).methods
+    ]
     if not any(
         entry.has_pool or (entry.takes("width") and choices["sigma_sweep"]) for entry in entries
     ):
@@ -87,6 +91,8 @@ def _experiment(
     from mildm_core.evaluation.results import PREDICTION_COLUMNS
 
     tell_notes(catalog.plugin_problems())
+    if scheduler:
+        logging.disable()  # Dask logs a lost scheduler with tracebacks; the result says it plainly
     settings, inputs = Settings(**choices), [*files, test]
     tell_notes(_without_effect(settings, bool(test)))
     if predictions and predictions.resolve() in (report.resolve() for report in reports):
@@ -102,7 +108,8 @@ def _experiment(
     with working():
         datasets = [io.read(file, read_options) for file in files]
         tested = read_test_file(test, datasets[0]) if test else None
-    tell(str(evaluation.estimate(datasets, settings, tested)))
+    if (forecast := evaluation.estimate(datasets, settings, tested)).can_run:
+        tell(str(forecast))
     with working():
         result = evaluation.evaluate(
             datasets, settings, test=tested, workers=workers, scheduler=scheduler
@@ -110,24 +117,44 @@ def _experiment(
     if not result.rows:
         raise MildmError(" ".join(map(str, result.failures))) if result.finished else Cancelled
     _tell_problems(result)
-    if as_json:
-        print_json(as_plain(result))
-    else:
-        _print_result(result)
-    with working():
-        if predictions:
-            io.write_table(predictions, PREDICTION_COLUMNS, result.predictions())
-        if project:
-            sources = tuple(dataset.source for dataset in datasets if dataset.source)
-            model.Project(sources, settings, (result,), tested.source if tested else None).save(
-                project
-            )
-        for report in reports:
-            reporting.write_report(result, report)
-    tell(*(f"Wrote {path}." for path in (predictions, project, *reports) if path))
+    unprinted = None
+    try:
+        if as_json:
+            print_json(as_plain(result))
+        else:
+            _print_result(result)
+    except OSError as error:  # the files may still be written
+        unprinted = error
+    writers: dict[Path, Callable[[Path], object]] = {}
+    if predictions:
+        writers[predictions] = partial(
+            io.write_table, header=PREDICTION_COLUMNS, rows=result.predictions()
+        )
+    if project:
+        sources = tuple(dataset.source for dataset in datasets if dataset.source)
+        test_source = tested.source if tested else None
+        writers[project] = model.Project(sources, settings, (result,), test_source).save
+    writers |= {report: partial(reporting.write_report, result) for report in reports}
+    _write_each(writers)
+    if unprinted:
+        raise unprinted
     if not result.finished:
         raise Cancelled
     return _SOME_FAILED if result.failures else 0
+
+
+def _write_each(writers: dict[Path, Callable[[Path], object]]) -> None:
+    """One file that cannot be written must not cost the others."""
+    problems = []
+    for path, write in writers.items():
+        try:
+            with working():
+                write(path)
+            tell(f"Wrote {path}.")
+        except MildmError as error:
+            problems.append(str(error))
+    if problems:
+        raise MildmError(" ".join(problems))
 
 
 def _without_effect(settings: Settings, has_test_file: bool) -> Iterator[str]:

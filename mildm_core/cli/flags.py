@@ -36,9 +36,24 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON inste
 _READING = together(
     click.option("--bag-column", metavar="COLUMN", help="The column that names each row's bag."),
     click.option("--label-column", metavar="COLUMN", help="The column of class labels."),
-    click.option("--group-column", metavar="COLUMN", help="Keep its groups together in folds."),
+    click.option("--group-column", metavar="COLUMN", help='Keep its groups together; "" for none.'),
+    click.option("--group-by-stem", is_flag=True, help="Group ids that differ in their last part."),
+    click.option(
+        "--bag-ids",
+        type=click.Choice(["whole", "stem", "runs"], case_sensitive=False),
+        help="A bag is a whole id, an id without its last part, or a run of rows with one id.",
+    ),
+    click.option(
+        "--bag-within", metavar="COLUMN", help="The ids start again for each value of it."
+    ),
     click.option("--ignore", metavar="COLUMNS", multiple=True, help="Columns to leave out."),
-    click.option("--keep", metavar="COLUMNS", multiple=True, help="Features that look like ids."),
+    click.option("--keep", metavar="COLUMNS", multiple=True, help="Columns to use as features."),
+    click.option("--missing", metavar="VALUE", multiple=True, help="Also counts as missing."),
+    click.option("--zero", metavar="VALUE", multiple=True, help="Counts as 0, such as <LOD."),
+    click.option("--keep-value", metavar="VALUE", multiple=True, help="Is real, and no stand-in."),
+    click.option("--task", metavar="TASK", help="classification: numeric labels are classes."),
+    click.option("--match", metavar="COLUMN=FEATURE", multiple=True, help="A renamed feature."),
+    click.option("--no-questions", is_flag=True, help="Take doubtful columns as they stand."),
     click.option("--positive", metavar="CLASS", help="The positive class."),
     click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1250."),
     click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark."),
@@ -65,21 +80,28 @@ def _by_name(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
     return {name.strip().replace("-", "_"): v for name, v in (p.split("=", 1) for p in pairs)}
 
 
-def _names(flag: str, name: str, default: str, help: str) -> Decorator:
+def _names(flag: str, name: str, help: str) -> Decorator:
+    def none_if_absent(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> Any:
+        return names or None
+
     return click.option(
-        flag, name, metavar="NAMES", multiple=True, default=[default], show_default=True, help=help
+        flag, name, metavar="NAMES", multiple=True, callback=none_if_absent, help=help
     )
 
 
 learning = together(
-    _names("--method", "methods", catalog.DEFAULT_METHOD, "Names joined by commas, or all."),
-    _names("--classifier", "classifiers", catalog.DEFAULT_CLASSIFIER, "For methods that need one."),
+    _names(
+        "--method", "methods",
+        "Names joined by commas, or all. By default evaluate tests auto beside aMILLDM, and train "
+        "uses auto. A classifier, an option, --paper or a sweep makes it aMILLDM alone.",
+    ),
+    _names("--classifier", "classifiers", "For methods that need one. By default ib1."),
     click.option(
         "--option", "options", metavar="NAME=VALUE", multiple=True, callback=_by_name,
         help="Set an option, or one method's with METHOD.NAME=VALUE. `mildm methods` lists them.",
     ),
     click.option("--paper", is_flag=True, help="The paper's settings: unscaled, σ² = 800,000."),
-    click.option("--standardise", is_flag=True, help="Scale features that have different units."),
+    click.option("--standardise", is_flag=True, help="Divide each feature by its deviation."),
 )  # fmt: skip
 
 

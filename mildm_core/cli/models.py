@@ -11,16 +11,21 @@ import click
 from mildm_core import catalog
 from mildm_core.cli import flags
 from mildm_core.cli.console import check_output, tell, tell_notes, working
-from mildm_core.errors import Cancelled, SettingsError
-from mildm_core.evaluation.settings import METRICS, Settings
+from mildm_core.errors import Cancelled, SettingsError, UnlikeTraining
+from mildm_core.evaluation.settings import METRICS
 
 if TYPE_CHECKING:
-    from mildm_core.dataset import Dataset, ReadOptions
+    from mildm_core.dataset import ReadOptions
     from mildm_core.model import Listing, Model
 
 _model = click.argument("model_file", metavar="MODEL", type=flags.FILE)
 _table = flags.output(".csv, .tsv, .xlsx or .arff")
-_applying = flags.together(_model, click.argument("file", type=flags.FILE), _table, flags.reading)
+_force = click.option(
+    "--force", is_flag=True, help="Answer even for bags unlike the training bags."
+)
+_applying = flags.together(
+    _model, click.argument("file", type=flags.FILE), _table, _force, flags.reading
+)
 
 
 @click.command(cls=flags.ListsTheCatalog)
@@ -39,8 +44,7 @@ def train(
     from mildm_core.model.trained import PRIVACY_NOTICE
 
     tell_notes(catalog.plugin_problems())
-    settings = Settings(**choices)
-    training.only_job(settings)
+    settings = training.one_method(**choices)
     check_output(output, [MODEL_SUFFIX], [file])
     with working():
         dataset = io.read(file, read_options)
@@ -60,10 +64,11 @@ def train(
 
 
 def _apply(
-    ask: Callable[[Model, Dataset], Listing],
+    ask: Callable[[Model], Callable[..., Listing]],
     model_file: Path,
     file: Path,
     output: Path,
+    force: bool,
     read_options: ReadOptions,
 ) -> Any:
     from mildm_core.io import TABLE_SUFFIXES
@@ -75,7 +80,10 @@ def _apply(
         positive = read_options.positive
         if positive is not None and positive.casefold() != model.classes[-1].casefold():
             raise SettingsError("A model's positive class is set in training. Train it again.")
-        answer = ask(model, model.read(file, read_options, positive=None))
+        try:
+            answer = ask(model)(model.read(file, read_options, positive=None), force=force)
+        except UnlikeTraining as error:
+            raise UnlikeTraining(f"{error} Correct the file, or go on with --force.") from None
         answer.save(output)
     tell(model.describe())
     tell_notes(answer.notes)
@@ -89,7 +97,7 @@ def predict(**arguments: Any) -> None:
     """Label the bags of a file. If it has labels, also say how good the predictions are."""
     from mildm_core.reporting.tables import cell_text
 
-    for key, value in _apply(lambda model, data: model.predict(data), **arguments).metrics.items():
+    for key, value in _apply(lambda model: model.predict, **arguments).metrics.items():
         click.echo(f"{METRICS[key]:18} {cell_text(value)}")
 
 
@@ -97,14 +105,14 @@ def predict(**arguments: Any) -> None:
 @_applying
 def explain(**arguments: Any) -> None:
     """Say how important each instance is to its bag's score."""
-    _apply(lambda model, data: model.explain(data), **arguments)
+    _apply(lambda model: model.explain, **arguments)
 
 
 @click.command("map")
 @_applying
 def map_(**arguments: Any) -> None:
     """Write each bag as one row of numbers, for another tool."""
-    _apply(lambda model, data: model.map(data), **arguments)
+    _apply(lambda model: model.map, **arguments)
 
 
 @click.command()
@@ -112,8 +120,10 @@ def map_(**arguments: Any) -> None:
 @_table
 def pool(model_file: Path, output: Path) -> None:
     """Write the members of a model's pool, with their scores and source bags."""
+    from mildm_core.io import TABLE_SUFFIXES
     from mildm_core.model import load_model
 
+    check_output(output, TABLE_SUFFIXES, [model_file])
     load_model(model_file).pool().save(output)
     tell(f"Wrote {output}.")
 

@@ -1,28 +1,12 @@
 """The command line that repeats an experiment."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
-from mildm_core.dataset import ReadOptions, Source
+from mildm_core.dataset import ReadOptions, Source, as_flag
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
-
-
-def _flag(name: str, value: object) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
-
-
-def _reading_flags(options: ReadOptions) -> list[str]:
-    flags = []
-    for name, value in asdict(options).items():
-        for each in value if isinstance(value, tuple | list) else [value]:
-            flags += [] if each is None else _flag(name, each)
-    return flags
+from mildm_core.shell import shell_line
 
 
 def _settings_flags(settings: Settings, has_test_file: bool) -> list[str]:
@@ -34,7 +18,7 @@ def _settings_flags(settings: Settings, has_test_file: bool) -> list[str]:
     if not (has_test_file or settings.leave_one_out):
         scheme = "holdout" if settings.holdout else "folds"
         for name in scheme, "repeats", "seed":
-            flags += _flag(name, getattr(settings, name))
+            flags += as_flag(name, getattr(settings, name))
     if settings.compare_by != Settings.compare_by:
         flags += ["--compare-by", settings.compare_by]
     switches = "paper", "standardise", "leave_one_out", "pool_sweep", "sigma_sweep", "plain_t_test"
@@ -56,9 +40,8 @@ def command_for(settings: Settings, sources: Sequence[Source], test: Source | No
     for source in sources:
         files.setdefault(source.options, []).append(place(source))
     flags = (["--test", place(test)] if test else []) + _settings_flags(settings, bool(test))
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     return "\n".join(
-        join(["mildm", "evaluate", *paths, *_reading_flags(options), *flags])
+        shell_line(["mildm", "evaluate", *paths, *options.flags(), *flags])
         for options, paths in files.items()
     )
 

@@ -1,7 +1,7 @@
 """A rough forecast of an experiment's time and memory, and the refusal of what cannot fit."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
@@ -11,7 +11,10 @@ from mildm_core.bags import stored_values
 from mildm_core.catalog.workloads import Size
 from mildm_core.dataset import Dataset
 from mildm_core.distances import SHARED_TABLE_BYTES
+from mildm_core.errors import DataError
+from mildm_core.evaluation.plan import check_testable
 from mildm_core.evaluation.settings import Job, Settings
+from mildm_core.mappings.units import KEPT_BYTES, learn_factors
 from mildm_core.numerics import is_sparse
 from mildm_core.parallel import worker_count
 from mildm_core.schema import is_plain
@@ -20,12 +23,17 @@ _PROGRAM_BYTES = 2e8
 
 
 class Cost(NamedTuple):
-    """One method on one data set, in seconds of one core and in bytes."""
+    """One method on one data set, in seconds of one core and in bytes.
+
+    `has_many_tables` says that folds scale the features in different ways, so that a table of
+    distances falls due now and then throughout the run.
+    """
 
     once_seconds: float
     fold_seconds: float
     once_bytes: float
     fold_bytes: float
+    has_many_tables: bool = False
 
     @property
     def least_bytes(self) -> float:
@@ -40,13 +48,16 @@ def _amount(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
-def shortage(cost: Cost) -> str:
+def shortage(cost: Cost, job: Job) -> str:
     """Why the method cannot run here, or "" if it can."""
     if cost.least_bytes <= (free := available_memory()):
         return ""
+    remedy = "Close other programs, or use fewer bags or features."
+    if catalog.method(job.method).has_pool:
+        remedy = "Set a smaller pool size, such as 100."
     return (
         f"It would need about {_amount(cost.least_bytes)} of memory, and {_amount(free)} is free. "
-        "Set a smaller pool size, or choose a method with a small pool, such as aMILLDM."
+        + remedy
     )
 
 
@@ -69,10 +80,16 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
     values = stored / max(1, bags.n_instances) * (10 if is_sparse(bags.instances) else 1)
     positive = np.array([label == dataset.positive for label in dataset.labels], dtype=bool)
     positive_share = bags.sizes[positive].sum() / max(1, bags.n_instances) or 0.5
+    arguments = entry.arguments(settings.effective_options())
     size = Size(
-        len(bags) * trained, bags.n_instances * trained, values, positive_share, tested / trained
+        bags=len(bags) * trained,
+        instances=bags.n_instances * trained,
+        values=values,
+        positive_share=positive_share,
+        tested_share=tested / trained,
+        is_exact=bool(arguments.get("sigma2") or arguments.get("pool_size")),
     )
-    work, arguments = entry.workload(size), entry.arguments(settings.options)
+    work = entry.workload(size)
     if pool_size := arguments.get("pool_size"):
         work = work._replace(rows=work.rows and work.rows._replace(values=pool_size))
         if pool_size < size.instances and entry.name in ("MILES", "MILFM"):
@@ -95,19 +112,35 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
     once = pair * work.shared_distances
     if len(dataset.classes) > 2:
         steps *= len(dataset.classes) / 2
-    if shared:
-        return Cost(once / trained**2 / 1e9, steps / 1e9, table_bytes + 24 * stored, 8 * held)
-    return Cost(0, (once + steps) / 1e9, 0, 8 * held + 32 * stored)
+    if not shared:
+        return Cost(0, (once + steps) / 1e9, 0, 8 * held + 32 * stored)
+    once, table_bytes = once / trained**2, table_bytes + 24 * stored
+    tables = _table_count(dataset, arguments, splits) if entry.takes("scaling") else 1
+    steps += once * (tables - 1) / splits
+    kept_bytes = max(table_bytes, min(tables * table_bytes, KEPT_BYTES))
+    return Cost(once / 1e9, steps / 1e9, kept_bytes, 8 * held, has_many_tables=tables > 1)
+
+
+def _table_count(dataset: Dataset, arguments: dict[str, Any], splits: int) -> int:
+    """About how many different scales the folds will learn. This decides no result."""
+    usable = dataset.labelled().bags
+    scaling, sigma2 = arguments.get("scaling", "auto"), arguments.get("sigma2")
+    if not len(usable) or learn_factors(usable, scaling, sigma2) is None:
+        return 1
+    return min(splits, 2 + usable.n_features // 8)
 
 
 class Estimate(NamedTuple):
-    """Good to within a factor of a few. `refusals` name the methods that cannot fit in memory."""
+    """Good to within a factor of a few. `refusals` say what cannot run, and why."""
 
     seconds: float
     memory: float
     refusals: tuple[str, ...]
+    can_run: bool = True
 
     def __str__(self) -> str:
+        if not self.can_run:
+            return "Nothing can be tested."
         seconds = self.seconds
         if seconds < 5:
             time = "a few seconds"
@@ -130,17 +163,24 @@ def estimate(
     datasets: Dataset | Sequence[Dataset], settings: Settings, test: Dataset | None = None
 ) -> Estimate:
     """Forecast an experiment without running any of it."""
-    seconds, memory, refusals = 0.0, 0.0, []
+    seconds, memory, refusals, can_run = 0.0, 0.0, [], False
     for dataset in [datasets] if isinstance(datasets, Dataset) else datasets:
+        try:
+            check_testable(dataset, settings, test)
+        except DataError as error:
+            refusals.append(str(error))
+            continue
         splits, once = _splits(dataset, settings, test)[0], 0.0
         for job in settings.jobs():
             cost = job_cost(dataset, job, settings, test)
-            if why := shortage(cost):
+            if why := shortage(cost, job):
                 refusals.append(f"{job.name} cannot run on {dataset.name}. {why}")
                 continue
+            can_run = True
             once = max(once, cost.once_seconds)
             seconds += splits * cost.fold_seconds
             at_once = min(splits, workers_for(cost))
             memory = max(memory, cost.once_bytes + at_once * cost.fold_bytes)
         seconds += once
-    return Estimate(seconds / worker_count() ** 0.8, memory + _PROGRAM_BYTES, tuple(refusals))
+    seconds /= worker_count() ** 0.8
+    return Estimate(seconds, memory + _PROGRAM_BYTES, tuple(refusals), can_run)

@@ -1,4 +1,8 @@
-"""ROC and precision-recall curves, averaged over the same folds as the table's figures."""
+"""ROC and precision-recall curves, averaged over units such as repetitions.
+
+A unit must hold many bags. In a fold of nine, each fold's own best cut-off would be averaged, which
+no one cut-off can match.
+"""
 
 from typing import NamedTuple
 
@@ -8,7 +12,6 @@ from mildm_core.numerics import Floats, Ints
 
 _MOST_POINTS = 1000
 _NUDGE = 1e-9
-_RANDOM_SCORES = 20_000
 
 
 class Curve(NamedTuple):
@@ -67,11 +70,3 @@ def precision_recall(positive: np.ndarray, scores: Floats, units: Ints) -> Curve
     heights = np.mean([y[np.searchsorted(x, grid)] for x, y in lines], axis=0)
     area = np.mean([np.diff(x, prepend=0) @ y for x, y in lines])
     return Curve(grid, heights, float(area))
-
-
-def chance_precision_recall(positive: np.ndarray, units: Ints) -> Curve:
-    """The curve of random scores. In small folds it lies well above the share of positive bags."""
-    draws = 1 + _RANDOM_SCORES // len(units)
-    apart = (units + (units.max() + 1) * np.arange(draws)[:, None]).ravel()
-    scores = np.random.default_rng(0).random(len(apart))
-    return precision_recall(np.tile(positive, draws), scores, apart)

@@ -143,7 +143,7 @@ def _findings(
             continue
         baseline = baseline_row(plan)
         costs = {job: job_cost(dataset, job, settings, test) for job in settings.jobs()}
-        refused = {job: why for job in costs if (why := shortage(costs[job]))}
+        refused = {job: why for job in costs if (why := shortage(costs[job], job))}
         yield [baseline], [], [Failure(dataset.name, *job, why) for job, why in refused.items()]
         seconds = {
             job: c.once_seconds + len(plan.splits) * c.fold_seconds for job, c in costs.items()

@@ -15,6 +15,7 @@ from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.plan import Plan
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.evaluation.sweep import Swept, by_pool_size, by_sigma
+from mildm_core.mappings.limits import DEFAULT_POOL_CEILING
 from mildm_core.numerics import Ints
 from mildm_core.preprocessing import Preprocessor
 from mildm_core.progress import collecting_notes, step
@@ -50,7 +51,8 @@ class Batch:
     def __post_init__(self) -> None:
         self._preprocessor = Preprocessor(self.plan.features, self.settings.standardise)
         self._preprocessing = self._preprocessor.changes(self.plan.bags)
-        self._fewest_bags = min(len(split.train) for split in self.plan.splits)
+        fewest_bags = min(len(split.train) for split in self.plan.splits)
+        self._largest_pool = min(fewest_bags, DEFAULT_POOL_CEILING)
         self._models: dict[Job, Any] = {}
         for job in self.jobs:
             try:
@@ -104,7 +106,7 @@ class Batch:
                 raise MildmError("It gave scores that are not numbers from 0 to 1.")
             if by_size:
                 with step(1, parts):
-                    sweeps["pool"] = by_pool_size(unfitted, train, y, test, self._fewest_bags)
+                    sweeps["pool"] = by_pool_size(unfitted, train, y, test, self._largest_pool)
             if by_width:
                 with step(parts - 1, parts):
                     sweeps["sigma"] = by_sigma(unfitted, train, y, test)

@@ -17,6 +17,8 @@ def run_here(batch: Batch, cost: Cost) -> Outcomes:
     The first fold goes alone, so that all cores help with what the others will share.
     """
     count, workers = len(batch.plan.splits), workers_for(cost)
+    if cost.has_many_tables and cost.once_seconds > _WORTH_SPLITTING:
+        workers = 1  # folds go one at a time, so that all cores help with each table
     head_start = cost.once_seconds / max(cost.fold_seconds * len(batch.jobs), 1e-6)
     outcomes: Outcomes = []
 
@@ -30,7 +32,8 @@ def run_here(batch: Batch, cost: Cost) -> Outcomes:
                 with using_workers(at_once):
                     outcomes.extend(parallel_map(batch.run, folds))
             else:
-                long = cost.fold_seconds + is_first * cost.once_seconds > _WORTH_SPLITTING
+                makes_table = is_first or cost.has_many_tables
+                long = cost.fold_seconds + makes_table * cost.once_seconds > _WORTH_SPLITTING
                 for place, fold in enumerate(folds):
                     with step(place, len(folds)), using_workers(None if long else 1):
                         outcomes.append(batch.run(fold))

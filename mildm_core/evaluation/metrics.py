@@ -19,7 +19,7 @@ def _ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float) -> Floats:
     return np.divide(top, bottom, out=np.full(top.shape, otherwise), where=bottom > 0)
 
 
-def _auc(positive: np.ndarray, scores: Floats, units: Ints) -> Floats:
+def auc(positive: np.ndarray, scores: Floats, units: Ints) -> Floats:
     """The share of (positive, negative) pairs that each unit orders rightly, ties counting half."""
     span, count = 10**SCORE_DECIMALS + 1, int(units.max()) + 1
     # One sort serves every unit when each has a range of keys to itself.
@@ -53,7 +53,7 @@ def measure(actual: Ints, predicted: Ints, scores: Floats, units: Ints) -> dict[
     absent = np.where(truly > 0, 0, np.nan)
     by_class = {
         "f1": (_ratio(2 * right, truly + called, 0.0) + absent)[:, scored],
-        "auc": np.column_stack([_auc(actual == c, scores[..., c], units) for c in scored]),
+        "auc": np.column_stack([auc(actual == c, scores[..., c], units) for c in scored]),
         "balanced_accuracy": recall,
         "accuracy": (right.sum(axis=1) / truly.sum(axis=1))[:, None],
         "precision": (_ratio(right, called, 0.0) + absent)[:, scored],

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.dataset import Dataset, Feature, ReadOptions, counted, name_some
+from mildm_core.dataset import Dataset, Feature, ReadOptions, counted, name_some, plural
 from mildm_core.description import describe, dominance_note, fingerprints, first_copies
 from mildm_core.errors import DataError
 from mildm_core.evaluation import folds
@@ -16,6 +16,7 @@ from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.results import Trial
 from mildm_core.evaluation.settings import MOST_FOLDS, Settings
 from mildm_core.io import read
+from mildm_core.norms import Norms
 from mildm_core.numerics import Ints, stack_rows
 from mildm_core.progress import checkpoint, collecting_notes, note
 from mildm_core.schema import aligned, class_order, positions_in
@@ -73,22 +74,39 @@ def digest_of(bags: Bags, y: Ints) -> str:
     return sha256(b"".join(fingerprints(bags)) + y.astype("<i8").tobytes()).hexdigest()
 
 
+def check_testable(dataset: Dataset, settings: Settings, test: Dataset | None = None) -> None:
+    """Raise the `DataError` that an experiment would, without drawing all its folds."""
+    usable, classes, y = learnable(dataset)
+    with collecting_notes():
+        if test is not None:
+            _test_bags(test, dataset, classes)
+            return
+        _check_size(usable, y, settings)
+        (splits, *_), _ = _resampled(usable, classes, y, replace(settings, repeats=1))
+    _check_training_classes(dataset.name, classes, y, splits)
+
+
 def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None) -> Plan:
     usable, classes, y = learnable(dataset)
     # A root of its own, so that the distance table goes when the experiment ends.
     bags, ids, digests = usable.bags.detached(), usable.ids, fingerprints(usable.bags)
-    digest = digest_of(usable.bags, y)
+    digest, groups = digest_of(usable.bags, y), _group_codes(usable)
     with collecting_notes() as notes:
         if test is None:
+            _check_size(usable, y, settings)
             repetitions, scheme = _resampled(usable, classes, y, settings)
         else:
-            tested, tested_y, tested_ids = _test_bags(test, dataset, classes)
-            repetitions = [[Split(np.arange(len(y)), len(y) + np.arange(len(tested)))]]
+            tested, tested_y = _test_bags(test, dataset, classes)
+            if tested.groups and groups is not None:
+                groups = np.append(groups, groups.max() + 1 + _group_codes(tested))
+            else:
+                groups = None
+            repetitions = [[Split(np.arange(len(y)), len(y) + np.arange(len(tested_y)))]]
             scheme = f"a test on {test.name}"
-            instances = stack_rows([bags.instances, tested.instances])
-            bags = Bags(instances, np.append(bags.offsets, bags.n_instances + tested.offsets[1:]))
-            y, ids = np.append(y, tested_y), ids + tested_ids
-            digests = digests + fingerprints(tested)
+            instances = stack_rows([bags.instances, tested.bags.instances])
+            offsets = np.append(bags.offsets, bags.n_instances + tested.bags.offsets[1:])
+            bags, y, ids = Bags(instances, offsets), np.append(y, tested_y), ids + tested.ids
+            digests = digests + fingerprints(tested.bags)
         splits = [split for repetition in repetitions for split in repetition]
         _check_training_classes(dataset.name, classes, y, splits)
         pooled = len(splits) > 1 and any(
@@ -103,36 +121,50 @@ def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None)
     sizes = [len(split.test) for split in splits]
     repeat, fold = np.divmod(np.repeat(np.arange(len(splits)), sizes), len(repetitions[0]))
     tested_bags = np.concatenate([split.test for split in splits])
-    about = describe(dataset, advise=False)
     trial = Trial(
-        dataset.name, dataset.source, test.source if test else None, digest, about,
-        ids, classes, scheme, repeat, fold, tested_bags, y[tested_bags], pooled,
-        sum(sizes) / sum(len(split.train) for split in splits), tuple(notes),
-    )  # fmt: skip
+        name=dataset.name,
+        source=dataset.source,
+        test_source=test.source if test else None,
+        digest=digest,
+        description=describe(dataset),
+        ids=ids,
+        classes=classes,
+        scheme=scheme,
+        repeat=repeat,
+        fold=fold,
+        bag=tested_bags,
+        actual=y[tested_bags],
+        pooled=pooled,
+        test_ratio=sum(sizes) / sum(len(split.train) for split in splits),
+        notes=tuple(notes),
+        groups=groups,
+        group_word="" if groups is None else dataset.group_word,
+    )
     return Plan(trial, bags, y, dataset.features, splits)
+
+
+def _group_codes(dataset: Dataset) -> Any:
+    return np.unique(dataset.groups, return_inverse=True)[1] if dataset.groups else None
 
 
 def read_test_file(path: str | os.PathLike[str], training: Dataset) -> Dataset:
     """Read a file that is laid out like the training file."""
     given = training.source.options if training.source else ReadOptions()
     # Named columns are found from the training file's; only a file without names needs numbers.
-    by_number: dict[str, Any] = {
-        "bag_column": given.bag_column if (given.bag_column or "").isdecimal() else None,
-        "label_column": given.label_column if (given.label_column or "").isdecimal() else None,
-        "ignore": tuple(filter(str.isdecimal, given.ignore)),
-    }
-    return read(
-        path,
-        replace(given, group_column=None, positive=None, keep=(), **by_number),
-        features=training.features,
-        bag_hint=training.bag_column,
-        label_hint=training.label_column,
+    options = ReadOptions(
+        bag_column=given.bag_column if (given.bag_column or "").isdecimal() else None,
+        label_column=given.label_column if (given.label_column or "").isdecimal() else None,
+        ignore=tuple(filter(str.isdecimal, given.ignore)),
+        encoding=given.encoding,
+        decimal=given.decimal,
+        sheet=given.sheet,
+        match=given.match,
     )
+    return read(path, options, features=training.features, like=training.reading())
 
 
-def _test_bags(
-    test: Dataset, training: Dataset, classes: tuple[str, ...]
-) -> tuple[Bags, Ints, tuple[str, ...]]:
+def _test_bags(test: Dataset, training: Dataset, classes: tuple[str, ...]) -> tuple[Dataset, Ints]:
+    """The test file's usable bags, with the training file's features, and their class codes."""
     usable = test.labelled()
     if not usable.ids:
         raise DataError(
@@ -149,7 +181,26 @@ def _test_bags(
         note(f"Left out of the test file for having no label or no instance: {left_out:,}.")
     if absent := [name for code, name in enumerate(classes) if code not in y]:
         note(f"The test file has no bag of class {name_some(absent)}, which some metrics need.")
-    return aligned(usable, training.features), y, usable.ids
+    if shared := sorted(set(usable.groups or ()) & set(training.groups or ())):
+        raise DataError(
+            f"The test file {test.name} shares {counted(len(shared), training.group_word)} with "
+            f"{training.name} ({name_some(shared)}), so its figures would be too good. Remove "
+            "them from one file or, if only the names are the same, rename them."
+        )
+    norms = Norms.of(training.labelled().bags, training.features)
+    bags = norms.in_training_units(aligned(usable, training.features), usable.features)
+    if changes := norms.changes(bags):
+        note(f"The test file is unlike the training data. {' '.join(changes)}")
+    return replace(usable, bags=bags), y
+
+
+def _check_size(dataset: Dataset, y: Ints, settings: Settings) -> None:
+    parts = len(set(dataset.groups)) if dataset.groups else len(y)
+    rounds = parts if settings.leave_one_out else settings.repeats * min(settings.folds, parts)
+    if rounds * len(y) > _MOST_POSITIONS or (settings.leave_one_out and parts > MOST_FOLDS):
+        raise DataError(
+            f"{rounds:,} folds of {len(y):,} bags are too many. Use fewer folds or repetitions."
+        )
 
 
 def _resampled(
@@ -161,16 +212,12 @@ def _resampled(
             f"Class {classes[counts.argmin()]} of {dataset.name} has only one bag. Each class "
             "needs at least two: one to learn from and one to test."
         )
-    groups = np.unique(dataset.groups, return_inverse=True)[1] if dataset.groups else None
+    groups = _group_codes(dataset)
     parts = len(y) if groups is None else int(groups.max()) + 1
-    noun, together = ("bag", "") if groups is None else ("group", ", keeping groups together")
+    noun = "bag" if groups is None else dataset.group_word
+    together = "" if groups is None else f", keeping {plural(noun)} together"
     if parts < 2:
         raise DataError(f"All bags of {dataset.name} are in one group, so none can be held out.")
-    rounds = parts if settings.leave_one_out else settings.repeats * min(settings.folds, parts)
-    if rounds * len(y) > _MOST_POSITIONS or (settings.leave_one_out and parts > MOST_FOLDS):
-        raise DataError(
-            f"{rounds:,} folds of {len(y):,} bags are too many. Use fewer folds or repetitions."
-        )
     if settings.leave_one_out:
         each = np.arange(len(y)) if groups is None else groups
         return [folds.leave_one_out_splits(each)], f"leave-one-{noun}-out testing"

@@ -15,7 +15,7 @@ from mildm_core.dataset import Source
 from mildm_core.description import Description
 from mildm_core.errors import SettingsError
 from mildm_core.evaluation import curves
-from mildm_core.evaluation.metrics import confusions
+from mildm_core.evaluation.metrics import auc, confusions, mean_of_known
 from mildm_core.evaluation.settings import METRICS, Job, Settings, metric_key
 from mildm_core.numerics import Floats, Ints
 
@@ -47,6 +47,8 @@ class Trial:
     repeat, fold, bag, actual : one entry for each prediction, all counted from 0.
     pooled : some fold lacks a class, so metrics are taken over each whole repetition.
     test_ratio : test bags for each training bag.
+    groups : each bag's group, from 0, if groups were kept together.
+    group_word : what the user calls a group, such as "patient".
     """
 
     name: str
@@ -64,6 +66,8 @@ class Trial:
     pooled: bool
     test_ratio: float
     notes: tuple[str, ...]
+    groups: Ints | None = None
+    group_word: str = ""
 
     @property
     def splits(self) -> Ints:
@@ -74,6 +78,10 @@ class Trial:
     def units(self) -> Ints:
         """What each prediction is measured with: its fold or, if pooled, its repetition."""
         return self.repeat if self.pooled else self.splits
+
+    def share_of(self, class_name: str) -> float:
+        """The share of the test bags in a class, which is the precision of guessing."""
+        return float(np.mean(self.actual == self.classes.index(class_name)))
 
     @property
     def curve_classes(self) -> tuple[str, ...]:
@@ -149,15 +157,22 @@ class Row:
         trial = self.trial
         return confusions(trial.actual, self.predicted, trial.repeat, len(trial.classes)).sum(0)
 
-    def _against_rest(self, class_name: str | None) -> tuple[np.ndarray, Floats, Ints]:
+    def _against_rest(self, class_name: str | None) -> tuple[np.ndarray, Floats]:
         code = self.trial.classes.index(class_name or self.trial.classes[-1])
-        return self.trial.actual == code, self.scores[:, code], self.trial.units
+        return self.trial.actual == code, self.scores[:, code]
 
     def roc(self, class_name: str | None = None) -> curves.Curve:
-        return curves.roc(*self._against_rest(class_name))
+        """The mean over the repetitions of the curve of all their predictions.
+
+        Its `area` is the method's one AUC, as in the tables, which is taken within folds.
+        """
+        positive, scores = self._against_rest(class_name)
+        area = float(mean_of_known(auc(positive, scores, self.trial.units)))
+        return curves.roc(positive, scores, self.trial.repeat)._replace(area=area)
 
     def precision_recall(self, class_name: str | None = None) -> curves.Curve:
-        return curves.precision_recall(*self._against_rest(class_name))
+        """The mean over the repetitions of the curve of all their predictions."""
+        return curves.precision_recall(*self._against_rest(class_name), self.trial.repeat)
 
     def outcomes(self) -> list[BagOutcome]:
         """One for each bag that was tested, in the file's order."""

@@ -20,6 +20,9 @@ METRICS = {
 }
 """Each metric's key and its name for people."""
 
+UNNAMED: Any = None
+"""Leaves the choice to the defaults. `Settings` puts the names in its place."""
+
 MOST_FOLDS = 10_000
 MOST_REPEATS = 1_000
 
@@ -49,6 +52,8 @@ class Settings:
     Attributes
     ----------
     methods, classifiers : names in any letter case, as a sequence or joined by commas; or "all".
+        With no method named, `auto` is tested beside aMILLDM. If a classifier, an option, `paper`
+        or a sweep is asked for, aMILLDM is tested alone. The classifier is ib1 unless named.
     options : values by "option", for each chosen entry that has it, or by "method.option".
     paper : use the paper's σ² of 800,000, on unscaled features.
     standardise : divide each feature by its standard deviation in the training bags.
@@ -60,8 +65,8 @@ class Settings:
     plain_t_test : use the paper's paired t-test, which is overconfident on overlapping folds.
     """
 
-    methods: Sequence[str] = (catalog.DEFAULT_METHOD,)
-    classifiers: Sequence[str] = (catalog.DEFAULT_CLASSIFIER,)
+    methods: Sequence[str] = UNNAMED
+    classifiers: Sequence[str] = UNNAMED
     options: Mapping[str, Any] = field(default_factory=dict)
     paper: bool = False
     standardise: bool = False
@@ -76,6 +81,12 @@ class Settings:
     plain_t_test: bool = False
 
     def __post_init__(self) -> None:
+        if self.methods is UNNAMED:
+            about_pool = self.options or self.paper or self.pool_sweep or self.sigma_sweep
+            others = () if about_pool or self.classifiers else (catalog.DEFAULT_METHOD,)
+            object.__setattr__(self, "methods", (*others, catalog.DEFAULT_POOL_METHOD))
+        if self.classifiers is UNNAMED:
+            object.__setattr__(self, "classifiers", (catalog.DEFAULT_CLASSIFIER,))
         methods = _chosen(self.methods, catalog.method, catalog.methods(), "method")
         needed = any(entry.uses_classifier for entry in methods)
         classifiers: tuple[catalog.Entry, ...] = ()
@@ -110,12 +121,20 @@ class Settings:
         ]
 
     def depends_on_units(self) -> bool:
-        """Whether a chosen method measures distances in the features as they come."""
-        return not self.standardise and any(catalog.method(m).takes("width") for m in self.methods)
+        """Whether a chosen method was told to measure distances in the features as they come."""
+        options = self.effective_options()
+        given = [catalog.method(name).arguments(options) for name in self.methods]
+        unscaled = any(own.get("sigma2") or own.get("scaling") == "none" for own in given)
+        return unscaled and not self.standardise
 
     def effective_options(self) -> dict[str, Any]:
-        """`options`, over what the paper's settings imply."""
-        return ({"sigma2": catalog.PAPER_SIGMA2} if self.paper else {}) | dict(self.options)
+        """`options`, over what the paper's settings and standardising imply."""
+        implied: dict[str, Any] = {}
+        if self.paper:
+            implied["sigma2"] = catalog.PAPER_SIGMA2
+        if self.standardise:
+            implied["scaling"] = "none"
+        return implied | dict(self.options)
 
 
 def _chosen(

@@ -8,11 +8,19 @@ from scipy import special
 
 from mildm_core.evaluation.results import Result, Row, Trial
 from mildm_core.evaluation.settings import metric_key
-from mildm_core.numerics import Floats
+from mildm_core.numerics import Floats, Ints
 
 LEVEL = 0.05
 
 _EQUAL = 1e-12
+
+_TRAINED_ON_TOO = 2
+"""In cross-validation each bag also trains the models that test the others. Two bags that decide
+each other's labels are right or wrong together, which can double the variance."""
+
+_COUNTED_BY_BAGS = ("accuracy", "balanced_accuracy")
+_MOST_SETS_PERMUTED = 30
+_PERMUTATIONS = 20_000
 
 
 def corrected_t_test(differences: Floats, test_ratio: float) -> float:
@@ -33,13 +41,37 @@ def sign_test(wins: int, losses: int) -> float:
     return min(1.0, float(2 * special.bdtr(min(wins, losses), wins + losses, 0.5)))
 
 
-def mcnemar_test(gains: Floats) -> float:
-    """The two-sided p-value, with a continuity correction, from what one method gains on another
-    in each bag: the bag's weight, 0, or minus its weight."""
-    if not gains.any():
+def bag_test(trial: Trial, first: Ints, second: Ints, balanced: bool) -> float:
+    """The two-sided p-value for a difference in accuracy, or in balanced accuracy, between two
+    methods' predicted classes. It counts bags or groups, however often each was tested.
+
+    A rare class in which neither method finds anything shows no variance of its own. So the
+    variance is at least what the two methods' disagreements over all the bags would give by luck.
+    """
+    n_classes = len(trial.classes)
+    owners = trial.bag if trial.groups is None else trial.groups[trial.bag]
+    # A unit is a bag, or a group's bags of one class.
+    keys, units = np.unique(owners * n_classes + trial.actual, return_inverse=True)
+    classes, tests = keys % n_classes, np.bincount(units)
+    present = np.unique(classes)
+    class_tests = np.bincount(classes, tests)[classes]
+    weights = tests / (class_tests * len(present) if balanced else tests.sum())
+    difference, variance, variance_by_luck = 0.0, 0.0, 0.0
+    for code in present:
+        # How much more often the first method names this class.
+        gains = np.bincount(units, (first == code) * 1.0 - (second == code)) / tests
+        own, own_weights = gains[classes == code], weights[classes == code]
+        difference += own_weights @ own
+        if len(own) > 1:
+            deviations = own_weights * (own - np.average(own, weights=own_weights))
+            variance += deviations @ deviations * len(own) / (len(own) - 1)
+        variance_by_luck += own_weights @ own_weights * gains.var()
+    if abs(difference) < _EQUAL or len(keys) <= len(present):
         return 1.0
-    lead = abs(gains.sum()) - np.abs(gains[gains != 0]).mean()
-    return min(1.0, float(2 * special.ndtr(-lead / np.linalg.norm(gains))))
+    variance = max(variance, variance_by_luck) * (_TRAINED_ON_TOO if trial.fold.any() else 1)
+    if variance < _EQUAL**2:
+        return sign_test(len(keys), 0)  # only one class was tested, and all of it differs
+    return float(2 * special.stdtr(len(keys) - len(present), -abs(difference) / np.sqrt(variance)))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -78,32 +110,48 @@ class Comparison(NamedTuple):
     against_baseline: list[Pair]
 
 
+def _fold_differences(first: Row, second: Row, metric: str) -> Floats:
+    trial = first.trial
+    if not trial.pooled:
+        return first.per_fold[metric] - second.per_fold[metric]
+    gains = (first.predicted == trial.actual) * 1.0 - (second.predicted == trial.actual)
+    if metric != "accuracy":
+        gains /= np.bincount(trial.actual)[trial.actual]
+    return np.bincount(trial.splits, gains).astype(float)
+
+
+def _test_name(metric: str, single: bool, plain: bool) -> str:
+    if single:
+        return "paired t-test over bags"
+    if plain:
+        return "plain paired t-test"
+    if metric in _COUNTED_BY_BAGS:
+        return "stricter of the corrected resampled t-test and a paired t-test over bags,"
+    return "corrected resampled t-test"
+
+
 def compare(result: Result, trial: Trial | None = None, metric: str | None = None) -> Comparison:
     """Test the differences in one trial, by default the first, on the settings' metric."""
     trial, baseline = trial or result.trials[0], result.baseline_of(trial or result.trials[0])
     metric, splits = metric_key(metric or result.settings.compare_by), trial.splits
     single, plain = splits.max() == 0, result.settings.plain_t_test
     # One split, or folds that lack a class, can only be compared bag by bag.
-    by_bags = single or trial.pooled or np.isnan(baseline.per_fold[metric]).any()
-    if by_bags and metric != "accuracy":
+    lacks_folds = single or trial.pooled or np.isnan(baseline.per_fold[metric]).any()
+    if lacks_folds and metric != "accuracy":
         metric = "balanced_accuracy"
-    class_sizes = np.bincount(trial.actual)[trial.actual]
-    weights = np.ones(len(splits)) if metric == "accuracy" else 1 / class_sizes
 
     def p_value(first: Row, second: Row) -> float:
-        right, other = first.predicted == trial.actual, second.predicted == trial.actual
-        gains = weights * right - weights * other
+        by_bags = bag_test(trial, first.predicted, second.predicted, metric != "accuracy")
         if single:
-            return mcnemar_test(gains)
-        if trial.pooled:
-            differences: np.ndarray = np.bincount(splits, gains)
-        else:
-            differences = first.per_fold[metric] - second.per_fold[metric]
+            return by_bags
+        differences = _fold_differences(first, second, metric)
+        # Small folds often agree exactly. The t-test would then be certain, however few the bags.
         if np.ptp(differences) < _EQUAL < abs(differences[0]):
-            # Small folds often agree exactly. The t-test would then be certain, however few the
-            # bags, so ask the bags of one repetition.
-            return mcnemar_test(gains[trial.repeat == 0])
-        return corrected_t_test(differences, 0 if plain else trial.test_ratio)
+            return by_bags
+        if plain:
+            return corrected_t_test(differences, 0)
+        by_folds = corrected_t_test(differences, trial.test_ratio)
+        return max(by_folds, by_bags) if metric in _COUNTED_BY_BAGS else by_folds
 
     def best_first(rows: list[Row]) -> list[Row]:
         return sorted(rows, key=lambda row: -round(row.metric(metric).mean, 12))
@@ -116,11 +164,10 @@ def compare(result: Result, trial: Trial | None = None, metric: str | None = Non
         ]
 
     ranked = best_first(result.rows_of(trial))
-    test = "plain paired t-test" if plain else "corrected resampled t-test"
     return Comparison(
         trial,
         metric,
-        ("McNemar test" if single else test) + " with Holm's adjustment",
+        f"{_test_name(metric, single, plain)} with Holm's adjustment",
         ranked,
         tested(list(map(list, combinations(ranked, 2)))),
         tested([best_first([baseline, row]) for row in ranked]),
@@ -155,6 +202,32 @@ def rank_methods(result: Result, metric: str | None = None) -> Ranking | None:
     elif len(names) == 2:  # Friedman's test on two methods is the sign test
         p = sign_test(*(int(np.sum(values[:, i] > values[:, 1 - i])) for i in (0, 1)))
     else:
-        p = float(stats.friedmanchisquare(*values.T).pvalue)
+        p = friedman_test(values)
     ranks = zip(names, stats.rankdata(-values, axis=1).mean(axis=0).tolist(), strict=True)
     return Ranking(metric, len(values), dict(sorted(ranks, key=lambda item: item[1])), p)
+
+
+def friedman_test(values: Floats) -> float:
+    """The p-value for a table of data sets × methods.
+
+    Its χ² approximation is too bold for few data sets, so their ranks are permuted instead.
+    """
+    from scipy import stats
+
+    if len(values) > _MOST_SETS_PERMUTED:
+        return float(stats.friedmanchisquare(*values.T).pvalue)
+
+    def unevenness(*ranks: Floats, axis: int) -> Floats:
+        return np.sum([own.sum(axis=axis) ** 2 for own in ranks], axis=0)
+
+    test = stats.permutation_test(
+        stats.rankdata(values, axis=1).T,
+        unevenness,
+        permutation_type="samples",
+        alternative="greater",
+        vectorized=True,
+        n_resamples=_PERMUTATIONS,
+        batch=1000,
+        rng=0,
+    )
+    return float(test.pvalue)

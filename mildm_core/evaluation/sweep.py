@@ -12,7 +12,7 @@ from mildm_core.learners.mapped import MappedClassifier
 from mildm_core.numerics import Ints
 from mildm_core.progress import checkpoint, collecting_notes, step
 
-WIDTHS = 2.0 ** np.arange(-5, 12, 2)
+WIDTHS = 2.0 ** np.array([-5, -3, -1, 0, 1, 3, 5, 7, 9, 11])
 """σ² as a multiple of the training instances' total variance."""
 
 _EVERY_SIZE_UP_TO = 200
@@ -38,6 +38,8 @@ def _with(model: MappedClassifier, **arguments: object) -> MappedClassifier:
 
 def by_sigma(model: MappedClassifier, train: Bags, y: Ints, test: Bags) -> Swept:
     verdicts = []
+    if getattr(model.mapping, "sigma2", None) is not None:
+        model = _with(model, scaling="none")  # as it was in the run itself
     for index, width in enumerate(WIDTHS):
         with step(index, len(WIDTHS)):
             verdicts.append(_with(model, sigma2=None, width=width).fit(train, y).classify(test))

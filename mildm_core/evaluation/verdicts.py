@@ -2,7 +2,7 @@
 
 from math import isnan
 
-from mildm_core.dataset import name_some
+from mildm_core.dataset import name_some, plural
 from mildm_core.evaluation.results import Result, Trial
 from mildm_core.evaluation.settings import METRICS
 from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking, compare, rank_methods
@@ -31,8 +31,9 @@ def trial_verdict(result: Result, trial: Trial, metric: str | None = None) -> st
     accuracy, auc = best.metric("accuracy").mean, best.metric("auc").mean
     lead = f" had the best {metric_words(comparison.metric)}. It" if comparison.pairs else ""
     guess = result.baseline_of(trial)
+    tested = f"the bags of unseen {plural(trial.group_word)}" if trial.group_word else "unseen bags"
     sentences = [
-        f"On {trial.name}, {best.name}{lead} labelled {accuracy:.0%} of unseen bags correctly"
+        f"On {trial.name}, {best.name}{lead} labelled {accuracy:.0%} of {tested} correctly"
         + ("" if isnan(auc) else f" (AUC {auc:.2f})")
         + f", against {guess.metric('accuracy').mean:.0%} for always answering the majority class."
     ]

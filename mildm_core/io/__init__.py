@@ -6,8 +6,8 @@ on, and `assembly` builds the data set. Heavy libraries load only when a file ne
 
 from mildm_core.io.exporting import TABLE_SUFFIXES, tsv_text, write_sheets, write_table
 from mildm_core.io.previewing import ROLES, Preview, Role, preview
+from mildm_core.io.questions import Answer, ChoiceNeeded, Question
 from mildm_core.io.reading import READ_SUFFIXES, read
-from mildm_core.io.request import ChoiceNeeded
 from mildm_core.io.saving import WRITE_SUFFIXES, write
 
 __all__ = [
@@ -15,8 +15,10 @@ __all__ = [
     "ROLES",
     "TABLE_SUFFIXES",
     "WRITE_SUFFIXES",
+    "Answer",
     "ChoiceNeeded",
     "Preview",
+    "Question",
     "Role",
     "preview",
     "read",

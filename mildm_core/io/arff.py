@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
@@ -11,7 +12,8 @@ from mildm_core.errors import DataError
 from mildm_core.io import limits, naming
 from mildm_core.io.arff_rows import Rows, omitted_value, split_row, value_of, weight_array
 from mildm_core.io.arff_syntax import Malformed, bag_lines, holds_row, read_header, text_of, tokens
-from mildm_core.io.request import ChoiceNeeded, Request
+from mildm_core.io.questions import ChoiceNeeded, which
+from mildm_core.io.request import Request
 from mildm_core.io.table import Column, Content, Table, check_width
 from mildm_core.io.text import Blocks, split_lines
 from mildm_core.progress import checkpoint
@@ -20,6 +22,9 @@ Lines = Iterator[tuple[int, str]]
 
 ALL_FEATURES = "% Every attribute of the bag is a feature."
 """The first line of the files we write, so that reading them again leaves nothing out."""
+
+GROUP_REMARK, POSITIVE_REMARK = "% The groups are from: ", "% The positive class is: "
+"""May follow that line, each with a quoted text."""
 
 
 def numbered(blocks: Blocks) -> Lines:
@@ -34,13 +39,33 @@ def read_arff(blocks: Blocks, request: Request) -> Content:
     columns, outputs = read_header(lines)
     for column in columns:
         column.is_output = column.name in outputs
-        for inner in column.inner:
-            inner.is_feature = first.startswith(ALL_FEATURES)
+    if first.startswith(ALL_FEATURES):
+        _take_remarks(split_lines(first[: 1 << 16])[1:3], columns)
     if not any(column.kind == "relational" for column in columns):
         if outputs:
             lines = ((number, line.replace("<null>", "?")) for number, line in lines)
         return Content(flat_table(lines, columns))
     return _relational(lines, columns, _chosen_bag(columns, request))
+
+
+def _take_remarks(lines: list[str], columns: list[Column]) -> None:
+    """A file that we wrote has been asked about already."""
+
+    def remark(start: str) -> str | None:
+        for line in lines:
+            with suppress(Malformed, IndexError):
+                if line.startswith(start):
+                    return text_of(tokens(line.removeprefix(start))[0])
+        return None
+
+    for column in columns:
+        column.is_settled = True
+        if column.name == "group":
+            column.group_of = remark(GROUP_REMARK) or "group"
+        if column.name == "class":
+            column.is_output, column.positive = True, remark(POSITIVE_REMARK)
+        for inner in column.inner:
+            inner.is_feature = True
 
 
 def flat_table(lines: Iterable[tuple[int, str]], columns: list[Column]) -> Table:
@@ -54,7 +79,7 @@ def flat_table(lines: Iterable[tuple[int, str]], columns: list[Column]) -> Table
 
 def _chosen_bag(columns: list[Column], request: Request) -> Column:
     candidates = [column for column in columns if column.kind == "relational"]
-    for name in (request.options.bag_column, request.bag_hint):
+    for name in (request.options.bag_column, request.like.bag_column):
         if name and (column := naming.find(name, columns)) in candidates:
             return column
     if request.features and len(candidates) > 1:
@@ -63,7 +88,7 @@ def _chosen_bag(columns: list[Column], request: Request) -> Column:
         candidates = fitting or candidates
     if len(candidates) > 1:
         names = [column.name for column in candidates]
-        raise ChoiceNeeded("Which relational attribute holds the bags?", "bag_column", names)
+        raise ChoiceNeeded(which("Which relational attribute holds the bags?", "bag_column", names))
     return candidates[0]
 
 

@@ -1,21 +1,24 @@
 """Building the data set once the columns have their roles."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mildm_core.bags import LARGEST_VALUE, Bags, stored_values
-from mildm_core.dataset import Dataset, Feature, counted, guess_positive
-from mildm_core.io.bagging import bag_groups, note_bags
+from mildm_core.dataset import Dataset, Feature, counted
 from mildm_core.io.roles import Roles
-from mildm_core.io.table import first_too_large, row_blocks, take
+from mildm_core.io.roles.ids import note_bags
+from mildm_core.io.roles.labels import used_values
+from mildm_core.io.table import first_too_large, row_blocks, take, with_column
 from mildm_core.io.values import as_feature
-from mildm_core.numerics import Floats, Ints, Matrix, is_sparse
+from mildm_core.numerics import Ints, Matrix, is_sparse
 from mildm_core.progress import checkpoint, note
 
 
 def assemble(roles: Roles) -> Dataset:
     """Make the data set. This uses up the instances' table."""
     table, ids = roles.instances, roles.bags.values
-    groups = bag_groups(roles.table, roles.group, roles.bags) if roles.group else None
+    groups = tuple(map(str, roles.groups.texts())) if roles.groups else None
     if roles.content.sizes is None:
         rows = np.argsort(roles.bags.codes, kind="stable")
         owners = roles.bags.codes[rows]
@@ -41,26 +44,31 @@ def assemble(roles: Roles) -> Dataset:
     bag_weights = roles.table.weights if roles.is_nested else None
     if bag_weights is not None or table.weights is not None:
         note("The file has weights. They are kept when saving, but not used in learning.")
-    classes = tuple(labels.values[code] for code in np.flatnonzero(labels.counts()))
+    classes = tuple(used_values(labels))
+    positive = roles.positive if len(classes) == 2 else None
+    if roles.label and roles.label.kind != "nominal":
+        # A table declares no order, so the positive class goes second, as in ARFF.
+        classes = tuple(sorted(classes, key=lambda name: name == positive))
     return Dataset(
         name=roles.request.stem,
         bags=Bags(matrix, np.concatenate([[0], np.cumsum(sizes)])),
         ids=tuple(ids),
         labels=tuple(labels.texts()),
         classes=classes,
-        positive=classes[guess_positive(classes)] if len(classes) == 2 else None,
+        positive=positive,
         features=features,
         groups=groups,
         bag_weights=bag_weights,
         instance_weights=None if table.weights is None else table.weights[rows],
         bag_column=roles.bag.name if roles.bag else None,
         label_column=roles.label.name if roles.label else None,
+        group_column=roles.group.group_of or roles.group.name if roles.group and groups else None,
     )
 
 
 def _features(roles: Roles, rows: Ints) -> tuple[tuple[Feature, ...], Matrix]:
     table, columns = roles.instances, roles.features
-    matrix = take(table.matrix, rows, np.array([table.position[column] for column in columns]))
+    matrix = take(table.matrix, rows, table.positions(columns))
     features = []
     for position, column in enumerate(columns):
         if position % 1024 == 0:
@@ -68,10 +76,10 @@ def _features(roles: Roles, rows: Ints) -> tuple[tuple[Feature, ...], Matrix]:
         known = roles.known.get(column)
         feature, values = as_feature(table, column, known)
         if not table.has_header and not known:
-            feature = Feature(f"f{position + 1}", feature.kind, feature.values)
+            feature = replace(feature, name=f"f{position + 1}")
         features.append(feature)
         if values is not None:
-            matrix = _with_column(matrix, position, values[rows])
+            matrix = with_column(matrix, position, values[rows])
     if place := first_too_large(matrix):
         raise table.error(
             rows[place[0]],
@@ -79,16 +87,6 @@ def _features(roles: Roles, rows: Ints) -> tuple[tuple[Feature, ...], Matrix]:
             f"{LARGEST_VALUE:g} in size. Correct it, or mark it as missing with ?.",
         )
     return tuple(features), matrix
-
-
-def _with_column(matrix: Matrix, position: int, values: Floats) -> Matrix:
-    if not is_sparse(matrix):
-        matrix[:, position] = values
-        return matrix
-    from scipy import sparse
-
-    parts = [matrix[:, :position], sparse.csr_array(values[:, None]), matrix[:, position + 1 :]]
-    return sparse.hstack(parts, format="csr")
 
 
 def _missing_by_row(matrix: Matrix) -> Ints:

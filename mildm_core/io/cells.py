@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from math import nan
 
-from fastnumbers import check_float
-
-from mildm_core.io.request import ChoiceNeeded, shown
+from mildm_core.io.questions import Answer, ChoiceNeeded, Question
+from mildm_core.io.request import shown
 
 VERBATIM = "'"
 """As in spreadsheets, a cell that starts with an apostrophe is text, to be taken as it stands."""
@@ -30,6 +29,7 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_PLAIN_NUMBER = re.compile(r"\s*[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s*", re.A)
 _PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 _DECORATED = re.compile(
     r"[<>≤≥~(]? ?[$€£¥]? ?[-+]?(?:[\d.,]*\d(?:[-)]| ?[$€£¥°%].{0,3}| \S{1,8})?|\d+[.,]\d+\D{1,4})"
@@ -71,7 +71,8 @@ def folded(text: str) -> str:
 def as_number(cell: str, decimal: str = ".") -> float | None:
     """A cell's number, NaN if it says that there is none, or None if it holds something else."""
     text = trimmed(cell)
-    if not text.isascii() and "²" not in text and "³" not in text:
+    # Wide digits are digits, but ², ½ and ① are other things that would turn into them.
+    if not text.isascii() and not any(unicodedata.category(sign) == "No" for sign in text):
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if match := _NUMBER[decimal].fullmatch(text):
         return float(match[1].translate(_PLAIN[decimal])) / (100 if match[2] else 1)
@@ -84,7 +85,7 @@ def says_no_number(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     """Whether a cell holds a number, with either decimal mark."""
-    if check_float(cell, allow_underscores=False) and cell.isascii():
+    if _PLAIN_NUMBER.fullmatch(cell):
         return True
     number = as_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
     if number is None:
@@ -95,6 +96,11 @@ def is_number(cell: str) -> bool:
 def resembles_number(cell: str) -> bool:
     """Whether a cell was meant as a number, as `<0.5`, `(3)` and `12 mg` were."""
     return is_number(cell) or _DECORATED.fullmatch(trimmed(cell)) is not None
+
+
+def is_limit(cell: str) -> bool:
+    """Such as <LOD."""
+    return trimmed(cell).startswith(("<", "≤"))
 
 
 def number_text(number: float) -> str:
@@ -116,10 +122,10 @@ def decimal_mark(cells: Iterable[str], usual: str | None) -> str | None:
             elif fitting and is_number(cell) and ("," in cell or not usual):
                 doubtful = doubtful or cell
     if doubtful and not any(votes.values()):
-        raise ChoiceNeeded(
-            f"Is the mark in {shown(doubtful)} a decimal mark, or does it separate thousands? "
-            "Say which decimal mark the file uses.",
-            "decimal",
-            list(votes),
+        text = f"Is the mark in {shown(doubtful)} a decimal mark, or does it separate thousands?"
+        answers = (
+            Answer(f"It means {as_number(doubtful, mark):,g}".replace(",", " "), {"decimal": mark})
+            for mark in votes
         )
+        raise ChoiceNeeded(Question(text, tuple(answers)))
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None

@@ -3,19 +3,21 @@
 import csv
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import isfinite
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from shutil import copyfileobj
+from tempfile import SpooledTemporaryFile, TemporaryDirectory
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from mildm_core.atomic import writing
 from mildm_core.errors import DataError
 from mildm_core.io import cells
 from mildm_core.io.arff_syntax import ESCAPES
-from mildm_core.io.atomic import writing
 from mildm_core.progress import checkpoint
 
 Rows = Iterable[Sequence[Any]]
@@ -23,6 +25,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".arff")
 
 _SIGNED_NUMBER = re.compile(r"[-+](?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)?", re.A)
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+_SPOOLED_BYTES = 64 << 20
 _FORCE_QUOTES = " \ue000"
 
 
@@ -89,12 +92,25 @@ def write_table(
     if suffix == ".xlsx":
         write_sheets(path, {target.stem: (header, rows)})
         return
-    if suffix == ".arff":
-        lines = _arff_lines(target.stem, header, list(_plain(rows)), nominal or {})
-    else:
-        lines = _lines(header, rows, "," if suffix == ".csv" else "\t")
     with writing(path) as file:
-        file.writelines(encoded(lines))
+        if suffix == ".arff":
+            lines = _arff_lines(target.stem, header, list(_plain(rows)), nominal or {})
+            file.writelines(encoded(lines))
+        else:
+            _write_for_excel(file, _lines(header, rows, "," if suffix == ".csv" else "\t"))
+
+
+def _write_for_excel(file: BinaryIO, lines: Iterable[str]) -> None:
+    """Excel takes text for UTF-8 only after a byte-order mark. ASCII needs none, and gets none,
+    since other programs may take the mark for a part of the first heading."""
+    is_ascii = True
+    with SpooledTemporaryFile(_SPOOLED_BYTES) as body:
+        for line in encoded(lines):
+            is_ascii &= line.isascii()
+            body.write(line)
+        file.write(b"" if is_ascii else BOM_UTF8)
+        body.seek(0)
+        copyfileobj(body, file)
 
 
 def checked_suffix(path: Path, suffixes: Sequence[str]) -> str:
@@ -107,7 +123,13 @@ def checked_suffix(path: Path, suffixes: Sequence[str]) -> str:
 def _arff_lines(
     name: str, header: Sequence[str], rows: list[list[Any]], nominal: Mapping[str, Sequence[str]]
 ) -> Iterator[str]:
-    import arff
+    try:
+        from arff import ArffEncoder
+    except Exception as error:  # whatever another module of that name does on import
+        raise DataError(
+            "Cannot write ARFF, because another module called arff hides the liac-arff package. "
+            "Remove or rename that module, or save as CSV."
+        ) from error
 
     # liac-arff quotes text only if it holds a space or a few other marks, which is not enough
     # for ?, braces and empty text, and it never escapes names. So a space goes in and comes out.
@@ -127,9 +149,7 @@ def _arff_lines(
         attributes.append((label(column), kind))
     data = [[value(cell) for cell in row] for row in _plain(rows)]
     table = {"relation": label(name), "attributes": attributes, "data": data}
-    return (
-        line.replace(_FORCE_QUOTES, "") + "\n" for line in arff.ArffEncoder().iter_encode(table)
-    )
+    return (line.replace(_FORCE_QUOTES, "") + "\n" for line in ArffEncoder().iter_encode(table))
 
 
 def _distinct(names: Iterable[str], longest: int | None = None) -> list[str]:

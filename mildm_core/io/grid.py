@@ -3,19 +3,20 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from math import nan
 from typing import Any
 
 import numpy as np
-from fastnumbers import try_array
 
 from mildm_core.dataset import counted, name_some
 from mildm_core.errors import DataError
 from mildm_core.io import cells, naming
+from mildm_core.io.headings import column_headed
 from mildm_core.io.layout import filled, find_layout
 from mildm_core.io.request import Request, shown
-from mildm_core.io.screening import outer_columns
+from mildm_core.io.roles.traits import outer_columns
 from mildm_core.io.table import Column, Table, check_width, join_rows
 from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint, note
@@ -97,14 +98,20 @@ class Grid:
                 columns.append(Column(f"column {position}", doubt="it has no name"))
             else:
                 copy = f" ({seen[name, is_feature]})" * (seen[name, is_feature] > 1)
-                columns.append(Column(name + copy, is_feature=is_feature))
+                column = (
+                    Column(name + copy, is_feature=True)
+                    if is_feature
+                    else column_headed(name + copy)
+                )
+                columns.append(column)
         return columns
 
     def _choose_kinds(self, data: list[list[str]], request: Request) -> None:
         """Keep a column's text wherever its spelling may matter, as in the id 007."""
         options = request.options
         names = [options.bag_column, options.label_column, options.group_column]
-        names += [request.bag_hint, request.label_hint]
+        names += [options.bag_within, request.like.bag_column, request.like.label_column]
+        names += [request.like.group_column]
         names += [feature.name for feature in request.features or () if feature.kind == "nominal"]
         asked = {naming.find(str(name), self.columns) for name in names if name}
         edges = outer_columns(self.columns)
@@ -180,20 +187,27 @@ class Grid:
 
     def _parse(self, column: Column, found: Sequence[Any]) -> Floats:
         decimal = self.decimal or "."
-
-        def careful(cell: Any) -> float:
-            number = cells.as_number(cell, decimal) if isinstance(cell, str) else cell
-            if number is None and not column.fault:
-                column.fault = len(self._numbers) + found.index(cell), cell
-            return nan if number is None else number
-
-        if decimal == ".":
-            return try_array(found, on_fail=careful, allow_underscores=False)
-        # Swapping the marks gives the quick parser 1.5 for 1,5 and makes it refuse 1.234.
-        swapped = [_swap_marks(cell) if isinstance(cell, str) else cell for cell in found]
-        return try_array(
-            swapped, on_fail=lambda cell: careful(_swap_marks(cell)), allow_underscores=False
-        )
+        plain = found
+        if decimal == ",":  # swapping the marks gives float 1.5 for 1,5 and makes it refuse 1.234
+            plain = [_swap_marks(cell) if isinstance(cell, str) else cell for cell in found]
+        text = "".join([cell for cell in plain if isinstance(cell, str)])
+        is_simple = text.isascii() and "_" not in text  # float also takes 1_0 and others' digits
+        if is_simple:
+            with suppress(ValueError):
+                return np.array(plain, dtype=np.float64)
+        numbers = []
+        for row, (cell, simple) in enumerate(zip(found, plain, strict=True), len(self._numbers)):
+            number: float | None
+            try:
+                number = float(simple if is_simple or not isinstance(cell, str) else "")
+            except ValueError:
+                number = cells.as_number(cell, decimal)
+                if number is None:
+                    column.faults.setdefault(cell, []).append(row)
+                elif "%" in cell:
+                    column.percent = True
+            numbers.append(nan if number is None else number)
+        return np.array(numbers)
 
     def table(self) -> Table:
         numbers, unit = self._numbers, self.unit

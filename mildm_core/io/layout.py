@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mildm_core.errors import DataError
 from mildm_core.io import cells, naming
+from mildm_core.io.headings import column_headed
 
 _MOST_ROWS_ABOVE = 100
 
@@ -35,7 +36,8 @@ def _numeric_positions(rows: list[list[str]]) -> list[int]:
 
 def names_roles(row: list[str]) -> bool:
     """Whether a row has a cell that reads like the name of a bag or label column."""
-    words = (cell for cell in row[:8] + row[-4:] if not any(map(str.isdigit, cell)))
+    names = (column_headed(cell).name for cell in row[:8] + row[-4:])
+    words = (name for name in names if not any(map(str.isdigit, name)))
     words = (word for word in words if cells.folded(word) != "no")  # a label, more often than No.
     return any(naming.hint(word) not in ("", "outcome") for word in words)
 

@@ -11,10 +11,12 @@ import numpy as np
 
 from mildm_core.errors import DataError
 from mildm_core.io import cells, limits
-from mildm_core.io.request import ChoiceNeeded, Request
+from mildm_core.io.questions import ChoiceNeeded, which
+from mildm_core.io.request import Request
+from mildm_core.io.roles.partitions import same_partition
 from mildm_core.io.table import Column, Content, Table, check_width, join_rows
 from mildm_core.io.text import check_unpacked
-from mildm_core.numerics import Matrix, dense, is_sparse
+from mildm_core.numerics import Floats, Ints, Matrix, dense, is_sparse
 from mildm_core.progress import checkpoint
 
 # The codes of MathWorks' MAT-File Format.
@@ -23,6 +25,7 @@ _DATA_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _CELL_CLASS, _SPARSE_CLASS, _READABLE_CLASSES, _COMPLEX = 1, 5, range(4, 16), 0x800
 _UNNAMED = "__function_workspace__"  # what SciPy calls a variable without a name
 _SPARSE_BELOW = 0.1
+_INSTANCE_LABELS = "this last column holds instance labels, which give the answer away"
 _LAYOUT = "It should hold a cell array with a row for each bag: the bag's matrix, then its label."
 
 
@@ -101,7 +104,7 @@ def _cells(request: Request) -> tuple[tuple[int, ...], list[Any]]:
         if not names:
             raise DataError(f"It has no cell array. {_LAYOUT}")
         if len(names) > 1:
-            raise ChoiceNeeded("Which variable holds the bags?", "sheet", names)
+            raise ChoiceNeeded(which("Which variable holds the bags?", "sheet", names))
         variable = next(v for v in _variables(file, order, size) if v.name == names[0])
         count = variable.shape[0] * variable.shape[1]
         return variable.shape, [_value(header, order, variable.element()) for _ in range(count)]
@@ -182,6 +185,18 @@ def _instances(bags: list[Matrix]) -> Matrix:
     return join_rows(filled, width)
 
 
+def _are_instance_labels(values: Floats, sizes: Ints, labels: Floats) -> bool:
+    """Whether each bag's highest value is just its label, or the same for all bags of a class."""
+    filled = sizes > 0
+    highest = np.maximum.reduceat(values, (np.cumsum(sizes) - sizes)[filled])
+    classes, codes = np.unique(labels[filled], return_inverse=True)
+    if np.isnan(classes).any() or not set(np.unique(values)) <= {-1, 0, 1, *classes[:20]}:
+        return False
+    if len(classes) == 1:
+        return bool(((highest > 0) == (classes[0] > 0)).all())
+    return same_partition(codes, np.unique(highest, return_inverse=True)[1])
+
+
 def read_matlab(request: Request) -> Content:
     try:
         (count, width), values = _cells(request)
@@ -213,10 +228,12 @@ def read_matlab(request: Request) -> Content:
     scalars = [column for column in columns if column.is_coded]
     if len(scalars) == 1:
         scalars[0].is_output = True
-    labels = {cells.as_number(text) for column in scalars[:1] for text in column.codes}
-    last = np.unique(dense(matrix[:, [-1]]))
-    if len(features) > 1 and set(last) <= {-1, 0, 1} | (labels if len(labels) <= 20 else set()):
-        features[-1].doubt = "this last column holds instance labels, which give the answer away"
+    for column, own in zip(columns, codes, strict=True):
+        if column.is_coded and len(features) > 1:
+            names = [cells.as_number(text) for text in column.codes]
+            labels = np.array(names, dtype=np.float64)[own]
+            if _are_instance_labels(dense(matrix[:, [-1]]).ravel(), sizes, labels):
+                features[-1].doubt = _INSTANCE_LABELS
 
     def where(row: int) -> str:
         bag = int(np.searchsorted(ends, row, "right"))

@@ -12,8 +12,9 @@ from mildm_core.dataset import Feature, ReadOptions, counted
 from mildm_core.errors import DataError, SettingsError
 from mildm_core.io import cells, naming
 from mildm_core.io.assembly import assemble
+from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.reading import explained, parse
-from mildm_core.io.request import ChoiceNeeded, Request
+from mildm_core.io.request import Request
 from mildm_core.io.roles import Roles
 from mildm_core.io.table import Column, Table
 from mildm_core.numerics import dense
@@ -34,7 +35,7 @@ class Preview:
     columns, rows : the column names and the first rows, as text. Both are empty if a choice, such
         as that of a sheet, comes before there is a table.
     roles : each column's role, as far as it could be settled.
-    choice : the open question, if there is one.
+    choice : the open questions, if there are any.
     problem : why the file cannot be read with these roles. Other roles may cure it.
     """
 
@@ -71,18 +72,30 @@ class Preview:
             return self.options
         keys = {role: tuple(self._keys[p] for p in found) for role, found in by_role.items()}
         bag = next(iter(keys["bag"]), None)
+        had_group = "group" in self.roles or self.options.group_column == ""
         if len(self._relational) > 1:
             chosen = [self._keys[p] for p in sorted(self._relational) if roles[p] != "ignored"]
             bag = next((key for key in chosen if key != self.options.bag_column), None)
             bag = bag or self.options.bag_column
+        options = self.options
+        # Answers about a column do not carry over to another that takes its role.
+        if _having(self.roles, "label") != by_role["label"]:
+            options = replace(options, positive=None, task=None)
+        if _having(self.roles, "bag") != by_role["bag"]:
+            options = replace(options, bag_ids=None, bag_within=None, group_by_stem=False)
         return replace(
-            self.options,
+            options,
+            group_by_stem=options.group_by_stem and not by_role["group"],
             bag_column=bag,
             label_column=next(iter(keys["label"]), ""),
-            group_column=next(iter(keys["group"]), None),
+            group_column=next(iter(keys["group"]), "" if had_group else None),
             ignore=keys["ignored"],
             keep=tuple(self._keys[p] for p in by_role["feature"] if p in self._doubtful),
         )
+
+
+def _having(roles: Sequence[str], role: str) -> list[int]:
+    return [position for position, own in enumerate(roles) if own == role]
 
 
 def preview(
@@ -91,28 +104,32 @@ def preview(
     *,
     progress: Progress | None = None,
     features: Sequence[Feature] | None = None,
-    label_hint: str | None = None,
-    bag_hint: str | None = None,
+    like: ReadOptions | None = None,
+    whole: bool = False,
 ) -> Preview:
-    """Read the first few megabytes of a file. The arguments are those of `read`."""
+    """Read the first few megabytes of a file. The other arguments are those of `read`.
+
+    Roles and questions depend on every row, so only with `whole` are they surely those of `read`.
+    """
     options = options or ReadOptions()
-    request = Request(Path(path), options, features, bag_hint, label_hint, head_only=True)
+    request = Request(Path(path), options, features, like or ReadOptions(), head_only=not whole)
     choice, problem = None, None
     with reporting_to(progress), collecting_notes() as notes:
         try:
-            with explained(request):
+            with explained(request, notes):
                 roles = Roles(parse(request), request)
         except ChoiceNeeded as asked:
             return Preview(options, choice=asked)
-        rows = _first_rows(roles)
+        rows, found_in_parsing = _first_rows(roles), len(notes)
         try:
             roles.settle()
             assemble(roles)
         except ChoiceNeeded as asked:
             choice = asked
+            del notes[found_in_parsing:]  # these may rest on an answer that was only assumed
         except DataError as error:
             problem = str(error)
-    columns, found = roles.columns, _roles(roles, choice)
+    columns, found = roles.columns, _roles(roles)
     first_named = {column.name: column for column in reversed(columns)}
     return Preview(
         options,
@@ -129,16 +146,15 @@ def preview(
     )
 
 
-def _roles(roles: Roles, choice: ChoiceNeeded | None) -> tuple[Role, ...]:
-    """While a question is open, whatever could be a name or a label is shown as ignored."""
+def _roles(roles: Roles) -> tuple[Role, ...]:
+    """Before screening, whatever could be a name or a label is shown as ignored."""
     found: dict[Column | None, Role] = dict.fromkeys(roles.features, "feature")
     for column in roles.columns:
         if column.inner and column.inner[0] is roles.instances.columns[0]:
             found[column] = "feature"
-        elif not roles.is_screened and column not in roles.kept and column not in roles.known:
-            is_candidate = choice and column.name in choice.candidates
-            if is_candidate or column.doubt or naming.hint(column.name) not in ("", "outcome"):
-                found[column] = "ignored"
+        elif not (roles.is_screened or column in roles.kept or column in roles.known):
+            is_suspect = column.doubt or naming.hint(column.name) not in ("", "outcome")
+            found[column] = "ignored" if is_suspect else found.get(column, "ignored")
     found |= {roles.group: "group", roles.bag: "bag", roles.label: "label"}
     return tuple(found.get(column, "ignored") for column in roles.columns)
 
@@ -165,7 +181,7 @@ def _texts(table: Table, count: int) -> list[tuple[str, ...]]:
 def _row_texts(table: Table, row: int) -> tuple[str, ...]:
     def text(column: Column, value: float) -> str:
         if value != value:
-            return column.fault[1] if column.fault and column.fault[0] == row else ""
+            return next((text for text, rows in column.faults.items() if row in rows[:50]), "")
         if column.kind == "relational":
             return counted(int(value), "instance")
         if column.kind == "date":

@@ -18,11 +18,14 @@ from mildm_core.io.arff import read_arff
 from mildm_core.io.assembly import assemble
 from mildm_core.io.c45 import read_c45, read_names
 from mildm_core.io.delimited import read_delimited
+from mildm_core.io.indexed import is_indexed, read_indexed
 from mildm_core.io.matlab import read_matlab
-from mildm_core.io.request import ChoiceNeeded, Request
+from mildm_core.io.questions import ChoiceNeeded
+from mildm_core.io.request import Request
 from mildm_core.io.roles import Roles
 from mildm_core.io.table import Content
 from mildm_core.io.text import text_blocks
+from mildm_core.io.values import label_key
 from mildm_core.io.workbook import read_workbook
 from mildm_core.progress import Progress, checkpoint, collecting_notes, reporting_to, step
 
@@ -37,8 +40,7 @@ def read(
     *,
     progress: Progress | None = None,
     features: Sequence[Feature] | None = None,
-    label_hint: str | None = None,
-    bag_hint: str | None = None,
+    like: ReadOptions | None = None,
     **choices: Any,
 ) -> Dataset:
     """Read a file of bags.
@@ -48,7 +50,8 @@ def read(
     options, **choices : the user's choices, as `ReadOptions` or as its fields.
     features : the schema of the model that the file will be predicted with. Columns with these
         names are the features, labels are optional, and other columns are passed over.
-    label_hint, bag_hint : the columns that the model was trained with, used if the file has them.
+    like : how the training file was read, from `Dataset.reading()`. Its columns, positive class
+        and answers about values are used where they fit this file.
 
     Raises
     ------
@@ -58,10 +61,9 @@ def read(
         If it cannot be read. The message names the place and the cause.
     """
     options = replace(options or ReadOptions(), **choices)
-    options = replace(options, ignore=_names(options.ignore), keep=_names(options.keep))
-    request = Request(Path(path), options, features, bag_hint, label_hint)
+    request = Request(Path(path), options, features, like or ReadOptions())
     message = f"Reading {request.path.name}"
-    with reporting_to(progress), collecting_notes() as notes, explained(request):
+    with reporting_to(progress), collecting_notes() as notes, explained(request, notes):
         with step(0, 20, message):
             digest = _sha256(request.path)
         with step(1, 20, message, length=17):
@@ -74,17 +76,17 @@ def read(
     source = Source(str(request.path.resolve()), digest, options)
     dataset = replace(dataset, notes=tuple(notes), source=source)
     # A file to be predicted may well hold only one of the classes, or none.
-    if options.positive is None or (features is not None and len(dataset.classes) != 2):
+    if options.positive in (None, dataset.positive) or (
+        features is not None and len(dataset.classes) != 2
+    ):
         return dataset
+    if dataset.positive and label_key(dataset.positive) == label_key(str(options.positive)):
+        return dataset.with_positive(dataset.positive)
     return dataset.with_positive(str(options.positive))
 
 
-def _names(given: Any) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(map(str, given or ()))
-
-
 @contextmanager
-def explained(request: Request) -> Iterator[None]:
+def explained(request: Request, notes: list[str]) -> Iterator[None]:
     """Refuse what is too large, and word every failure of the block as a problem of this file."""
     path = request.path
     try:
@@ -94,7 +96,9 @@ def explained(request: Request) -> Iterator[None]:
         if path.stat().st_size > limits.FILE_BYTES:
             raise DataError(f"It is larger than the limit of {limits.FILE_BYTES >> 30} GB.")
         yield
-    except ChoiceNeeded:
+    except ChoiceNeeded as asked:
+        # Later notes may rest on an answer that was only assumed.
+        asked.file, asked.notes = path.name, tuple(text for text in notes if "encoding" in text)
         raise
     except DataError as error:
         raise DataError(f"Cannot read {path.name}. {error}") from None
@@ -152,4 +156,6 @@ def _parse(request: Request) -> Content:
             raise DataError("It only names the columns. Open the .data file beside it.")
         if request.suffix in (".data", ".test") and (columns := read_names(request)):
             return read_c45(blocks, columns)
+        if is_indexed(first):
+            return read_indexed(blocks, request)
         return read_delimited(blocks, request)

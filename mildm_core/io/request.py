@@ -1,32 +1,10 @@
-"""What a caller asks of a reader, and how a reader asks back."""
+"""What a caller asks of a reader."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from mildm_core.dataset import Feature, ReadOptions, name_some
-from mildm_core.errors import DataError
-
-
-class ChoiceNeeded(DataError):
-    """A file can be read in more than one way, so the user must choose.
-
-    Attributes
-    ----------
-    question : the message without any mention of a flag.
-    option : the field of `ReadOptions` that answers it.
-    candidates : likely values for that field.
-    """
-
-    def __init__(self, asked: str, option: str, candidates: Sequence[str]) -> None:
-        super().__init__(asked, option, candidates)
-        self.option = option
-        self.candidates = tuple(candidates)
-        listed = name_some([f'"{name}"' for name in candidates], 10)
-        self.question = f"{asked} The candidates are {listed}." if candidates else asked
-
-    def __str__(self) -> str:
-        return f"{self.question} Choose with --{self.option.replace('_', '-')}."
+from mildm_core.dataset import Feature, ReadOptions
 
 
 @dataclass(frozen=True)
@@ -36,8 +14,7 @@ class Request:
     path: Path
     options: ReadOptions
     features: Sequence[Feature] | None = None
-    bag_hint: str | None = None
-    label_hint: str | None = None
+    like: ReadOptions = field(default_factory=ReadOptions)
     head_only: bool = False
 
     @property

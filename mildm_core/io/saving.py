@@ -7,16 +7,14 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from mildm_core.dataset import Dataset, Feature, date_of, guess_positive, name_some
-from mildm_core.io import cells, naming
-from mildm_core.io.arff import ALL_FEATURES
+from mildm_core.atomic import writing
+from mildm_core.class_names import declared_positive
+from mildm_core.dataset import Dataset, Feature, date_of, name_some
+from mildm_core.io import cells
+from mildm_core.io.arff import ALL_FEATURES, GROUP_REMARK, POSITIVE_REMARK
 from mildm_core.io.arff_syntax import ESCAPES, ISO_DATE, quoted
-from mildm_core.io.atomic import writing
 from mildm_core.io.exporting import Marked, checked_suffix, encoded, write_table
-from mildm_core.io.screening import Screen
-from mildm_core.io.table import Codes, Column, Table
+from mildm_core.io.saved_header import header_of
 from mildm_core.io.values import label_key, word_key
 from mildm_core.numerics import Matrix, dense, is_sparse
 from mildm_core.progress import Progress, checkpoint, note, reporting_to, step
@@ -37,6 +35,8 @@ def write(
         if suffix in (".csv", ".xlsx"):
             write_table(path, *_as_table(dataset))
             return
+        if dataset.groups:
+            note("Weka's multi-instance learners refuse the attribute that holds the groups.")
         with writing(path) as file:
             if suffix == ".arff":
                 file.writelines(encoded(_arff_lines(dataset)))
@@ -80,9 +80,13 @@ def _weight(weights: Any, position: int) -> str:
 
 def _arff_lines(dataset: Dataset) -> Iterator[str]:
     classes = dataset.classes
-    if dataset.positive is not None and classes[guess_positive(classes)] != dataset.positive:
-        classes = class_order(dataset)
-    yield f"{ALL_FEATURES}\n@relation {quoted(dataset.name)}\n\n"
+    yield f"{ALL_FEATURES}\n"
+    if dataset.groups and dataset.group_column:
+        yield f"{GROUP_REMARK}{quoted(dataset.group_column)}\n"
+    if dataset.positive is not None and classes[declared_positive(classes)] != dataset.positive:
+        classes = class_order(dataset)  # for Weka
+        yield f"{POSITIVE_REMARK}{quoted(dataset.positive)}\n"
+    yield f"@relation {quoted(dataset.name)}\n\n"
     yield f"@attribute id {_listed(dataset.ids)}\n"
     if dataset.groups:
         yield f"@attribute group {_listed(dataset.groups)}\n"
@@ -152,37 +156,6 @@ def _unique_ids(ids: Sequence[str]) -> list[str]:
     return unique
 
 
-def _feature_names(dataset: Dataset, spellings: dict[int, list[str]]) -> list[str]:
-    """The features' headings, marked where reading would take the column for something else."""
-    columns = [Column(feature.name) for feature in dataset.features]
-    for position, values in spellings.items():
-        columns[position].kind = "cells"
-        columns[position].codes = Codes((value, code) for code, value in enumerate(values))
-    bags, codes = dataset.bags, Codes({None: -1})  # type: ignore[dict-item]
-    classes = np.array([codes[label] for label in dataset.labels])  # type: ignore[index]
-    matrix = bags.instances
-    screen = Screen(Table(columns, matrix, str), columns, bags.owners, classes)
-    starts_missing = np.isnan(dense(matrix[:1])).sum(axis=0)
-
-    def is_at_risk(position: int, column: Column) -> object:
-        name = column.name
-        return (
-            naming.hint(name)
-            or cells.as_text(name) != name
-            or cells.resembles_number(name)
-            or dataset.features[position].kind == "date"
-            or starts_missing[position]
-            or (bags.n_instances and screen.reason(column))
-            or screen.per_bag[-1:] == [column]
-            or (not dataset.classes and (column.is_coded or column in screen.profile.per_bag))
-        )
-
-    return [
-        Marked(cells.marked(column.name)) if is_at_risk(position, column) else column.name
-        for position, column in enumerate(columns)
-    ]
-
-
 def _as_table(dataset: Dataset) -> tuple[list[str], Iterator[list[Any]]]:
     if dataset.bag_weights is not None or dataset.instance_weights is not None:
         note("A table has no place for the weights. Save as ARFF to keep them.")
@@ -219,5 +192,4 @@ def _as_table(dataset: Dataset) -> tuple[list[str], Iterator[list[Any]]]:
                     values[at] = _date(values[at]) if values[at] == values[at] else None
                 yield before + values + after
 
-    header = ["bag", "group"][: len(names)] + _feature_names(dataset, spellings)
-    return header + ["class"] * bool(labels), rows()
+    return header_of(dataset, spellings), rows()

@@ -34,11 +34,15 @@ class Column:
     ----------
     codes : for a column of text, the number that stands for each text in the table's matrix.
     declared : how many of those texts the file's header lists.
-    fault : the first cell that could not be read, as its row and text. It matters only if the
-        column is used.
+    faults : the cells that could not be read as numbers: each text, and its rows. They matter
+        only if the column is used.
+    percent : its numbers are written with percent signs.
     is_feature : the file says that the column is a feature, whatever it looks like.
+    is_measured : the format says that it is no id, label or group.
     doubt : why the format suggests that it is none.
     is_output : the file says that the column is a label.
+    is_settled, group_of, positive : what a file that we wrote says: its ids or classes are as
+        written; it holds the groups, from the column of this name; its positive class.
     """
 
     name: str
@@ -47,10 +51,15 @@ class Column:
     declared: int = 0
     date_format: str = ""
     inner: list[Column] = field(default_factory=list)
-    fault: tuple[int, str] | None = None
+    faults: dict[str, list[int]] = field(default_factory=dict)
+    percent: bool = False
+    is_measured: bool = False
     is_feature: bool = False
     is_output: bool = False
     doubt: str = ""
+    is_settled: bool = False
+    group_of: str = ""
+    positive: str | None = None
 
     @property
     def is_coded(self) -> bool:
@@ -104,6 +113,13 @@ class Table:
         position = self.position[column]
         return dense(self.matrix[:, position : position + 1]).flatten()
 
+    def positions(self, columns: Sequence[Column]) -> Ints:
+        return np.array([self.position[column] for column in columns], dtype=np.intp)
+
+    def set_values(self, column: Column, values: Floats) -> None:
+        self.matrix = with_column(self.matrix, self.position[column], values)
+        self._categories.pop(column, None)
+
     def raw(self, column: Column) -> Categories:
         """Any column as text, spelled as in the file as far as that is known."""
         values = self.values(column)
@@ -128,8 +144,10 @@ class Table:
     def without_rows(self, rows: Sequence[int]) -> Table:
         kept = np.delete(np.arange(len(self)), rows)
         for column in self.columns:
-            if column.fault:
-                column.fault = int(np.searchsorted(kept, column.fault[0])), column.fault[1]
+            left = {text: np.setdiff1d(own, rows) for text, own in column.faults.items()}
+            column.faults = {
+                text: np.searchsorted(kept, own).tolist() for text, own in left.items() if len(own)
+            }
         return Table(
             self.columns,
             take(self.matrix, kept, np.arange(len(self.columns))),
@@ -187,6 +205,16 @@ def take(matrix: Matrix, rows: Ints, columns: Ints) -> Matrix:
         checkpoint()
         matrix[rows[part]].take(columns, axis=1, out=taken[part], mode="clip")
     return taken
+
+
+def with_column(matrix: Matrix, position: int, values: Floats) -> Matrix:
+    if not is_sparse(matrix):
+        matrix[:, position] = values
+        return matrix
+    from scipy import sparse
+
+    parts = [matrix[:, :position], sparse.csr_array(values[:, None]), matrix[:, position + 1 :]]
+    return sparse.hstack(parts, format="csr")
 
 
 def first_too_large(matrix: Matrix) -> tuple[int, int] | None:

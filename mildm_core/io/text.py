@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import count, islice
@@ -10,8 +11,8 @@ from typing import Any
 
 from mildm_core.errors import DataError
 from mildm_core.io import limits
-from mildm_core.io.request import Request
-from mildm_core.progress import checkpoint
+from mildm_core.io.request import Request, shown
+from mildm_core.progress import checkpoint, note
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 Blocks = Iterator[str]
@@ -60,6 +61,16 @@ def _encoding(sample: bytes) -> str:
     return min(fitting, key=ENCODINGS.index, default="utf_8")
 
 
+def _note_assumed(sample: bytes) -> None:
+    """Nearly any bytes are text in Windows-1252, so only the user can tell if it is right."""
+    word = re.search(rb"[^\0-\x20,;|\"']{0,12}[\x80-\xff][^\0-\x20,;|\"']{0,12}", sample)
+    name = shown(word[0].decode("cp1252", "replace")) if word else ""
+    note(
+        f"The file is not in UTF-8, so the encoding Windows-1252 was assumed. One name then reads "
+        f"{name}. If that is garbled, choose another encoding, such as GBK or Shift JIS."
+    )
+
+
 def split_lines(block: str) -> list[str]:
     if "\r" in block:
         block = block.replace("\r\n", "\n").replace("\r", "\n")
@@ -70,6 +81,8 @@ def split_lines(block: str) -> list[str]:
 def text_blocks(request: Request) -> Generator[str, None, None]:
     sample, size = _telling_sample(request), request.path.stat().st_size
     encoding = request.options.encoding or _encoding(sample)
+    if encoding == "cp1252" and not request.options.encoding:
+        _note_assumed(sample)
     with _unpacked(request.path) as (content, file):
         try:
             stream = io.TextIOWrapper(content, encoding, newline="")

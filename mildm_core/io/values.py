@@ -1,23 +1,17 @@
 """Turning a column into labels or into a feature."""
 
-import re
 from collections.abc import Callable, Hashable
 from datetime import datetime
 from math import nan
 
 import numpy as np
 
-from mildm_core.dataset import Feature, name_some, sounds_positive, stored_date
+from mildm_core.dataset import Feature, name_some, stored_date
 from mildm_core.io import cells
 from mildm_core.io.request import shown
 from mildm_core.io.table import Categories, Column, Table, each
 from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint, note
-
-_NEGATIVE = re.compile(
-    r"no[nt]?(?:[ _-].*)?|none|neg|negative|false|normal|healthy|control|benign|inactive|other",
-    re.I,
-)
 
 
 def holds_fractions(table: Table, column: Column) -> bool:
@@ -107,12 +101,6 @@ def _declared(table: Table, column: Column, quietly: bool) -> Categories:
     return found.renamed(names)
 
 
-def _first_is_positive(first: str, second: str) -> bool:
-    if sounds_positive(first) or sounds_positive(second):
-        return not sounds_positive(second)
-    return bool(_NEGATIVE.fullmatch(second) and not _NEGATIVE.fullmatch(first))
-
-
 def classes_of(table: Table, column: Column, quietly: bool = False) -> Categories:
     """A column as labels. `quietly` is for a mere look, with no notes and no errors."""
     if column.kind == "nominal":
@@ -122,16 +110,27 @@ def classes_of(table: Table, column: Column, quietly: bool = False) -> Categorie
         return found
     check_readable(table, column)
     _note_merges(table, column, found)
-    found = _in_order(found)
-    # A table declares no order, so the class that sounds positive goes second, as in ARFF.
-    if len(found.values) == 2 and _first_is_positive(*found.values):
-        return Categories(np.where(found.codes < 0, -1, 1 - found.codes), found.values[::-1])
-    return found
+    return _in_order(found)
 
 
 def check_readable(table: Table, column: Column) -> None:
-    if column.fault:
-        raise _not_a_number(table, column, *column.fault)
+    for text, rows in column.faults.items():
+        raise _not_a_number(table, column, rows[0], text)
+
+
+def faults_of(table: Table, column: Column) -> dict[str, list[int]]:
+    """The cells that are no numbers in a column of numbers: each text, and its rows."""
+    if column.kind != "cells" or is_dates(table, column) or not is_numeric(table, column):
+        return column.faults
+    return _words_among_numbers(table, column)
+
+
+def _words_among_numbers(table: Table, column: Column) -> dict[str, list[int]]:
+    raw, faults = table.raw(column), dict[str, list[int]]()
+    is_word = each(lambda text: cells.as_number(text, table.decimal) is None, raw.values)
+    for row in np.flatnonzero(np.array([*is_word, False])[raw.codes]).tolist():
+        faults.setdefault(raw.values[raw.codes[row]], []).append(row)
+    return faults
 
 
 def _not_a_number(table: Table, column: Column, row: int, text: str) -> Exception:
@@ -157,7 +156,9 @@ def is_numeric(table: Table, column: Column) -> bool:
     """Whether a column is meant as numbers, even if some cells are not."""
     if column.kind != "cells":
         return column.kind == "numeric"
-    return share_of_cells(table, column, cells.resembles_number) >= 0.5
+    # A marker may be below the limit of detection in most cells.
+    share = share_of_cells(table, column, cells.resembles_number)
+    return share >= 0.5 or (share > 0 and share_of_cells(table, column, cells.is_limit) > 0.5)
 
 
 def is_dates(table: Table, column: Column) -> bool:
@@ -174,12 +175,9 @@ def numbers_of(table: Table, column: Column) -> Floats:
 
 
 def _checked_numbers(table: Table, column: Column) -> Floats:
-    numbers, raw = numbers_of(table, column), table.raw(column)
-    codes, rows = np.unique(np.where(np.isnan(numbers), raw.codes, -1), return_index=True)
-    for code, row in zip(codes, rows, strict=True):
-        if code >= 0 and cells.as_number(raw.values[code], table.decimal) is None:
-            raise _not_a_number(table, column, row, raw.values[code])
-    return numbers
+    for text, rows in _words_among_numbers(table, column).items():
+        raise _not_a_number(table, column, rows[0], text)
+    return numbers_of(table, column)
 
 
 def _dates(table: Table, column: Column) -> Floats:
@@ -208,14 +206,18 @@ def as_feature(
     name = known.name if known else column.name
     kind = known.kind if known else None
     if column.kind == "date" or (column.kind == "numeric" and kind != "nominal"):
-        return Feature(name, "date" if "date" in (column.kind, kind) else "numeric"), None
+        kind = "date" if "date" in (column.kind, kind) else "numeric"
+        return Feature(name, kind, percent=column.percent), None
     if column.kind == "nominal" and len(column.codes) == column.declared:
         return Feature(name, "nominal", tuple(column.codes)), None
     if column.kind == "cells":
         if kind != "nominal" and is_dates(table, column):
             return Feature(name, "date"), _dates(table, column)
         if kind != "nominal" and (kind or is_numeric(table, column) or is_empty(table, column)):
-            return Feature(name, kind or "numeric"), _checked_numbers(table, column)
+            percent = share_of_cells(table, column, lambda text: "%" in text) > 0.5
+            return Feature(name, kind or "numeric", percent=percent), _checked_numbers(
+                table, column
+            )
         found = respelled(table, column, word_key)
         _note_merges(table, column, found)
         found = _in_order(found)

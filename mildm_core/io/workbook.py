@@ -14,7 +14,8 @@ from mildm_core.dataset import name_some
 from mildm_core.errors import DataError
 from mildm_core.io import cells, limits
 from mildm_core.io.grid import Grid, Row, sample_size
-from mildm_core.io.request import ChoiceNeeded, Request, shown
+from mildm_core.io.questions import ChoiceNeeded, which
+from mildm_core.io.request import Request, shown
 from mildm_core.io.table import Content
 from mildm_core.io.text import check_unpacked
 from mildm_core.progress import checkpoint, note, step
@@ -24,8 +25,12 @@ _FILLED_CELL = re.compile(rb'r="([A-Z]+)(\d{1,9})"[^>/]*>')
 _DAMAGED = "It is not an xlsx workbook, or it is damaged. Save it again as .xlsx or CSV."
 
 
-def _check_size(request: Request) -> None:
-    """Refuse a sheet whose corner is too far out, since the library fills the whole rectangle."""
+def _scan(request: Request) -> bool:
+    """Refuse a sheet whose corner is too far out, since the library fills the whole rectangle.
+
+    Returns whether any cells are merged, which takes the library a second pass to find out.
+    """
+    has_merged = False
     with zipfile.ZipFile(request.path) as archive:
         members = archive.infolist()
         total, done = sum(member.file_size for member in members), 0
@@ -44,12 +49,14 @@ def _check_size(request: Request) -> None:
                         letters, numbers = map(set, zip(*found, strict=True))
                         rows = max(rows, *map(int, numbers))
                         columns = max(columns, *map(_column_number, letters))
+                    has_merged |= b"mergeCell " in tail + chunk
                     tail = chunk[-200:]
             if rows * columns > limits.WORKBOOK_CELLS:
                 raise DataError(
                     f"A sheet spans {rows:,} rows and {columns:,} columns, past the limit of "
                     f"{limits.WORKBOOK_CELLS:,} cells. Delete any stray cell, or save it as CSV."
                 )
+    return has_merged
 
 
 def _column_number(letters: bytes) -> int:
@@ -76,7 +83,7 @@ def _cancellable(work: Callable[[], Any]) -> Any:
     return future.result()
 
 
-def _sheet(request: Request) -> Any:
+def _sheet(request: Request, has_merged: bool) -> Any:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     def open_book() -> Any:
@@ -95,13 +102,13 @@ def _sheet(request: Request) -> Any:
             raise DataError(f"There is no sheet {shown(wanted)}. The sheets are {listed}.")
     tables = {}
     for name in names:
-        sheet = _cancellable(partial(book.get_sheet_by_name, name, load_merged_cells=False))
+        sheet = _cancellable(partial(book.get_sheet_by_name, name, load_merged_cells=has_merged))
         if sheet.height > 1 and sheet.width > 1:
             tables[name] = sheet
         if len(tables) > 1 and (wide := {n: s for n, s in tables.items() if s.width > 2}):
             tables = wide  # two columns are more likely a legend
         if len(tables) > 1:
-            raise ChoiceNeeded("Which sheet holds the bags?", "sheet", names)
+            raise ChoiceNeeded(which("Which sheet holds the bags?", "sheet", names))
     book.close()
     if not tables:
         raise DataError("It has no sheet with a table. Each row should be one instance.")
@@ -124,15 +131,35 @@ def _rows(sheet: Any) -> Iterator[Row]:
         yield number, row if set(map(type, row)) <= {str, float} else list(map(_cell, row))
 
 
+def _merged_downwards(rows: Iterator[Row], sheet: Any) -> Iterator[Row]:
+    """Give each row the values of the merged cells that reach down into it."""
+    starting: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        # The library's rows start at the sheet's top, but at its first column in use.
+        starting.setdefault(top + 1, []).append((left - sheet.start[1], bottom + 1))
+    reaching: dict[int, tuple[Any, int]] = {}
+    for number, row in rows:
+        reaching = {column: held for column, held in reaching.items() if held[1] >= number}
+        if any(cell != "" for cell in row):
+            for column, (value, _) in reaching.items():
+                row[column] = value
+        for column, last in starting.get(number, ()):
+            if 0 <= column < len(row):
+                reaching[column] = row[column], last
+        yield number, row
+
+
 def read_workbook(request: Request) -> Content:
     try:
         with step(0, 4):
-            _check_size(request)
+            has_merged = _scan(request)
     except (zipfile.BadZipFile, NotImplementedError, RuntimeError, UnicodeError) as error:
         raise DataError(_DAMAGED) from error
     with step(1, 4):
-        sheet = _sheet(request)
+        sheet = _sheet(request, has_merged)
     rows = _rows(sheet)
+    if has_merged:
+        rows = _merged_downwards(rows, sheet)
     filled = (row for row in rows if row[1].count("") < len(row[1]))
     grid = Grid(list(islice(filled, max(60, sample_size(sheet.width)))), request, "Row", ".")
     while block := list(islice(rows, 1 + limits.BLOCK // 8 // sheet.width)):

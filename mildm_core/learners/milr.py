@@ -1,4 +1,4 @@
-"""Multi-instance logistic regression (Ray and Craven, 2005; Weka's MILR).
+"""Multi-instance logistic regression (Weka's MILR, under its standard assumption).
 
 An instance is positive with probability p = logistic(w·x + b), and a bag is positive unless all
 its instances are negative (noisy-OR): P = 1 - Π(1 - p) = 1 - exp(-S), with S = Σ softplus(w·x + b).

@@ -11,11 +11,16 @@ from mildm_core.bags import Bags, as_bags
 from mildm_core.distances import BLOCK, bag_minima, nearest, shared_table, squared_distances
 from mildm_core.errors import SettingsError
 from mildm_core.estimator import Estimator, encode_labels
+from mildm_core.mappings.limits import DEFAULT_POOL_CEILING, MOST_MAPPED_VALUES
+from mildm_core.mappings.units import is_mostly_zeros, learn_factors, scaled_bags, scaled_rows
 from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks, slabs
 from mildm_core.progress import note, step
 
-WIDTH = 32.0
-"""The default σ², as a multiple of the training instances' total variance."""
+WIDTH, SPARSE_WIDTH = 1.0, 32.0
+"""The default σ², as a multiple of the training instances' total variance.
+
+Where most values are zero, a few instances lie very far out, and a wider σ² keeps them in reach.
+"""
 
 
 class BagMapping(TransformerMixin, Estimator):
@@ -69,9 +74,13 @@ class BagMapping(TransformerMixin, Estimator):
         return self._published(self.learn(bags, self._codes(bags, y)))
 
 
-def choose_sigma2(bags: Bags, sigma2: float | None, width: float) -> float:
+def choose_sigma2(bags: Bags, sigma2: float | None, width: float | None) -> float:
     """The given σ², or else one that follows the training instances' spread."""
-    chosen = width * (bags.total_variance() or 1.0) if sigma2 is None else sigma2
+    chosen = sigma2
+    if chosen is None:
+        if width is None:
+            width = SPARSE_WIDTH if is_mostly_zeros(bags) else WIDTH
+        chosen = width * (bags.total_variance() or 1.0)
     if not 0 < chosen < np.inf:
         raise SettingsError("σ² and its relative width must be numbers above 0.")
     return float(chosen)
@@ -97,8 +106,11 @@ class PoolMapping(BagMapping):
     Parameters
     ----------
     pool_size : how many members to keep. None is the method's own default.
-    sigma2 : σ². None means `width` times the training instances' total variance.
+    sigma2 : σ², in the data's units, which are then not scaled. None means `width` times the
+        training instances' total variance.
+    width : None means 1, or 32 for data that is mostly zeros.
     positive : the positive label. None means one such as 1 or yes, or else the second.
+    scaling : "auto" scales features whose spread is unlike the others'; "none" does not.
 
     Attributes
     ----------
@@ -107,23 +119,51 @@ class PoolMapping(BagMapping):
         -1 for a member that is no training instance.
     pool_scores_ : the scores that ranked the members, or None.
     sigma2_ : the σ² in use.
+    factors_ : what each feature is multiplied by before distances are taken, or None.
     """
+
+    grows_with_instances: ClassVar[bool] = False
+    """Whether the default pool has about a member for each instance, rather than for each bag."""
 
     def __init__(
         self,
         pool_size: int | None = None,
         sigma2: float | None = None,
-        width: float = WIDTH,
+        width: float | None = None,
         positive: Any = None,
+        scaling: str = "auto",
     ) -> None:
         self.pool_size = pool_size
         self.sigma2 = sigma2
         self.width = width
         self.positive = positive
+        self.scaling = scaling
 
     def _select(self, bags: Bags, y: Ints) -> Selection:
         """At most `pool_size` members. A smaller pool must be the start of a larger one."""
         raise NotImplementedError
+
+    def _most_members(self, bags: Bags) -> int:
+        if self.pool_size is not None:
+            return self.pool_size
+        fitting = max(1, MOST_MAPPED_VALUES // len(bags))
+        if self.grows_with_instances or self.sigma2 is not None:
+            return fitting
+        return min(fitting, DEFAULT_POOL_CEILING)
+
+    def _note_ceiling(self, bags: Bags) -> None:
+        most = self._most_members(bags)
+        # Folds differ a little in size, and a rounded figure keeps their notes the same.
+        size = f"{most:,}" if most == DEFAULT_POOL_CEILING else f"about {float(f'{most:.1g}'):,.0f}"
+        note(f"The data is large, so the pool was limited to {size} members.")
+
+    def _sample(self, count: int, bags: Bags) -> Ints:
+        """Which of so many unranked candidates are members."""
+        if self.pool_size is None and count <= self._most_members(bags):
+            return np.arange(count)
+        if self.pool_size is None:
+            self._note_ceiling(bags)
+        return seeded_sample(count, self._most_members(bags))
 
     def _members(self, bags: Bags, rows: Ints) -> Bags:
         # One-instance bags that know their rows in the root, and so in its table.
@@ -133,8 +173,14 @@ class PoolMapping(BagMapping):
         size = self.pool_size
         if size is not None and not (isinstance(size, Integral) and size > 0):
             raise SettingsError(f"The pool size must be a whole number from 1, not {size}.")
-        self.sigma2_ = choose_sigma2(bags, self.sigma2, self.width)
-        rows, self.pool_scores_ = self._select(bags, y)
+        self.factors_ = learn_factors(bags, self.scaling, self.sigma2)
+        scaled = scaled_bags(bags, self.factors_)
+        self.sigma2_ = choose_sigma2(scaled, self.sigma2, self.width)
+        rows, scores = self._select(scaled, y)
+        if len(rows) > (most := self._most_members(bags)):
+            rows, scores = rows[:most], None if scores is None else scores[:most]
+            self._note_ceiling(bags)
+        self.pool_scores_ = scores
         if size is not None and len(rows) < size:
             note(f"There are fewer than {size:,} candidates for the pool, so it holds them all.")
         self.members_ = self._members(bags, rows)
@@ -153,9 +199,14 @@ class PoolMapping(BagMapping):
 
     def distances(self, bags: Bags) -> Floats:
         """Squared distances from each bag to each member, of shape (n_bags, pool_size)."""
-        if self.drawn_from(bags) and (table := shared_table(bags)) is not None:
+        scaled = scaled_bags(bags, self.factors_)
+        if self.drawn_from(bags) and (table := shared_table(scaled)) is not None:
             return table.take(self.members_.positions, 0).take(bags.positions, 1).T
-        return nearest(bags, self.pool_)
+        return nearest(scaled, self.scaled(self.pool_))
+
+    def scaled(self, instances: Matrix) -> Matrix:
+        """Instances in the units in which distances are taken."""
+        return scaled_rows(instances, self.factors_)
 
     def features(self, bags: Bags) -> Floats:
         distances = self.distances(bags)
@@ -166,9 +217,9 @@ class PoolMapping(BagMapping):
     def attaining(self, bags: Bags) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
         """Which instances set the features. Yields parallel arrays: an instance, a member that it
         is its bag's nearest to, that feature's value, and 1 over the number of instances tied."""
-        owners = bags.owners
+        owners, rows = bags.owners, self.scaled(bags.instances)
         for part in blocks(len(self.members_), BLOCK // bags.n_instances):
-            distances = squared_distances(bags.instances, self.pool_[part])
+            distances = squared_distances(rows, self.scaled(self.pool_[part]))
             least, width = bag_minima(distances, bags.offsets[:-1]), distances.shape[1]
             places = np.flatnonzero(distances <= (least * (1 + TIE))[owners])
             instances, members = np.divmod(places, width)
@@ -185,6 +236,6 @@ def _singletons(root: Bags) -> Bags:
     return root.remember("singletons", root.singletons)
 
 
-def seeded_sample(count: int, size: int | None) -> Ints:
-    """All positions in order or, given a size, the start of one fixed shuffle."""
-    return np.arange(count) if size is None else np.random.default_rng(0).permutation(count)[:size]
+def seeded_sample(count: int, size: int) -> Ints:
+    """The start of one fixed shuffle of so many positions."""
+    return np.random.default_rng(0).permutation(count)[:size]

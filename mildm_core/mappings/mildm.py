@@ -9,10 +9,11 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.errors import SettingsError
-from mildm_core.mappings.base import WIDTH, PoolMapping, Selection
+from mildm_core.mappings.base import PoolMapping, Selection, seeded_sample
+from mildm_core.mappings.limits import MOST_SOURCE_BAGS
 from mildm_core.mappings.scoring import exact_scores, instance_scores
 from mildm_core.numerics import Floats, Ints, best_in_segments, ranking
-from mildm_core.progress import step
+from mildm_core.progress import note, step
 
 
 class _MILDM(PoolMapping):
@@ -28,15 +29,24 @@ class _MILDM(PoolMapping):
         self,
         pool_size: int | None = None,
         sigma2: float | None = None,
-        width: float = WIDTH,
+        width: float | None = None,
         positive: Any = None,
         candidates: int | None = None,
+        scaling: str = "auto",
     ) -> None:
-        super().__init__(pool_size, sigma2, width, positive)
+        super().__init__(pool_size, sigma2, width, positive, scaling)
         self.candidates = candidates
 
     def _select(self, bags: Bags, y: Ints) -> Selection:
         sources = y == 1 if self.needs_positive else np.ones(len(y), dtype=bool)
+        is_default = self.pool_size is None and self.sigma2 is None
+        self._is_sampled = self.candidates is not None
+        if is_default and sources.sum() > MOST_SOURCE_BAGS:
+            places = np.flatnonzero(sources)
+            sources = np.zeros(len(y), dtype=bool)
+            sources[places[seeded_sample(len(places), MOST_SOURCE_BAGS)]] = True
+            self._is_sampled = True
+            note(f"The pool was chosen from a sample of {MOST_SOURCE_BAGS:,} training bags.")
         rows = np.flatnonzero(np.repeat(sources, bags.sizes))
         size = self.pool_size or int(sources.sum())
 
@@ -45,6 +55,7 @@ class _MILDM(PoolMapping):
 
         if self.candidates is not None:
             rows = _drawn(rows, by_bag(rows), self.candidates)
+        if self._is_sampled:
             scores = exact_scores(rows, bags.detached(), y, self.sigma2_)  # without the full table
         else:
             key = ("scores", y.tobytes(), self.sigma2_)
@@ -72,7 +83,7 @@ class _MILDM(PoolMapping):
     def _members(self, bags: Bags, rows: Ints) -> Bags:
         members = super()._members(bags, rows)
         # Sampling is meant to avoid the full table, so the pool must not ask for it either.
-        return members if self.candidates is None else members.detached()
+        return members.detached() if self._is_sampled else members
 
 
 def _drawn(rows: Ints, offsets: Ints, count: int) -> Ints:

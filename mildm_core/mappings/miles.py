@@ -2,7 +2,8 @@
 
 from mildm_core.bags import Bags
 from mildm_core.distances import table
-from mildm_core.mappings.base import PoolMapping, Selection, seeded_sample
+from mildm_core.mappings.base import PoolMapping, Selection
+from mildm_core.mappings.units import scaled_bags
 from mildm_core.numerics import Floats, Ints
 
 
@@ -10,12 +11,14 @@ class MILES(PoolMapping):
     """Every training instance is in the pool. MILES ranks none, so a smaller pool is a sample."""
 
     needs_labels = False
+    grows_with_instances = True
 
     def _select(self, bags: Bags, y: Ints) -> Selection:
-        return Selection(seeded_sample(bags.n_instances, self.pool_size))
+        return Selection(self._sample(bags.n_instances, bags))
 
     def distances(self, bags: Bags) -> Floats:
         everything = self.pool_size is None and len(self.members_) == bags.n_instances
         if everything and bags.parent is None and self.drawn_from(bags):
-            return table(bags).T  # the training bags against themselves: half the pairs will do
+            # The training bags against themselves: half the pairs will do.
+            return table(scaled_bags(bags, self.factors_)).T
         return super().distances(bags)

@@ -6,6 +6,7 @@ from scipy import sparse
 from mildm_core.bags import Bags
 from mildm_core.distances import nearest_point
 from mildm_core.mappings.base import PoolMapping, Selection, seeded_sample
+from mildm_core.mappings.limits import DEFAULT_POOL_CEILING
 from mildm_core.numerics import TIE, Ints, Matrix, dense, stack_rows
 from mildm_core.progress import note, step
 
@@ -19,26 +20,31 @@ class MILFM(PoolMapping):
     as there are positive bags. MILFM ranks none, so a smaller pool is a sample."""
 
     needs_positive = True
+    grows_with_instances = True
 
     def _select(self, bags: Bags, y: Ints) -> Selection:
         positive = np.repeat(y == 1, bags.sizes)
-        self._centres = bags.remember(
-            ("centres", y.tobytes()), lambda: _k_means(bags.instances[~positive], int(y.sum()))
+        count = min(int(y.sum()), DEFAULT_POOL_CEILING)
+        self._negative = ~positive
+        self._averaging = bags.remember(
+            ("centres", y.tobytes()), lambda: _k_means(bags.instances[~positive], count)
         )
         # Centres count as further rows, after the last instance.
-        rows = np.append(
-            np.flatnonzero(positive), bags.n_instances + np.arange(self._centres.shape[0])
-        )
-        return Selection(rows[seeded_sample(len(rows), self.pool_size)])
+        centres = bags.n_instances + np.arange(self._averaging.shape[0])
+        rows = np.append(np.flatnonzero(positive), centres)
+        return Selection(rows[self._sample(len(rows), bags)])
 
     def _members(self, bags: Bags, rows: Ints) -> Bags:
-        pool = stack_rows([bags.instances, self._centres])[rows]
-        return Bags(pool, np.arange(len(rows) + 1))
+        centres = self._averaging @ bags.instances[self._negative]
+        return Bags(stack_rows([bags.instances, centres])[rows], np.arange(len(rows) + 1))
 
 
 def _k_means(points: Matrix, count: int) -> Matrix:
-    """Lloyd's algorithm on our kernel. scikit-learn's cannot be cancelled, starts threads of its
-    own, and lets rounding and the order of the points decide ties."""
+    """The matrix that averages the points into their clusters' centres.
+
+    Lloyd's algorithm on our kernel. scikit-learn's cannot be cancelled, starts threads of its
+    own, and lets rounding and the order of the points decide ties.
+    """
     centres = points[_distinct_sample(points, count)]
     everyone = np.arange(points.shape[0])
     clusters = np.full(len(everyone), -1)
@@ -47,11 +53,12 @@ def _k_means(points: Matrix, count: int) -> Matrix:
             previous = clusters
             clusters = nearest_point(points, centres)
         _, clusters, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
-        centres = sparse.csr_array((1 / sizes[clusters], (clusters, everyone))) @ points
+        averaging = sparse.csr_array((1 / sizes[clusters], (clusters, everyone)))
+        centres = averaging @ points
         if np.mean(clusters != previous) <= _SETTLED:
-            return centres
+            return averaging
     note(f"k-means had not settled after {_MOST_ROUNDS} rounds; its last centres are used.")
-    return centres
+    return averaging
 
 
 def _distinct_sample(points: Matrix, count: int) -> Ints:

@@ -13,13 +13,13 @@ from mildm_core.bags import Bags
 from mildm_core.distances import reduce_distances, smallest_distances
 from mildm_core.errors import SettingsError
 from mildm_core.mappings.base import (
-    WIDTH,
     BagMapping,
     PoolMapping,
     Selection,
     below_one,
     choose_sigma2,
 )
+from mildm_core.mappings.units import learn_factors, scaled_bags
 from mildm_core.numerics import NOISE, Floats, Ints, Matrix, best_in_segments, ranking
 
 NEIGHBOURS = 10
@@ -97,11 +97,12 @@ class pMILIS(PoolMapping):
         self,
         pool_size: int | None = None,
         sigma2: float | None = None,
-        width: float = WIDTH,
+        width: float | None = None,
         positive: Any = None,
         neighbours: int = NEIGHBOURS,
+        scaling: str = "auto",
     ) -> None:
-        super().__init__(pool_size, sigma2, width, positive)
+        super().__init__(pool_size, sigma2, width, positive, scaling)
         self.neighbours = neighbours
 
     def _candidates(self, remoteness: Floats, bags: Bags, y: Ints) -> Ints:
@@ -124,12 +125,13 @@ class aMILIS(pMILIS):
         self,
         pool_size: int | None = None,
         sigma2: float | None = None,
-        width: float = WIDTH,
+        width: float | None = None,
         positive: Any = None,
         neighbours: int = NEIGHBOURS,
         negatives: str = "least",
+        scaling: str = "auto",
     ) -> None:
-        super().__init__(pool_size, sigma2, width, positive, neighbours)
+        super().__init__(pool_size, sigma2, width, positive, neighbours, scaling)
         self.negatives = negatives
 
     def _candidates(self, remoteness: Floats, bags: Bags, y: Ints) -> Ints:
@@ -153,26 +155,32 @@ class MILIR(BagMapping):
         self,
         neighbours: int = NEIGHBOURS,
         sigma2: float | None = None,
-        width: float = WIDTH,
+        width: float | None = None,
         positive: Any = None,
+        scaling: str = "auto",
     ) -> None:
         self.neighbours = neighbours
         self.sigma2 = sigma2
         self.width = width
         self.positive = positive
+        self.scaling = scaling
 
     def _fit(self, bags: Bags, y: Ints) -> None:
-        self.sigma2_ = choose_sigma2(bags, self.sigma2, self.width)
-        self.negatives_, self.noise_ = bags[y == 0], _noise(bags, self.sigma2_)
+        self.factors_ = learn_factors(bags, self.scaling, self.sigma2)
+        scaled = scaled_bags(bags, self.factors_)
+        self.sigma2_ = choose_sigma2(scaled, self.sigma2, self.width)
+        self.negatives_, self.noise_ = scaled[y == 0], _noise(scaled, self.sigma2_)
         self.n_features_in_ = bags.n_features
 
     def learn(self, bags: Bags, y: Ints) -> Matrix:
         self._fit(bags, y)
-        return self._remotest(bags, _training_remoteness(bags, y, self.neighbours, self.sigma2_))
+        scaled = scaled_bags(bags, self.factors_)
+        return self._remotest(bags, _training_remoteness(scaled, y, self.neighbours, self.sigma2_))
 
     def remoteness(self, bags: Bags) -> Floats:
         """1 minus each new instance's negative density."""
-        return _remoteness(bags, self.negatives_, self.neighbours, self.sigma2_, False)
+        scaled = scaled_bags(bags, self.factors_)
+        return _remoteness(scaled, self.negatives_, self.neighbours, self.sigma2_, False)
 
     def features(self, bags: Bags) -> Matrix:
         return self._remotest(bags, self.remoteness(bags))

@@ -40,7 +40,7 @@ class Listing:
 @dataclass(frozen=True, eq=False)
 class Predictions(Listing):
     """A row for each bag: `bag`, `predicted` and `score`; with more than two classes, each one's
-    score; and `actual` if the file has labels.
+    score; `actual` if the file has labels; and `doubt`, why a bag has no answer, or else "".
 
     `score` is the positive class's or, of more than two, the predicted one's. It runs from 0 to 1
     but is no probability. `metrics` is empty without labels.

@@ -13,15 +13,16 @@ from zipfile import ZipFile
 import numpy as np
 
 from mildm_core import __version__
+from mildm_core.atomic import writing
 from mildm_core.errors import DataError, MildmError
-from mildm_core.io.atomic import writing
+from mildm_core.model.migrations import migrate
 from mildm_core.model.packing import Packer, Unpacker
 from mildm_core.progress import checkpoint
 
 MODEL_SUFFIX = ".mildm"
 PROJECT_SUFFIX = ".mildmproj"
 
-VERSION = 1
+VERSION = 2
 LARGEST_FILE = 8 << 30
 LARGEST_MANIFEST = 256 << 20
 _MOST_MEMBERS = 1_000_000
@@ -99,6 +100,7 @@ def load(path: str | os.PathLike[str], kind: str, find_class: Callable[[str], ty
     arrays = []
     while stored:  # frees each member's bytes as it goes
         arrays.append(np.lib.format.read_array(BytesIO(stored.pop()), allow_pickle=False))
+    migrate(manifest)
     return Unpacker(manifest["records"], arrays[::-1], find_class).unpack(manifest["content"])
 
 

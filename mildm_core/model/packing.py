@@ -91,6 +91,8 @@ class Unpacker:
                 return tuple(self.unpack(items))
             case {"dict": items}:
                 return {key: self.unpack(item) for key, item in items.items()}
+            case {"class": _}:  # a record in place, as a migration adds them
+                return self._object(packed)
             case dict():
                 return self._objects[packed["record"]]
         return packed

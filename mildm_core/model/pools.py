@@ -55,7 +55,9 @@ def resembled(estimator: Any, bags: Bags, classes: Ints) -> tuple[Ints, Ints]:
         asking = slice(None) if len(mappings) == 1 else classes == code
         real, instances = np.flatnonzero(mapping.pool_bags_ >= 0), bags.instances[asking]
         if len(real) and instances.shape[0]:
-            closest = real[nearest_point(instances, mapping.pool_[real])]
+            closest = real[
+                nearest_point(mapping.scaled(instances), mapping.scaled(mapping.pool_[real]))
+            ]
             sources[asking] = mapping.pool_bags_[closest]
             rows[asking] = mapping.pool_instances_[closest]
     return sources, rows

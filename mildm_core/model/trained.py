@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mildm_core import catalog
 from mildm_core.bags import Bags
 from mildm_core.dataset import Dataset, Feature, ReadOptions, counted, name_some
-from mildm_core.errors import DataError, SettingsError
+from mildm_core.errors import DataError, SettingsError, UnlikeTraining
 from mildm_core.estimator import BagClassifier, Estimator, Verdict
 from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
 from mildm_core.evaluation.results import shown_scores
@@ -21,6 +21,7 @@ from mildm_core.io import read
 from mildm_core.model import archive, pools
 from mildm_core.model.answers import Explanation, Listing, Predictions
 from mildm_core.model.packing import stored_name
+from mildm_core.norms import Norms
 from mildm_core.numerics import Ints, ranks_in_segments
 from mildm_core.parallel import one_blas_thread
 from mildm_core.preprocessing import Preprocessor
@@ -47,6 +48,8 @@ class Model:
     Attributes
     ----------
     classes : in the order of the estimator's codes. Of two, the second is the positive one.
+    reading : how the training file was read.
+    norms : what the training bags looked like. Models of format 1 have none, and check nothing.
     estimate : each metric's mean and deviation under `estimated_by`, if the method was tested.
     """
 
@@ -60,8 +63,8 @@ class Model:
     trained_on: str
     training_ids: tuple[str, ...]
     training_codes: Ints
-    bag_column: str | None = None
-    label_column: str | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    norms: Norms | None = None
     notes: tuple[str, ...] = ()
     estimate: dict[str, tuple[float, float]] = field(default_factory=dict)
     estimated_by: str = ""
@@ -104,14 +107,10 @@ class Model:
         self, path: str | os.PathLike[str], options: ReadOptions | None = None, **choices: Any
     ) -> Dataset:
         """Read a file of new bags, looking for the columns that training had."""
-        hints: dict[str, Any] = {"bag_hint": self.bag_column, "label_hint": self.label_column}
-        return read(path, options, features=self.features, **hints, **choices)
+        return read(path, options, features=self.features, like=self.reading, **choices)
 
     @contextmanager
-    def _given(
-        self, data: Any, progress: Progress | None
-    ) -> Iterator[tuple[Dataset, Bags, list[str]]]:
-        """The data set, its bags that are not empty as the estimator takes them, and the notes."""
+    def _given(self, data: Any, progress: Progress | None, force: bool) -> Iterator["_Given"]:
         with reporting_to(progress), one_blas_thread(), collecting_notes() as notes:
             dataset = self._dataset(data)
             notes += dataset.notes
@@ -121,8 +120,12 @@ class Model:
             if not bags.sizes.all():
                 names = name_some([dataset.ids[i] for i in np.flatnonzero(bags.sizes == 0)])
                 note(f"Empty bags get no answer: {names}.")
-            filled = Bags(bags.instances, np.unique(bags.offsets))
-            yield dataset, self.preprocessor.transform(filled), notes
+            filled, doubts = Bags(bags.instances, np.unique(bags.offsets)), [""] * len(bags)
+            if self.norms:
+                filled = self.norms.in_training_units(filled, dataset.features)
+                doubts = _doubts(self.norms, dataset, filled, force)
+            reasons = np.where(bags.sizes > 0, _texts(doubts), "It has no instances.")
+            yield _Given(dataset, self.preprocessor.transform(filled), reasons, notes)
 
     def _dataset(self, data: Any) -> Dataset:
         if isinstance(data, Dataset):
@@ -141,11 +144,21 @@ class Model:
         predicted, scores = self.estimator.classify(bags)
         return Verdict(predicted, scores.round(SCORE_DECIMALS))
 
-    def predict(self, data: Any, *, progress: Progress | None = None) -> Predictions:
-        """A label and a score for each bag, with metrics if the bags have labels."""
-        with self._given(data, progress) as (dataset, bags, notes):
-            verdict, filled = self._classify(bags), dataset.bags.sizes > 0
-            metrics = self._metrics(_texts(dataset.labels)[filled], verdict)
+    def predict(
+        self, data: Any, *, force: bool = False, progress: Progress | None = None
+    ) -> Predictions:
+        """A label and a score for each bag, with metrics if the bags have labels.
+
+        A bag that is unlike any training bag gets neither, and a reason in `doubt`. If a feature
+        is empty, or far from its training values in most bags, `UnlikeTraining` is raised.
+        With `force`, every bag is answered all the same.
+        """
+        with self._given(data, progress, force) as (dataset, bags, doubts, notes):
+            predicted, scores = self._classify(bags)
+            answered = doubts == ""
+            trusted = answered[dataset.bags.sizes > 0]
+            verdict = Verdict(predicted[trusted], scores[trusted])
+            metrics = self._metrics(_texts(dataset.labels)[answered], verdict)
         answers = {"predicted": _texts(self.classes)[verdict.predicted]}
         answers["score"] = shown_scores(verdict.scores, verdict.predicted)
         if len(self.classes) > 2:
@@ -154,10 +167,11 @@ class Model:
             }
         columns = {"bag": _texts(dataset.ids)}
         for name, values in answers.items():
-            columns[name] = np.full(len(filled), np.nan if name != "predicted" else None)
-            columns[name][filled] = values
+            columns[name] = np.full(len(answered), np.nan if name != "predicted" else None)
+            columns[name][answered] = values
         if dataset.classes:
             columns["actual"] = _texts(dataset.labels)
+        columns["doubt"] = doubts
         return Predictions(columns, tuple(notes), {"predicted": self.classes}, metrics)
 
     def _metrics(self, labels: Any, verdict: Verdict) -> dict[str, float]:
@@ -171,9 +185,11 @@ class Model:
         measured = measure(actual[known], verdict.predicted[known], verdict.scores[known], one_unit)
         return {key: float(values[0]) for key, values in measured.items()}
 
-    def explain(self, data: Any, *, progress: Progress | None = None) -> Explanation:
-        """Each instance's importance to its bag's score."""
-        with self._given(data, progress) as (dataset, bags, notes):
+    def explain(
+        self, data: Any, *, force: bool = False, progress: Progress | None = None
+    ) -> Explanation:
+        """Each instance's importance to its bag's score. New bags are checked as by `predict`."""
+        with self._given(data, progress, force) as (dataset, bags, doubts, notes):
             with step(0, 4):
                 predicted, scores = self._classify(bags)
             with step(1, 4, length=2):
@@ -190,6 +206,8 @@ class Model:
                 "predicted": _texts(self.classes)[predicted[owners]],
                 "score": shown_scores(scores, predicted)[owners],
             }
+            in_doubt = np.repeat(doubts != "", dataset.bags.sizes)
+            columns["predicted"][in_doubt], columns["score"][in_doubt] = None, np.nan
             if self.has_pool:
                 with step(3, 4):
                     sources, rows = pools.resembled(self.estimator, bags, predicted[owners])
@@ -201,13 +219,13 @@ class Model:
         if not self.can_map:
             raise SettingsError(
                 f"{self.method} does not map bags to vectors. Train a method that does, "
-                f"such as {catalog.DEFAULT_METHOD}."
+                f"such as {catalog.DEFAULT_POOL_METHOD}."
             )
 
-    def map(self, data: Any, *, progress: Progress | None = None) -> Listing:
+    def map(self, data: Any, *, force: bool = False, progress: Progress | None = None) -> Listing:
         """Each bag as one row, for another tool: `bag`, the mapped values, and `class` if known."""
         self._require_mapping()
-        with self._given(data, progress) as (dataset, bags, notes):
+        with self._given(data, progress, force) as (dataset, bags, _, notes):
             values, filled = pools.mapped(self.estimator, bags), dataset.bags.sizes > 0
         names = (f"{'pool' if self.has_pool else 'value'}_{i + 1}" for i in range(values.shape[1]))
         columns = {"bag": _texts(dataset.ids)[filled], **dict(zip(names, values.T, strict=True))}
@@ -223,7 +241,10 @@ class Model:
     def pool(self) -> Listing:
         """The members, best first: `rank`, source `bag`, its `class`, `instance` and `score`."""
         if not self.has_pool:
-            raise SettingsError(f"{self.method} has no pool.")
+            raise SettingsError(
+                f"{self.method} has no pool. Train a method that does, "
+                f"such as {catalog.DEFAULT_POOL_METHOD}."
+            )
         ranks, sources, rows, scores, owners = pools.members(self.estimator)
         columns = {
             "rank": ranks + 1,
@@ -239,7 +260,7 @@ class Model:
     def pictures(self, data: Any, *, progress: Progress | None = None) -> tuple[Picture, Picture]:
         """The bags before mapping, as their mean instances, and after."""
         self._require_mapping()
-        with self._given(data, progress) as (dataset, bags, _):
+        with self._given(data, progress, force=True) as (dataset, bags, _, _):
             chosen = shown(len(bags))
             sample, places = bags[chosen].detached(), np.flatnonzero(dataset.bags.sizes)[chosen]
             about = _texts(dataset.labels)[places].tolist(), _texts(dataset.ids)[places].tolist()
@@ -248,6 +269,34 @@ class Model:
                 picture_of(sample.means(), *about, "Before mapping: each bag's mean"),
                 picture_of(after, *about, "After mapping"),
             )
+
+
+class _Given(NamedTuple):
+    """`bags` are those that are not empty, as the estimator takes them. `doubts` has a text for
+    every bag of the data set, which is empty if it can be answered."""
+
+    dataset: Dataset
+    bags: Bags
+    doubts: np.ndarray
+    notes: list[str]
+
+
+def _doubts(norms: Norms, dataset: Dataset, filled: Bags, force: bool) -> list[str]:
+    """Why each bag's answer is withheld, if it is."""
+    if changes := norms.changes(filled):
+        finding = f"{dataset.name} is unlike the training data. {' '.join(changes)}"
+        if not force:
+            raise UnlikeTraining(f"{finding} Answers would not be reliable, so none were given.")
+        note(f"{finding} The answers are not reliable.")
+    doubts = [""] * len(dataset.ids)
+    for position, reason in zip(
+        np.flatnonzero(dataset.bags.sizes), norms.doubts(filled), strict=True
+    ):
+        doubts[position] = reason
+    if names := [name for name, reason in zip(dataset.ids, doubts, strict=True) if reason]:
+        outcome = "answered all the same" if force else "given no answer"
+        note(f"Unlike any training bag, and {outcome}: {name_some(names)}.")
+    return [""] * len(doubts) if force else doubts
 
 
 def _texts(values: Sequence[str | None]) -> np.ndarray:
@@ -264,7 +313,7 @@ def _stored_class(name: str) -> type:
         kinds: list[type] = [Estimator]
         for kind in kinds:
             kinds += kind.__subclasses__()
-        for kind in (Model, Feature, *kinds):
+        for kind in (Model, Feature, ReadOptions, Norms, *kinds):
             if stored_name(kind) == name:
                 return kind
     raise DataError(f"It needs {name[:80]}, which is not installed. Install that plug-in.")
@@ -275,5 +324,6 @@ def load_model(path: str | Path) -> Model:
     with archive.opening(path, "model"):
         model = archive.load(path, "model", _stored_class)
         model.describe()
-        model.predict([model.preprocessor.fill_[None]])  # a broken model fails now, not in use
+        # A broken model fails now, not in use.
+        model.predict([model.preprocessor.fill_[None]], force=True)
     return model

@@ -14,6 +14,7 @@ from mildm_core.evaluation.plan import as_dataset, digest_of, learnable, make_pl
 from mildm_core.evaluation.results import Result, Row
 from mildm_core.evaluation.settings import METRICS, Job, Settings
 from mildm_core.model.trained import Model
+from mildm_core.norms import Norms
 from mildm_core.numerics import Ints
 from mildm_core.parallel import one_blas_thread
 from mildm_core.preprocessing import Preprocessor
@@ -22,28 +23,43 @@ from mildm_core.progress import Progress, collecting_notes, reporting_to, step
 
 def train(
     data: Dataset | str | os.PathLike[str],
-    method: str = catalog.DEFAULT_METHOD,
-    classifier: str = catalog.DEFAULT_CLASSIFIER,
+    method: str | None = None,
+    classifier: str | None = None,
     *,
     options: dict[str, Any] | None = None,
     paper: bool = False,
     standardise: bool = False,
     progress: Progress | None = None,
 ) -> Model:
-    """Train one method on every labelled bag. The keywords are those of `Settings`."""
+    """Train one method on every labelled bag. The keywords are those of `Settings`.
+
+    With no method named it is `auto` or, given a classifier, options or `paper`, aMILLDM.
+    """
+    settings = one_method(
+        methods=method,
+        classifiers=classifier,
+        options=options or {},
+        paper=paper,
+        standardise=standardise,
+    )
     with reporting_to(progress):
-        dataset = as_dataset(data)
-        return train_with(dataset, Settings(method, classifier, options or {}, paper, standardise))
+        return train_with(as_dataset(data), settings)
+
+
+def one_method(**choices: Any) -> Settings:
+    """The settings for one model. Of the default methods, it takes the first."""
+    settings = Settings(**choices)
+    if choices.get("methods") is None:
+        settings = replace(settings, methods=settings.methods[:1])
+    if len(settings.jobs()) > 1:
+        raise SettingsError("A model is one method with one classifier. Choose one of each.")
+    return settings
 
 
 def train_with(dataset: Dataset, settings: Settings) -> Model:
-    return _fitted(dataset, settings, only_job(settings))
-
-
-def only_job(settings: Settings) -> Job:
-    if len(jobs := settings.jobs()) > 1:
-        raise SettingsError("A model is one method with one classifier. Choose one of each.")
-    return jobs[0]
+    """Train the one method of settings that `one_method` made."""
+    (job,) = settings.jobs()
+    return _fitted(dataset, settings, job)
 
 
 def train_row(
@@ -91,7 +107,7 @@ def _as_tested(dataset: Dataset, row: Row) -> Dataset:
 
 def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None = None) -> Model:
     usable, classes, y = learnable(dataset)
-    if why := shortage(job_cost(usable, job, settings, test=usable.subset([0]))):
+    if why := shortage(job_cost(usable, job, settings, test=usable.subset([0])), job):
         raise SettingsError(f"{job.name} cannot be trained on {dataset.name}. {why}")
     bags = (usable.bags if chosen is None else usable.bags[chosen]).detached()
     chosen = np.arange(len(y)) if chosen is None else chosen
@@ -99,8 +115,19 @@ def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None 
     preprocessor = Preprocessor(usable.features, settings.standardise)
     with collecting_notes() as notes, one_blas_thread(), step(0, 1, f"Training {job.name}"):
         estimator = catalog.build(*job, options).fit(preprocessor.fit_transform(bags), y[chosen])
+        norms = Norms.of(bags, usable.features)
     return Model(
-        job.method, job.classifier, options, usable.features, classes, preprocessor, estimator,
-        usable.name, tuple(usable.ids[i] for i in chosen), y[chosen],
-        usable.bag_column, usable.label_column, tuple(notes),
-    )  # fmt: skip
+        method=job.method,
+        classifier=job.classifier,
+        options=options,
+        features=usable.features,
+        classes=classes,
+        preprocessor=preprocessor,
+        estimator=estimator,
+        trained_on=usable.name,
+        training_ids=tuple(usable.ids[i] for i in chosen),
+        training_codes=y[chosen],
+        reading=dataset.reading(),
+        norms=norms,
+        notes=tuple(notes),
+    )

@@ -168,7 +168,7 @@ def _curves(rows: Sequence[Row], comparison: Comparison) -> Iterator[Plot]:
     if len(set(trial.actual.tolist())) < 2:
         return
     shown, left_out = _leading(rows, comparison)
-    mean = f", averaged over the {tables.unit_name(trial)}s" if trial.units.any() else ""
+    mean = " of each repetition's predictions, averaged" if trial.repeat.any() else ""
     captions = {
         "roc_figure": f"ROC curves{mean}. Nearer the top left corner is better.",
         "precision_recall_figure": f"Precision-recall curves{mean}. Nearer the top right corner "

@@ -13,14 +13,14 @@ from mildm_core.reporting.document import Block, Items, Paragraph
 _TEST_SOURCES = {
     "corrected": "C. Nadeau and Y. Bengio. Inference for the generalization error. Machine "
     "Learning, 52(3), 2003.",
-    "McNemar": "Q. McNemar. Note on the sampling error of the difference between correlated "
-    "proportions or percentages. Psychometrika, 12(2), 1947.",
     "Holm": "S. Holm. A simple sequentially rejective multiple test procedure. Scandinavian "
     "Journal of Statistics, 6(2), 1979.",
     "Friedman": "M. Friedman. The use of ranks to avoid the assumption of normality implicit in "
     "the analysis of variance. Journal of the American Statistical Association, 32(200), 1937.",
 }
 """By a word in the test's name."""
+
+_OVERRIDDEN_BY_SIGMA = ("width", "scaling")
 
 
 class _References(dict[str, int]):
@@ -61,7 +61,7 @@ def _entries(settings: Settings, references: _References) -> Iterator[str]:
                 f"{option.label}: {option.automatic if value is None else _shown(value)}."
                 for option in entry.options
                 for value in [given.get(option.name, option.default)]
-                if not (option.name == "width" and given.get("sigma2"))  # σ² overrides it
+                if not (option.name in _OVERRIDDEN_BY_SIGMA and given.get("sigma2"))
             ]
             yield " ".join([f"{name}{references.cite(entry.citation)}.", entry.summary, *values])
 
@@ -90,9 +90,27 @@ def _protocol(result: Result) -> Iterator[str]:
     if settings.standardise:
         yield "Each feature was divided by its standard deviation in the training bags."
     else:
-        yield "Features were given to the methods unscaled."
+        yield from _scaling(settings)
     if settings.paper:
         yield "The settings were those of the MILDM paper."
+
+
+def _scaling(settings: Settings) -> Iterator[str]:
+    installed = {entry.name: entry for entry in catalog.methods()}
+    scaled: list[str] = []
+    unscaled: list[str] = []
+    for entry in filter(None, map(installed.get, settings.methods)):
+        if entry.takes("scaling"):
+            given = entry.arguments(settings.effective_options())
+            is_unscaled = given.get("sigma2") or given.get("scaling") == "none"
+            (unscaled if is_unscaled else scaled).append(entry.name)
+    if scaled:
+        yield (
+            f"For {', '.join(scaled)}, features whose spreads in the training bags were unlike "
+            "were scaled to about the same spread."
+        )
+    if unscaled:
+        yield f"For {', '.join(unscaled)}, distances were taken on unscaled features."
 
 
 def uses_seed(result: Result) -> bool:
@@ -113,6 +131,10 @@ def _measures(result: Result) -> Iterator[str]:
         )
     if trials:
         yield "AUC is the area under the ROC curve of the graded scores, not of the labels."
+    if any(trial.fold.any() for trial in trials):
+        yield "A plotted curve pools each repetition's predictions."
+    if any(trial.fold.any() and not trial.pooled for trial in trials):
+        yield "AUC is taken within each fold, so it can differ a little from the plotted area."
 
 
 def _tests(

@@ -218,7 +218,7 @@ def class_auc_table(rows: Sequence[Row]) -> Table:
     """The area under each ROC curve, for rows of one data set."""
     classes = rows[0].trial.curve_classes
     cells = [[row.roc(name).area for name in classes] for row in rows]
-    caption = "The area under each class's ROC curve against the rest."
+    caption = "Each class's AUC against the rest."
     return _by_method("AUC of each class", rows, classes, cells, caption)
 
 

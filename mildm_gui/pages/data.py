@@ -169,7 +169,7 @@ class DataPage(QFrame):
             words.setText(f"{count:,}")
         self.positive.show_for(self.opened)
         columns = {"Bag names": dataset.bag_column, "Labels": dataset.label_column}
-        columns["Groups"] = source_of(dataset).options.group_column
+        columns["Groups"] = dataset.group_column
         self.origin.setText(
             " ".join(f"{what} come from “{name}”." for what, name in columns.items() if name)
         )

@@ -1,4 +1,4 @@
-"""The import view: a file's first rows, with each column's role open to change."""
+"""The import view: a file's first rows, with its open questions and each column's role."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,12 +9,13 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from mildm_core import io
-from mildm_core.dataset import ReadOptions
+from mildm_core.dataset import ReadOptions, counted
 from mildm_core.errors import MildmError
 from mildm_core.reporting.tables import Table
 from mildm_gui.session import Session
-from mildm_gui.widgets.basics import Choice, button, column, framed, grid, label, row, term
+from mildm_gui.widgets.basics import Choice, button, column, grid, label, row, term
 from mildm_gui.widgets.notices import Notice
+from mildm_gui.widgets.questions import QuestionList
 from mildm_gui.widgets.table import TablePanel
 
 _SINGLE_ROLES: dict[io.Role, str] = {
@@ -24,7 +25,25 @@ _SINGLE_ROLES: dict[io.Role, str] = {
 }
 """The roles that one column at most can have, and what stands for none."""
 
-_MARKS = {",": "Comma, as in 3,14", ".": "Point, as in 3.14"}
+_ENCODINGS = {
+    "Automatic": None,
+    "UTF-8": "utf-8",
+    "UTF-16": "utf-16",
+    "Western (Windows-1252)": "cp1252",
+    "Western (Mac)": "mac-roman",
+    "Central European (Windows-1250)": "cp1250",
+    "Cyrillic (Windows-1251)": "cp1251",
+    "Greek (Windows-1253)": "cp1253",
+    "Turkish (Windows-1254)": "cp1254",
+    "Hebrew (Windows-1255)": "cp1255",
+    "Arabic (Windows-1256)": "cp1256",
+    "Baltic (Windows-1257)": "cp1257",
+    "Thai (Windows-874)": "cp874",
+    "Chinese, simplified (GBK)": "gb18030",
+    "Chinese, traditional (Big5)": "cp950",
+    "Japanese (Shift JIS)": "cp932",
+    "Korean (Windows-949)": "cp949",
+}
 
 
 class ImportDialog(QDialog):
@@ -39,11 +58,17 @@ class ImportDialog(QDialog):
         self.preview = io.Preview(options)
         self.roles: list[io.Role] = []
         self.setWindowTitle(f"Columns of {path.name}")
-        self.resize(940, 580)
+        self.resize(940, 640)
         self.notice = Notice()
-        self.answer = Choice("Your answer", width=20)
-        self.answer.activated.connect(self._answered)
-        self.answer_line = framed(row(label("Your answer", wrap=False), self.answer, None))
+        self.questions = QuestionList()
+        self.questions.answered.connect(self._answered)
+        self.given: list[io.Answer] = []
+        self.encoding = Choice("Text encoding", _ENCODINGS, width=18)
+        self.encoding.textActivated.connect(self._set_encoding)
+        self.again = button(
+            "Ask again", self._start_again, "link", "Forget the choices made so far."
+        )
+        self.again.setAutoDefault(False)
         roles = grid(16, 4)
         self.choices: dict[io.Role, Choice] = {}
         for place, role in enumerate(_SINGLE_ROLES):
@@ -64,11 +89,11 @@ class ImportDialog(QDialog):
         sample = column(label("The first rows", "strong"), self.rows, spacing=4)
         ticks = column(row(term("Features", "strong"), None), self.features, spacing=4)
         body = row(ticks, sample, spacing=16, grow=sample)
-        heading = label("What does each column hold?", "heading")
-        buttons = row(None, button("Cancel", self.reject), self.ok)
-        parts = heading, self.notice, self.answer_line, roles, body, buttons
+        self.heading = label("What does each column hold?", "heading")
+        encoding = label("Text encoding", "muted", wrap=False), self.encoding
+        buttons = row(*encoding, self.again, None, button("Cancel", self.reject), self.ok)
+        parts = self.heading, self.notice, self.questions, roles, body, buttons
         self.setLayout(column(*parts, margin=20, spacing=12, grow=body))
-        self.answer_line.hide()
         self.rows.say("Reading…")
         self.rows.footer.hide()
         self._look(options)
@@ -83,41 +108,62 @@ class ImportDialog(QDialog):
         super().done(answer)
 
     def _look(self, options: ReadOptions) -> None:
+        self._wanted = options
         self.ok.setEnabled(False)
+        self.questions.setEnabled(False)
+        self.again.setVisible(options != ReadOptions())
         self.session.tasks.start(
-            lambda: io.preview(self.path, options, **self.hints), self._show, self._refuse, key=self
+            lambda: io.preview(self.path, options, whole=True, **self.hints),
+            self._show,
+            self._refuse,
+            title=f"Reading {self.path.name}",
+            key=self,
         )
 
     def _refuse(self, error: MildmError) -> None:
         self.ok.setEnabled(False)
+        self.questions.ask([])
         self.notice.say(str(error), "error")
 
     def _show(self, preview: io.Preview) -> None:
         self.preview, self.roles = preview, list(preview.roles)
-        choice = preview.choice
-        if choice or preview.problem:
-            self.notice.say(
-                preview.question or preview.problem or "", "warning" if choice else "error"
-            )
+        questions = preview.choice.questions if preview.choice else ()
+        self.heading.setText(
+            f"{counted(len(questions), 'question')} about {self.path.name}"
+            if questions
+            else "What does each column hold?"
+        )
+        if preview.problem:
+            self.notice.say(preview.problem, "error")
         else:
             self.notice.say(" ".join(preview.notes))
-        self.ok.setEnabled(not (choice or preview.problem))
-        if self.answer.hasFocus() and not choice:
+        was_asking = bool(self.questions.questions)
+        self.questions.setEnabled(True)
+        self.questions.ask(questions)
+        self.ok.setEnabled(not (questions or preview.problem))
+        if was_asking and not questions:
             self.ok.setFocus()
-        self.answer_line.setVisible(bool(choice and choice.candidates))
-        if choice:
-            self.answer.offer(["Choose…", *(_MARKS.get(c, c) for c in choice.candidates)], 0)
-            self.answer.setFocus()
+        name = next(
+            (k for k, own in _ENCODINGS.items() if own == self.options.encoding), "Automatic"
+        )
+        self.encoding.setCurrentText(name)
         self._show_roles()
         if not preview.columns:
             self.rows.say("The rows will show here once you have answered.")
+
+    def _asked_about(self) -> set[str]:
+        """The options that an open question is about."""
+        answers = (question.answers[0] for question in self.questions.questions if question.answers)
+        return {option for answer in answers for option in answer.choices}
 
     def _show_roles(self) -> None:
         columns, roles = self.preview.columns, self.roles
         for role, choice in self.choices.items():
             current = roles.index(role) + 1 if role in roles else 0
-            is_open = self.preview.choice and role != "group"
-            choice.offer(["Choose…" if is_open else _SINGLE_ROLES[role], *columns], current)
+            is_open = f"{role}_column" in self._asked_about()
+            choice.offer(
+                ["Choose…" if is_open else _SINGLE_ROLES[role], *columns], 0 if is_open else current
+            )
             choice.setEnabled(bool(columns))
         with QSignalBlocker(self.features):
             if [self.features.item(i).text() for i in range(self.features.count())] != [*columns]:
@@ -134,18 +180,27 @@ class ImportDialog(QDialog):
         name, rows = self.path.stem, self.preview.rows
         self.rows.load(lambda: Table(name, header, [[cells[at] for at in order] for cells in rows]))
 
-    def _answered(self, at: int) -> None:
-        if at and (choice := self.preview.choice):
-            self._set(choice.option, choice.candidates[at - 1])
+    def _answered(self, answer: io.Answer) -> None:
+        self.given.append(answer)
+        options = answer.applied_to(self.options)
+        if "label_column" in answer.choices:
+            options = replace(options, positive=None, task=None)  # it has other classes
+        self._look(options)
 
-    def _set(self, option: str, value: Any) -> None:
-        if isinstance(held := getattr(self.options, option), tuple):
-            value = (*held, value)
-        self._look(replace(self.options, **{option: value}))
+    def _set_encoding(self, name: str) -> None:
+        # Names that were chosen while they were garbled would no longer be found.
+        self._look(ReadOptions(encoding=_ENCODINGS[name], sheet=self._wanted.sheet))
+
+    def _start_again(self) -> None:
+        self.given.clear()
+        self._look(ReadOptions())
 
     def _assign(self, role: io.Role, position: int) -> None:
         if self.preview.choice:  # what is not yet settled is still to be guessed
-            self._set(f"{role}_column", self.preview.columns[position] if position >= 0 else None)
+            name = (
+                self.preview.columns[position] if position >= 0 else None if role == "bag" else ""
+            )
+            self._answered(io.Answer("", {f"{role}_column": name}))
             return
         self.roles = ["ignored" if own == role else own for own in self.roles]
         if position >= 0:

@@ -1,5 +1,6 @@
 """The tabs of the Results step that look inside one method, for which they train it again."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from mildm_core import catalog
@@ -12,7 +13,7 @@ from mildm_gui import listings
 from mildm_gui.pages.pool import PoolPanel
 from mildm_gui.pages.result_views import ResultView
 from mildm_gui.session import Session
-from mildm_gui.widgets.basics import column, side_by_side
+from mildm_gui.widgets.basics import button, column, empty_state, label, literal, side_by_side
 from mildm_gui.widgets.table import TablePanel
 
 _TIMES_WRONG = 4
@@ -59,21 +60,37 @@ class Bags(ResultView):
 
 
 class Pool(ResultView):
-    def __init__(self, session: Session) -> None:
+    """The pool of the chosen method. If that has none, it offers one that does."""
+
+    def __init__(self, session: Session, choose: Callable[[Row], object]) -> None:
         super().__init__(session)
         self.panel = PoolPanel(session)
-        self.setLayout(column(self.panel))
+        self.title = label("", "heading")
+        self.advice = label("", "muted")
+        self.other = button("Show a pool", lambda: choose(self._mapping_rows()[0]), "primary")
+        self.nothing = empty_state(self.title, self.advice, self.other)
+        self.setLayout(column(self.panel, self.nothing))
 
-    def subject(self) -> Row | None:
-        """The chosen method if it maps bags, or else the first that does."""
+    def subject(self) -> object:
+        return self.focus.row, bool(self._mapping_rows())
+
+    def _mapping_rows(self) -> list[Row]:
         mappings = {entry.name for entry in catalog.methods() if entry.kind == "mapping"}
-        return next((r for r in (self.focus.row, *self.focus.rows) if r.method in mappings), None)
+        return [row for row in self.focus.rows if row.method in mappings]
 
     def refresh(self) -> None:
-        result, trial, _ = self.focus
-        shown = self.subject()
-        if shown is None:
-            self.panel.say(f"No method of this run has a pool. {catalog.DEFAULT_METHOD} has one.")
+        (result, trial, shown), others = self.focus, self._mapping_rows()
+        self.panel.setVisible(shown in others)
+        self.nothing.setVisible(shown not in others)
+        if shown not in others:
+            self.panel.say("")
+            self.title.setText(f"{shown.name} has no pool")
+            self.advice.setText(
+                f"A pool is a list of telling instances. {catalog.DEFAULT_POOL_METHOD} is one "
+                "of the methods that choose one."
+            )
+            self.other.setVisible(bool(others))
+            self.other.setText(literal(f"Show {others[0].name}") if others else "Show a pool")
             return
 
         def find() -> tuple[Model, Dataset]:

@@ -83,7 +83,7 @@ class PoolPanel(QFrame):
         model, dataset = self.shown
 
         def write(path: Path) -> None:
-            mapped = model.map(dataset)
+            mapped = model.map(dataset, force=True)  # the bags on show have been let through
             mapped.save(path)
             if MAPPING_NOTICE in mapped.notes:
                 note(MAPPING_NOTICE)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 import resources
 from mildm_core import io
 from mildm_core.dataset import Dataset, counted, name_some
+from mildm_core.errors import MildmError, UnlikeTraining
 from mildm_core.evaluation import METRICS
 from mildm_core.model import MODEL_SUFFIX, Model, Predictions, load_model
 from mildm_core.model.trained import PRIVACY_NOTICE
@@ -57,6 +58,7 @@ class PredictPage(QFrame):
         self.session, self.opener, self.results = session, opener, results
         self.model: Model | None = None
         self.answer: tuple[Dataset, Predictions] | None = None
+        self._is_forced = False
         self.save_button = button("Save model…", self.save_model, tip=PRIVACY_NOTICE)
         self.export_button = button("Export predictions…", self._export_predictions, "primary")
         header = row(
@@ -102,7 +104,8 @@ class PredictPage(QFrame):
         self.instances = TablePanel(self.session, "Ranked instances", headed=True)
         self.explain_button = button("Export all rankings…", self._export_rankings, "link")
         another = button("Another file…", self._choose_bags, "link")
-        top = row(self.finding, another, self.explain_button, grow=self.finding)
+        self.force_button = button("Label those anyway", self._label_all, "link")
+        top = row(self.finding, self.force_button, another, self.explain_button, grow=self.finding)
         tables = side_by_side(self.bags, self.instances, 0.38)
         self.answers = QStackedWidget()
         self.answers.addWidget(invitation)
@@ -167,15 +170,31 @@ class PredictPage(QFrame):
     def predict(self, path: Path) -> None:
         model = self.model
         assert model
+        self.opener.read_like(path, model, lambda opened: self._label(model, opened.dataset))
 
-        def label_bags(dataset: Dataset) -> None:
-            if model is self.model:
-                self.session.tasks.start(
-                    lambda: (dataset, model.predict(dataset)), self._show,
-                    title=f"Labelling {dataset.name}", key="predict",
-                )  # fmt: skip
+    def _label(self, model: Model, dataset: Dataset, force: bool = False) -> None:
+        def show(predictions: Predictions) -> None:
+            self._is_forced = force
+            self._show((dataset, predictions))
 
-        self.opener.read_like(path, model, lambda opened: label_bags(opened.dataset))
+        def stopped(error: MildmError) -> None:
+            self._show(None)  # or an earlier file's answers would stand under this message
+            remedy = {"Label them anyway": lambda: self._label(model, dataset, force=True)}
+            is_unlike = isinstance(error, UnlikeTraining)
+            self.opener.banners.add(str(error), "error", remedy if is_unlike else None)
+
+        if model is self.model:
+            self.session.tasks.start(
+                lambda: model.predict(dataset, force=force),
+                show,
+                stopped,
+                title=f"Labelling {dataset.name}",
+                key="predict",
+            )
+
+    def _label_all(self) -> None:
+        assert self.model and self.answer
+        self._label(self.model, self.answer[0], force=True)
 
     def _show(self, answer: tuple[Dataset, Predictions] | None) -> None:
         model, self.answer = self.model, answer
@@ -187,7 +206,10 @@ class PredictPage(QFrame):
             return
         notes = [*(answer[1].notes if answer else ()), *model.notes]
         self.about.setText(model.describe())
-        self.notice.say_first(notes, "info", "Notes")
+        is_doubtful = answer is not None and (self._is_forced or any(answer[1]["doubt"]))
+        if is_doubtful:
+            notes.sort(key=lambda text: "nlike" not in text)
+        self.notice.say_first(notes, "warning" if is_doubtful else "info", "Notes")
         self.notes.list([*notes, PRIVACY_NOTICE], "")
         self.example_button.setVisible(self._example() is not None)
         self.tabs.setTabVisible(1, model.can_map)
@@ -200,11 +222,17 @@ class PredictPage(QFrame):
                 f"class {model.classes[1]}" if len(model.classes) == 2 else "the predicted class"
             )
             caption = f"The score is for {scored}. It is not a probability."
-            self.bags.load(lambda: listings.listing_table(predictions, "Predictions", caption))
+            self.force_button.setVisible(
+                bool(((predictions["doubt"] != "") & (dataset.bags.sizes > 0)).any())
+            )
+            self.bags.load(lambda: listings.predictions_table(predictions, caption))
 
     def _explain(self, position: int) -> None:
         assert self.model and self.answer
         model, dataset = self.model, self.answer[0]
+        if doubt := self.answer[1]["doubt"][position]:
+            self.instances.say(f"{dataset.ids[position]} has no answer. {doubt}")
+            return
         self.instances.load(
             lambda: listings.ranked_table(model, dataset, position), "Ranking the instances"
         )
@@ -217,17 +245,18 @@ class PredictPage(QFrame):
 
     def _export_rankings(self) -> None:
         assert self.model and self.answer
-        model, dataset = self.model, self.answer[0]
+        model, dataset, force = self.model, self.answer[0], self._is_forced
         export(
             self, self.session, "Export every instance's importance", f"{dataset.name} instances",
-            io.TABLE_SUFFIXES, lambda path: model.explain(dataset).save(path),
+            io.TABLE_SUFFIXES, lambda path: model.explain(dataset, force=force).save(path),
         )  # fmt: skip
 
 
 def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
     counts = Counter(predictions["predicted"])
     shares = name_some([f"{counts[name]:,} as {name}" for name in reversed(model.classes)])
-    words = f"Labelled the {counted(len(predictions), 'bag')} of {dataset.name}: {shares}."
+    share = f"{len(predictions) - counts[None]:,} of the" if counts[None] else "the"
+    words = f"Labelled {share} {counted(len(predictions), 'bag')} of {dataset.name}: {shares}."
     if not predictions.metrics:
         return words
     metrics = ", ".join(f"{METRICS[k]} {cell_text(v)}" for k, v in predictions.metrics.items())

@@ -244,14 +244,18 @@ class MoreTables(Tables):
         return offered
 
 
-def warnings_of(result: Result) -> list[str]:
-    several = len(result.trials) > 1
+def warnings_of(result: Result, only: Trial | None = None) -> list[str]:
+    """With `only`, those of that data set, and of any that has no results to stand above."""
+    trials = [only] if only else result.trials
+    elsewhere = {row.trial.name for row in result.rows} - {trial.name for trial in trials}
+    several = len(trials) > 1
     return [
-        *map(str, result.failures),
-        *(f"{trial.name}: {text}" for trial in result.trials for text in trial.notes),
+        *(str(failure) for failure in result.failures if failure.dataset not in elsewhere),
+        *(f"{trial.name}: {text}" for trial in trials for text in trial.notes),
         *(
             f"{each.name}{f' on {each.trial.name}' if several else ''}: {text}"
             for each in result.rows
+            if each.trial in trials
             for text in each.notes
         ),
     ]

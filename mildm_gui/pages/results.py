@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import reporting
 from mildm_core.dataset import counted
-from mildm_core.evaluation import Result, Row, compare
+from mildm_core.evaluation import Result, Row, Trial, compare
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
 from mildm_gui import dialogs
 from mildm_gui.exports import export
@@ -79,7 +79,7 @@ class ResultsPage(QFrame):
             "Plots": views.Plots(session),
             "Significance": views.Significance(session),
             "Bags": method_views.Bags(session),
-            "Pool": method_views.Pool(session),
+            "Pool": method_views.Pool(session, self._pick),
             "Tables": views.MoreTables(session),
             "Notes": views.Notes(session),
         }
@@ -152,7 +152,7 @@ class ResultsPage(QFrame):
             self.verdict.setText(("So far: " if self._is_live(result) else "") + verdict)
             picked = (each for each in result.rows_of(trial) if each.name == self._picked)
             self._follow(views.Focus(result, trial, next(picked, best)))
-            self._show_warnings(result)
+            self._show_warnings(result, trial)
             self.stack.setCurrentWidget(self.body)
 
         self.session.tasks.start(judge, show, key=self)
@@ -169,15 +169,17 @@ class ResultsPage(QFrame):
         self.use_button.setEnabled(has_rows)
         self.export_button.setEnabled(has_rows)
 
-    def _show_warnings(self, result: Result) -> None:
+    def _show_warnings(self, result: Result, trial: Trial) -> None:
         warnings = views.warnings_of(result)
         self.tabs.setTabText(
             self.tabs.count() - 1, f"Notes ({len(warnings)})" if warnings else "Notes"
         )
+        warnings = views.warnings_of(result, trial)
         if not (result.finished or self._is_live(result)):
             stopped = "This run was stopped early. These are the methods that had finished."
             warnings = [stopped, *warnings]
-        self.notice.say_first(warnings, "error" if result.failures else "warning", "Notes")
+        has_failure = any(str(failure) in warnings for failure in result.failures)
+        self.notice.say_first(warnings, "error" if has_failure else "warning", "Notes")
 
     def _show_nothing(self) -> None:
         result, self.focus = self.result, None

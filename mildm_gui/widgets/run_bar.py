@@ -36,7 +36,9 @@ class RunBar(View):
             names = [job.name for job in settings.jobs()]
             what = " and ".join(names) if len(names) < 3 else counted(len(names), "method")
             where = f" on {len(datasets)} files" if len(datasets) > 1 else ""
-            self.forecast.setText(f"Ready to test {what}{where}. {forecast}")
+            ready = f"Ready to test {what}{where}. " if not forecast.refusals else ""
+            self.forecast.setText(f"{ready}{forecast}")
+            self.button.setEnabled(forecast.can_run and not session.is_running)
             self.notice.say(" ".join(forecast.refusals[:2]), "warning")
 
         if is_possible:

@@ -11,7 +11,8 @@ from tests.gui.user import shown
 
 def two_labels(folder):
     lines = ["molecule,patient,x,y,label,class"] + [
-        f"m{n // 2},p{n // 4},{n * 7 % 11}.5,{n * 3 % 7}.25,{'ab'[n // 2 % 2]},{'cd'[n // 4 % 2]}"
+        f"m{n // 2},p{n // 4},{n * 7 % 11}.5,{n * 3 % 7}.25,"
+        f"{'ab'[n // 2 % 2]},{('no', 'yes')[n // 4 % 2]}"
         for n in range(48)
     ]
     (folder / "two.csv").write_text("\n".join(lines))
@@ -21,14 +22,14 @@ def two_labels(folder):
 def test_an_ambiguous_file_is_asked_about(user, files):
     user.open(two_labels(files))
     dialog = QApplication.activeModalWidget()
-    assert "?" in dialog.notice.text() or "candidates" in dialog.notice.text()
+    assert "holds the labels" in dialog.questions.questions[0].text
     assert not dialog.ok.isEnabled() and not user.session.files
     user.pick(dialog.choices["bag"], "molecule")
     user.pick(dialog.choices["label"], "class")
     user.pick(dialog.choices["group"], "patient")
     user.click("Open")
     (dataset,) = user.session.datasets
-    assert dataset.classes == ("c", "d") and len(set(dataset.groups)) == 12
+    assert dataset.classes == ("no", "yes") and len(set(dataset.groups)) == 12
     assert [feature.name for feature in dataset.features] == ["x", "y"]
 
 

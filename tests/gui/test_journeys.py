@@ -33,11 +33,11 @@ def test_roc_and_pool_size_curves_are_three_actions_from_a_cold_start(user, file
 
 def test_the_plotted_and_listed_numbers_are_right(ran, files):
     overview = ran.space.results.overview
-    row = evaluate(files / "molecules.arff", folds=4, repeats=1).row()
+    row = evaluate(files / "molecules.arff", methods="aMILLDM", folds=4, repeats=1).row()
     folds = [row.trial.fold == fold for fold in range(4)]
     auc = np.mean([roc_auc_score(row.trial.actual[f], row.scores[f, 1]) for f in folds])
     x, y = plotted(overview.roc)["aMILLDM + ib1"].values.T
-    assert np.trapezoid(y, x) == pytest.approx(auc, abs=1e-6)
+    assert np.trapezoid(y, x) == pytest.approx(roc_auc_score(row.trial.actual, row.scores[:, 1]))
     table = shown(overview.table)
     assert [line[0] for line in table] == ["aMILLDM + ib1", "MILMR + ib1", "Majority class"]
     assert table[0][overview.table.table.header.index("AUC")].startswith(f"{auc:.3f} ±")
@@ -122,7 +122,7 @@ def test_reports_plots_and_tables_are_saved_and_copied(ran, tmp_path):
 
 def test_every_plot_and_table_of_a_run_with_three_classes_is_shown(user, files):
     lines = (files / "molecules.csv").read_text().splitlines()
-    third = [line.replace("inactive", "toxic") if line[5] in "123" else line for line in lines]
+    third = [line.replace("inactive", "toxic") if line[5] in "12345" else line for line in lines]
     (files / "three.csv").write_text("\n".join(third))
     user.load(files / "three.csv", files / "digits.arff")
     user.choose("aMILLDM", "MILMR", folds=2)

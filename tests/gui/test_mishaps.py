@@ -123,7 +123,10 @@ def test_one_failure_is_shown_while_the_others_finish(user, files, monkeypatch):
 def test_data_that_cannot_be_learned_from_is_refused_in_words(user, files):
     user.open(files / "new_molecules.csv")
     assert "no labels" in user.space.data.notice.text()
-    user.click("Run")
+    bar = user.space.data.run_bar
+    assert "no labelled bags" in bar.notice.text() and "Ready" not in bar.forecast.text()
+    assert not bar.button.isEnabled()
+    user.menu("Run the experiment")
     assert "no labelled bags" in user.banner("error") and not user.session.runs
 
 

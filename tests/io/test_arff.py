@@ -14,7 +14,7 @@ from mildm_core.io import limits, read
 from mildm_core.io.plain import number_rows
 from mildm_core.numerics import is_sparse
 from scripts import fuzz_arff
-from tests.io.helpers import bags, instances, names, says
+from tests.io.helpers import bags, instances, names
 
 HEADER = """@relation r
 @attribute id {a,b}
@@ -114,19 +114,13 @@ def test_source_name_and_positive(saved):
         read(path.with_name("absent.arff"))
 
 
-def test_an_instance_label_inside_the_bag_is_left_out(saved):
-    rows = "".join(f"a,'{n}.5,0\\n7,{n % 2}',{n % 2}\n" for n in range(12))
-    path = saved(HEADER + rows, "a.arff")
-    assert names(read(path)) == ["x"]
-    assert says(read(path), "y", "gives the label away")
-    assert names(read(path, keep="y")) == ["x", "y"]
-
-
-@pytest.mark.parametrize(("no", "yes", "kept"), [("no", "yes", ["x"]), ("blue", "red", ["x", "y"])])
-def test_a_declared_nominal_feature_may_predict_perfectly(saved, no, yes, kept):
+@pytest.mark.parametrize(("no", "yes"), [("0", "1"), ("blue", "red")])
+def test_a_declared_feature_that_gives_the_label_is_asked_about(saved, no, yes):
     rows = "".join(f"a,'{n}.5,{no}\\n7,{(no, yes)[n % 2]}',{n % 2}\n" for n in range(12))
     header = HEADER.replace("y numeric", f"y {{{no},{yes}}}")
-    assert names(read(saved(header + rows, "a.arff"))) == kept
+    with pytest.raises(DataError, match="y alone gives the label"):
+        read(saved(header + rows, "a.arff"))
+    assert names(read(saved(header + rows, "a.arff"), keep="y")) == ["x", "y"]
 
 
 def test_a_flat_sparse_file_stays_sparse(saved):

@@ -35,5 +35,5 @@ def test_the_molecules_agree():
 
 
 def test_the_molecules_are_learnable_but_not_trivial():
-    (row,) = evaluate(read(PATHS["molecules.arff"])).rows
+    (row,) = evaluate(read(PATHS["molecules.arff"]), methods="aMILLDM").rows
     assert 0.85 < row.metric("auc").mean < 0.96

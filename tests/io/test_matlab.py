@@ -58,7 +58,7 @@ def test_no_damaged_byte_crashes_the_process(tmp_path):
 def test_of_two_variables_the_user_picks_one(tmp_path):
     cells = cell_array(MATRICES, [1, -1, -1])
     savemat(tmp_path / "a.mat", {"training": cells, "test": cells[:2]})
-    with pytest.raises(ChoiceNeeded, match='"training", "test"'):
+    with pytest.raises(ChoiceNeeded, match=r"(?s)--sheet training.*--sheet test"):
         read(tmp_path / "a.mat")
     assert bags(read(tmp_path / "a.mat", sheet="test")) == BAGS[:2]
 

@@ -74,7 +74,9 @@ def test_counts(shared, name):
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_shapes(shared, name):
-    data = read(shared / "data/wild" / name)
+    # Nothing in this file's rows says that its fourth column holds instance labels.
+    ignore = "4" if name.startswith("gitte") else ()
+    data = read(shared / "data/wild" / name, ignore=ignore)
     assert (len(data.bags), len(data.classes), len(data.features)) == SHAPES[name]
 
 

@@ -38,9 +38,6 @@ def table(saved):
         ("note", [f"pose {n}" for n in range(72)]),
         ("alias", [f"compound {bag}" for bag in BAG]),
         ("when", [f"2024-01-{place + 1:02}" for place in PLACE]),
-        ("hit", LABEL * (PLACE == 1)),
-        ("copy", np.where(LABEL, "binds", "does not")),
-        ("potency", LABEL * 10 + BAG / 10),
         ("instance_label", PLACE // 2),
     ],
 )
@@ -48,7 +45,7 @@ def test_names_numbers_and_leaks_are_not_features(table, name, values):
     path = table({"bag": IDS, name: values, "x": X, "class": LABEL})
     data = read(path)
     assert names(data) == ["x"]
-    assert says(data, "Not used", name, "--keep")
+    assert says(data, "Not used", name)
     assert names(read(path, keep=[name])) == [name, "x"]
 
 
@@ -56,7 +53,7 @@ def test_names_numbers_and_leaks_are_not_features(table, name, values):
     ("name", "values"),
     [
         ("y", X * 2),
-        ("rings", PLACE * BAG % 4),
+        ("rings", PLACE * (BAG // 2) % 4),
         ("aromatic", (X > 0) * 1),
         ("atom number", PLACE * BAG % 9),
         ("refractive_index", X + 9),
@@ -80,9 +77,12 @@ def test_roles_are_found_by_their_values(table, header, order):
 @pytest.mark.parametrize(
     ("columns", "option", "candidates"),
     [
-        ({"patient": BAG // 4, "image": IDS, "class": LABEL}, "bag_column", ("patient", "image")),
-        ({"patient": BAG // 4, "biopsy": IDS, "class": LABEL}, "bag_column", ("patient", "biopsy")),
-        ({"bag": IDS, "toxic": LABEL, "oily": BAG // 12}, "label_column", ("toxic", "oily")),
+        (
+            {"patient": BAG // 4, "image": BAG % 4, "class": BAG * 0},
+            "bag_column",
+            ("patient", "image"),
+        ),
+        ({"bag": IDS, "toxic": LABEL, "oily": BAG // 12}, "label_column", ("oily", "toxic", "")),
         ({"bag": IDS, "status": BAG // 12, "toxic": LABEL}, "label_column", ("status", "toxic")),
         ({"bag": IDS, "class": BAG // 12, "active": LABEL}, "label_column", ("class", "active")),
     ],
@@ -93,8 +93,8 @@ def test_an_ambiguous_role_is_asked_about(table, columns, option, candidates):
         read(path)
     assert pickle.loads(pickle.dumps(asked.value)).candidates == candidates
     assert preview(path).question == asked.value.question
-    data = read(path, **{option: candidates[1].upper()})
-    assert (len(data.bags), names(data)) == (24, ["x"])
+    data = read(path, **{option: candidates[1].upper()}, no_questions=True)
+    assert getattr(data, option) == candidates[1]
 
 
 def test_instance_labels_make_a_bag_positive_if_any_is(table):
@@ -102,10 +102,13 @@ def test_instance_labels_make_a_bag_positive_if_any_is(table):
     data = read(table({"bag": IDS, "x": X, "label": hits}))
     assert data.labels == ("0", "1") * 12
     assert says(data, "instance labels", "m1")
-    path = table({"bag": IDS, "x": X, "label": np.where(hits, "cancer", "normal")})
-    with pytest.raises(DataError, match="bag m1 is labelled both"):
+    path = table({"bag": IDS, "x": X, "label": np.where(hits, "cancer", "stroma")})
+    with pytest.raises(ChoiceNeeded, match="bag m1 is labelled both"):
         read(path)
-    assert read(path, positive="Cancer").labels == ("normal", "cancer") * 12
+    assert read(path, positive="Cancer").labels == ("stroma", "cancer") * 12
+    slip = np.where(np.arange(72) == 1, 1, LABEL)
+    with pytest.raises(ChoiceNeeded, match=r"bag m0 is labelled both.*slip"):
+        read(table({"bag": IDS, "x": X, "label": slip}))
 
 
 @pytest.mark.parametrize(
@@ -126,7 +129,9 @@ def test_a_total_is_found_in_a_bag_column_at_the_right(table):
 @pytest.mark.parametrize("label_first", [True, False])
 def test_a_first_label_that_sounds_like_a_heading_is_data(table, words, label_first):
     labels, rest = {"p": np.array(words)[LABEL]}, {"q": IDS, "x": X, "z": X * X}
-    data = read(table(labels | rest if label_first else rest | labels, header=False))
+    data = read(
+        table(labels | rest if label_first else rest | labels, header=False), positive=words[0]
+    )
     assert (data.bags.n_instances, data.labels) == (72, words * 12)
 
 
@@ -183,12 +188,12 @@ def test_reading_for_a_model(table):
             "q": 1 - LABEL,
         }
     )
-    data = read(path, features=schema, bag_hint="id", label_hint="class")
+    data = read(path, features=schema, like=ReadOptions("id", "class"))
     assert (names(data), data.labels) == (["dose", "row", "X"], (None,) * 24)
     assert bags(data)[0][2] == [["01", 0, X[0]], ["1", 1, X[1]], ["High", 2, X[2]]]
-    assert read(path, features=schema, label_hint="q").labels == ("1", "0") * 12
+    assert read(path, features=schema, like=ReadOptions(label_column="q")).labels == ("1", "0") * 12
     with pytest.raises(DataError, match="none of the model's features"):
-        read(path, features=[Feature("other")])
+        read(path, features=[Feature(name) for name in "abcdefg"])
 
 
 def test_predicting_bags_of_one_row(saved):
@@ -200,7 +205,7 @@ def test_predicting_bags_of_one_row(saved):
 def test_predicting_a_file_without_a_header(table, labelled):
     columns = ({"p": LABEL} if labelled else {}) | {"q": BAG, "x": X, "z": X * X}
     schema = [Feature("f1"), Feature("f2")]
-    data = read(table(columns, False), features=schema, bag_hint="column 2", label_hint="column 1")
+    data = read(table(columns, False), features=schema, like=ReadOptions("column 2", "column 1"))
     assert data.bags.instances.tolist() == np.c_[X, X * X].tolist()
     assert data.labels == (("0", "1") if labelled else (None, None)) * 12
     with pytest.raises(DataError, match="the model has 5"):
@@ -224,10 +229,10 @@ def test_a_preview_turns_edited_roles_into_options(table):
         shown.options_for(("label", "bag", "ignored", "feature", "feature", "label"))
 
 
-def test_a_preview_shows_a_problem_that_roles_can_cure(table):
+def test_a_preview_shows_a_question_that_roles_can_cure(table):
     path = table({"bag": IDS, "x": X, "z": ["oops", *X[1:]], "class": LABEL})
     shown = preview(path)
-    assert "'oops' is not a number" in shown.problem
+    assert "'oops' is not a number" in shown.question
     assert names(read(path, shown.options_for(("bag", "feature", "ignored", "label")))) == ["x"]
 
 

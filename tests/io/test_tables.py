@@ -203,7 +203,7 @@ def test_a_fault_in_a_workbook_names_its_row(tmp_path):
 def test_of_two_sheets_the_user_picks_one(tmp_path):
     other = [["bag", "x", "class"], [1, 1.234, True], [1, "2,5", True], [2, 3, False]]
     path = save_workbook(tmp_path / "a.xlsx", train=ROWS, test=other)
-    with pytest.raises(ChoiceNeeded, match=r'"train", "test".*--sheet'):
+    with pytest.raises(ChoiceNeeded, match=r"(?s)--sheet train.*--sheet test"):
         read(path)
     assert bags(read(path, sheet="TEST")) == [
         ("1", "TRUE", [[1.234], [2.5]]),

@@ -76,9 +76,10 @@ def test_write_then_read_is_exact(tmp_path_factory, suffix, data):
 def test_features_that_look_like_leaks_come_back(tmp_path, suffix):
     arrays = [[[2 * n, 1, 0.5, n % 2], [2 * n + 1, 2, n, n % 2]] for n in range(12)]
     data = Dataset.from_arrays(arrays, [0, 1] * 6, groups=list("abc") * 4)
-    write(data, tmp_path / f"a{suffix}")
+    with collecting_notes():
+        write(data, tmp_path / f"a{suffix}")
     assert bags(read(tmp_path / f"a{suffix}")) == bags(data)
-    assert read(tmp_path / f"a{suffix}", group_column="group").groups == data.groups
+    assert read(tmp_path / f"a{suffix}").groups == data.groups
 
 
 def test_what_only_arff_can_hold(tmp_path):
@@ -195,6 +196,6 @@ def test_weka_sees_the_same_bags(tmp_path, weka, form):
 def test_weka_sees_the_same_flat_table(tmp_path, weka):
     rows = [[text, "+1", n / 4, n * n % 7] for n, text in enumerate(AWKWARD)]
     write_table(tmp_path / "a.arff", HEADER, rows, nominal={"label": ["-1", "+1"]})
-    again = read(weka(tmp_path / "a.arff"))
+    again = read(weka(tmp_path / "a.arff"), bag_ids="whole", label_column="label")
     assert bags(again) == [(text, label, [values]) for text, label, *values in rows]
     assert names(again) == HEADER[2:]

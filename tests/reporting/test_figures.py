@@ -30,7 +30,13 @@ def picture(labels):
     return Picture(points, tuple(labels), tuple(labels), "$Before$", "x", "y")
 
 
-def test_the_area_under_each_plotted_roc_curve_is_its_auc(odd):
+def by_repetition(row, measure, code):
+    trial = row.trial
+    parts = (trial.repeat == repeat for repeat in np.unique(trial.repeat))
+    return np.mean([measure(trial.actual[part] == code, row.scores[part, code]) for part in parts])
+
+
+def test_a_roc_curve_pools_each_repetition_and_is_named_by_the_tables_auc(odd):
     panels = figures.roc_figure(odd.rows).axes
     (together,) = figures.roc_figure(odd.rows[:1]).axes
     for code, (name, axes) in enumerate(zip(odd.trials[0].classes, panels, strict=True)):
@@ -38,23 +44,18 @@ def test_the_area_under_each_plotted_roc_curve_is_its_auc(odd):
         for row in odd.rows:
             x, y = lines(axes)[row.name].T
             areas = by_fold(row, lambda y, _, s, c=code: metrics.roc_auc_score(y == c, s[:, c]))
-            assert np.trapezoid(y, x) == pytest.approx(areas.mean(), abs=1e-6)
+            assert row.roc(name).area == pytest.approx(areas.mean())
+            pooled = by_repetition(row, metrics.roc_auc_score, code)
+            assert np.trapezoid(y, x) == pytest.approx(pooled, abs=1e-6)
 
 
 def test_precision_recall_shows_average_precision_and_chance(usual):
     figure, row = figures.precision_recall_figure(usual.rows), usual.rows[0]
-    expected = by_fold(row, lambda y, _, s: metrics.average_precision_score(y, s[:, 1])).mean()
+    expected = by_repetition(row, metrics.average_precision_score, 1)
     x, y = lines(figure.axes[0])[row.name].T
     assert np.trapezoid(y, x) == pytest.approx(expected, abs=1e-6)
     assert f"{row.name} (AP {expected:.3f})" in texts(figure)
-
-    def by_guessing(y, *_):
-        # The expected average precision of a random order.
-        n, harmonic = len(y), np.sum(1 / np.arange(1, len(y) + 1))
-        return (y.sum() - 1 + (n - y.sum()) * harmonic / n) / (n - 1)
-
-    x, y = figure.axes[0].collections[0].get_segments()[0].T
-    assert np.trapezoid(y, x) == pytest.approx(by_fold(row, by_guessing).mean(), abs=0.01)
+    assert set(figure.axes[0].collections[0].get_segments()[0][:, 1]) == {0.5}
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,11 @@ def test_failures_and_cancelling_are_stated(failed, empty, tmp_path, suffix):
     ("name", "present", "absent"),
     [
         ("left_out", ["leave-one-bag-out", "Measured once", "no command can"], ["seed", "±"]),
-        ("one_class_tested", ["no bag of class no", "McNemar", "A dash means"], ["seed", "nan "]),
+        (
+            "one_class_tested",
+            ["no bag of class no", "t-test over bags", "A dash means"],
+            ["seed", "nan "],
+        ),
         ("several", ["Friedman test", "Mean ranks", "Results on set2"], []),
     ],
 )
@@ -169,7 +173,7 @@ def test_the_methods_section_states_the_settings_that_were_used(usual):
             next(s for s in report_of(result).sections if s.title == "Methods").blocks[0].texts[0]
         )
 
-    assert "Relative σ²: 32." in first_entry()
+    assert "Relative σ²: 1, or 32 for sparse data. Scaling: auto." in first_entry()
     entry = first_entry(paper=True, options={"aMILLDM.pool_size": 5})
     assert "Pool size: 5. σ²: 800,000." in entry
     assert "Relative" not in entry

@@ -113,7 +113,7 @@ def test_data_and_sweep_tables(usual):
     points = tables.sweep_points_table(usual.rows[:1], "sigma")
     areas = dict(zip(column(points, "Relative σ²"), column(points, "AUC"), strict=True))
     ((_, as_run, average, best, at),) = tables.sweep_table(usual.rows[:1], "sigma", "auc").rows
-    assert as_run == pytest.approx(areas[32])
+    assert as_run == pytest.approx(areas[1])
     assert average == pytest.approx(np.mean(list(areas.values())))
     assert best == areas[at] == pytest.approx(max(areas.values()))
 

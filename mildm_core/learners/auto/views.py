@@ -8,7 +8,7 @@ import numpy as np
 from mildm_core.bags import Bags
 from mildm_core.distances import BLOCK, nearest
 from mildm_core.learners.auto.scales import side_by_side
-from mildm_core.mappings.summaries import extremes
+from mildm_core.mappings.extremes import extremes
 from mildm_core.numerics import Floats, Matrix, blocks, reciprocal
 
 SHARPNESS = 16

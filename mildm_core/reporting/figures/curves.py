@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from mildm_core.evaluation.curves import Curve, chance_precision_recall
+from mildm_core.evaluation.curves import Curve
 from mildm_core.evaluation.results import Row
 from mildm_core.evaluation.settings import METRICS
 from mildm_core.reporting.figures import canvas
@@ -72,9 +72,8 @@ def _class_curves(
         elif is_roc:
             chance = canvas.guide(axes, theme, (0, 0), (1, 1))
         elif not by_class:
-            positive = trial.actual == trial.classes.index(names[0])
-            guessed = chance_precision_recall(positive, trial.units)
-            chance = canvas.guide(axes, theme, *zip(guessed.x, guessed.y, strict=True))
+            share = trial.share_of(names[0])
+            chance = canvas.guide(axes, theme, (0, share), (1, share))
         if len(panels) > 1:
             axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
             axes.set_title(plain(names[0], 44 // columns), y=1, **canvas.lettering(theme, 8.5))

@@ -13,8 +13,8 @@ from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import inch
 
+from mildm_core.atomic import writing
 from mildm_core.evaluation.results import Result
-from mildm_core.io.atomic import writing
 from mildm_core.progress import checkpoint
 from mildm_core.reporting.contents import report_of
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from matplotlib import style
 from matplotlib.figure import Figure
 
 from mildm_core.progress import checkpoint
@@ -16,7 +17,8 @@ _SHARE_OF_WORK = 0.9
 def drawn(document: Document, render: Callable[[Figure], T]) -> dict[Plot, T]:
     plots = [b for section in document.sections for b in section.blocks if isinstance(b, Plot)]
     pictures = {}
-    for number, plot in enumerate(plots, 1):
-        pictures[plot] = render(plot.draw())
-        checkpoint(_SHARE_OF_WORK * number / len(plots))
+    with style.context("default"):  # the user's own settings may ask for LaTeX, or other sizes
+        for number, plot in enumerate(plots, 1):
+            pictures[plot] = render(plot.draw())
+            checkpoint(_SHARE_OF_WORK * number / len(plots))
     return pictures

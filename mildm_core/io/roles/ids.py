@@ -1,0 +1,206 @@
+"""Turning a column of ids into bags. Ids may carry a suffix, start again, or name single rows."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from mildm_core.dataset import ReadOptions, counted, name_some
+from mildm_core.io import cells
+from mildm_core.io.questions import Answer, Questions
+from mildm_core.io.request import shown
+from mildm_core.io.roles.partitions import count_distinct, follows, is_clustered, runs_of
+from mildm_core.io.roles.traits import find_traits
+from mildm_core.io.table import Categories, Column, Table, each
+from mildm_core.io.values import check_readable, respelled
+from mildm_core.progress import note
+
+FEWEST_TO_JUDGE = 6
+"""With fewer bags than this, a pattern in their ids could be luck."""
+
+_FILE_ENDING = re.compile(r"\.(?:png|jpe?g|tiff?|svs|ndpi|csv|fcs|wav|txt|sdf|h5|npy)$", re.I)
+_MARKS = r"\s_.#:/\\+(\[-"
+_AFTER_MARK = re.compile(rf"(.*[^{_MARKS}])[{_MARKS}]+[^{_MARKS}]+", re.S)
+_AFTER_DIGIT = re.compile(r"(.*\d)[^\W\d_]+\d*", re.S)
+
+
+def note_bags(names: list[str], one: str, several: str) -> None:
+    """Count and name some bags in a note, which goes on with the words for one or for several."""
+    if names:
+        what = one if len(names) == 1 else several
+        note(f"{counted(len(names), 'bag')} {what}: {name_some(names)}.")
+
+
+def stem(name: str) -> str:
+    """An id without its last part: P07 for P07_2, P07-left and P07b."""
+    name = _FILE_ENDING.sub("", name)
+    if len(name) > 200:  # no id that a person made, and slow to search
+        return name
+    found = _AFTER_MARK.fullmatch(name) or _AFTER_DIGIT.fullmatch(name)
+    return found[1] if found else name
+
+
+def stems_of(ids: Categories) -> Categories | None:
+    """The ids' stems, if they are shared by some ids but not by all."""
+    stems = ids.renamed(each(stem, ids.values))
+    return stems if 2 <= stems.distinct() <= 0.8 * ids.distinct() else None
+
+
+def _names(table: Table, column: Column) -> Categories:
+    """A column of names, in which Mol1 and mol1 are the same unless the file keeps them apart."""
+    check_readable(table, column)
+    exact = table.categories(column)
+    if column.kind != "cells":
+        return exact
+    merged = respelled(table, column, cells.folded)
+    if merged.distinct() == exact.distinct():
+        return exact
+    kept = set(merged.values)
+    others = name_some([shown(name) for name in exact.values if name not in kept])
+    apart = runs_of(merged.codes)[-1] == runs_of(exact.codes)[-1] == exact.distinct() - 1
+    note(
+        f"In {column.name}, some names differ from others only in letter case: {others}. "
+        + ("Their rows lie apart, so they are kept apart." if apart else "They count as the same.")
+    )
+    return exact if apart else merged
+
+
+def _filled_names(table: Table, column: Column) -> Categories:
+    codes, names = _names(table, column)
+    missing = codes < 0
+    if missing.any():
+        given = codes[~missing]
+        # Merged cells are saved as a name followed by empty cells.
+        repeats_at_once = (np.diff(codes) == 0) & ~missing[1:]
+        if missing[0] or missing.sum() < len(given) / 2 or repeats_at_once.any():
+            raise table.error(
+                missing.argmax(),
+                f"{column.name} is empty, so the row belongs to no bag. Fill it in, or delete "
+                "the row if it is a total or a remark.",
+            )
+        note(f"Rows with nothing in {column.name} are taken to belong to the bag above them.")
+        codes = given[np.cumsum(~missing) - 1]
+    return Categories(codes, names)
+
+
+def _by_first_row(ids: Categories) -> Categories:
+    used, first_rows = np.unique(ids.codes, return_index=True)
+    used = used[np.argsort(first_rows)]
+    numbers = np.empty(len(ids.values), dtype=np.intp)
+    numbers[used] = np.arange(len(used))
+    return Categories(numbers[ids.codes], [ids.values[code] for code in used])
+
+
+def _by_runs(ids: Categories) -> Categories:
+    runs = runs_of(ids.codes)
+    copies: Counter[str] = Counter()
+    names = []
+    for code in ids.codes[np.flatnonzero(np.diff(runs, prepend=-1))]:
+        name = ids.values[code]
+        copies[name] += 1
+        names.append(name if copies[name] == 1 else f"{name} ({copies[name]})")
+    return Categories(runs, names)
+
+
+def _within(ids: Categories, outer: Categories) -> Categories:
+    pairs, codes = np.unique(outer.codes * len(ids.values) + ids.codes, return_inverse=True)
+    places = zip(*np.divmod(pairs, len(ids.values)), strict=True)
+    return Categories(codes, [f"{outer.values[first]}/{ids.values[own]}" for first, own in places])
+
+
+class IdReader:
+    """`like` is how the training file was read, if this one is to be predicted."""
+
+    def __init__(
+        self, table: Table, column: Column, questions: Questions, like: ReadOptions | None
+    ) -> None:
+        self.table, self.column, self.questions, self.like = table, column, questions, like
+        self.ids = _filled_names(table, column)
+        self.whole = Answer(
+            f"A bag for each id: {counted(self.ids.distinct(), 'bag')}", {"bag_ids": "whole"}
+        )
+
+    def doubt(self, others: list[Column]) -> Answer:
+        """How to take the ids, where the user has not said."""
+        if self.column.is_settled:
+            return self.whole
+        if self.ids.distinct() > 0.9 * len(self.table):
+            return self._one_row_each()
+        return self._restart(others)
+
+    def _one_row_each(self) -> Answer:
+        name, stems = self.column.name, stems_of(self.ids)
+        if self.like and self.like.bag_ids:
+            return Answer("", {"bag_ids": self.like.bag_ids})
+        if self.ids.distinct() < FEWEST_TO_JUDGE or (self.like and not stems):
+            return self.whole
+        text = f"By {name}, each bag has only one row."
+        one_each = Answer(f"Each row is a bag: {self.ids.distinct():,} bags", self.whole.choices)
+        if not stems:
+            text += " Is that right? If rows belong together, choose the column that says so."
+            return self.questions.ask(text, [one_each], one_each)
+        shared = np.flatnonzero(stems.codes == stems.counts().argmax())[:2]
+        first, second = (self.ids.values[code] for code in self.ids.codes[shared])
+        text += f" Do rows such as {first} and {second} belong to one bag?"
+        words = f"Yes, the bag is the id without its last part: {stems.distinct():,} bags"
+        return self.questions.ask(text, [Answer(words, {"bag_ids": "stem"}), one_each], one_each)
+
+    def _restart(self, others: list[Column]) -> Answer:
+        ids, runs = self.ids, runs_of(self.ids.codes)
+        run_ids = ids.codes[np.flatnonzero(np.diff(runs, prepend=-1))]
+        recurring = np.flatnonzero(np.bincount(run_ids) > 1)
+        if not len(recurring) or not is_clustered(ids.codes) or len(run_ids) < FEWEST_TO_JUDGE:
+            return self.whole
+        traits = find_traits(self.table, others, runs, len(run_ids))
+        telling = [trait for trait in traits if not follows(trait.codes, run_ids)]
+        # Names that recur with the same label are one thing measured twice. Numbers may not be.
+        is_numbering = all(map(cells.is_number, ids.values)) or not traits
+        if not telling and not (is_numbering and len(recurring) >= max(2, ids.distinct() / 4)):
+            return self.whole
+        if self.like and self.like.bag_ids:
+            return Answer("", {"bag_ids": self.like.bag_ids})
+        answers = []
+        for trait in sorted(telling, key=lambda trait: trait.distinct):
+            count = count_distinct(
+                np.unique([trait.codes, run_ids], axis=1, return_inverse=True)[1]
+            )
+            if trait.codes.min() >= 0 and count == len(run_ids) and not trait.is_unique:
+                if self.like and self.like.bag_within == trait.name:
+                    return Answer("", {"bag_within": trait.name})
+                words = f"No, the ids start again for each {trait.name}: {count:,} bags"
+                answers.append(Answer(words, {"bag_within": trait.name}))
+        words = f"No, a new bag starts wherever the id changes: {len(run_ids):,} bags"
+        answers = answers[:2] or [Answer(words, {"bag_ids": "runs"})]
+        same = Answer(f"Yes: {ids.distinct():,} bags", self.whole.choices)
+        names = name_some([ids.values[code] for code in recurring], 3)
+        text = (
+            f"In {self.column.name}, some ids come again further down, as if the numbering "
+            f"started anew: {names}. Is each id one bag?"
+        )
+        return self.questions.ask(text, [*answers, same], same)
+
+    def bags(self, way: str | None, within: Column | None) -> Categories:
+        """Each row's bag. Bags are numbered in order of first appearance."""
+        ids = self.ids
+        if way == "stem":
+            ids = ids.renamed(each(stem, ids.values))
+        if within:
+            ids = _within(ids, _filled_names(self.table, within))
+        return _by_runs(ids) if way == "runs" else _by_first_row(ids)
+
+
+def name_rows(table: Table, column: Column | None) -> Categories:
+    """The bags of a table that has a row for each."""
+    rows = np.arange(len(table))
+    if column is None:
+        return Categories(rows, [str(row + 1) for row in range(len(table))])
+    given = table.categories(column).texts()
+    ids = [f"bag {row}" if name is None else name for row, name in enumerate(given, 1)]
+    unnamed = [ids[row] for row, name in enumerate(given) if name is None]
+    note_bags(unnamed, "has no id and is named by position", "have no id and are named by position")
+    if column.kind == "nominal":
+        undeclared = list(column.codes)[column.declared :]
+        note_bags(undeclared, "has an id that the header lacks", "have ids that the header lacks")
+    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+        note(f"Some bags have the same id and are kept as separate bags: {name_some(repeated)}.")
+    return Categories(rows, ids)

@@ -1,0 +1,329 @@
+"""Settling each column's role from the user's choices, a model's features and the values."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from mildm_core.dataset import Feature, counted, name_some, plural, thing_in
+from mildm_core.errors import DataError
+from mildm_core.io import naming
+from mildm_core.io.questions import ChoiceNeeded, Questions
+from mildm_core.io.request import Request, shown
+from mildm_core.io.roles import bag_column, groups, ids, labels, matching, stand_ins
+from mildm_core.io.roles.features import FeatureReview
+from mildm_core.io.roles.label_column import LabelFinder, named_labels
+from mildm_core.io.roles.merged import fill_merged_cells
+from mildm_core.io.roles.traits import Trait, find_traits, worth_a_look
+from mildm_core.io.table import Categories, Column, Content, each
+from mildm_core.progress import checkpoint, note
+
+
+def _listed(columns: Iterable[Column]) -> str:
+    return name_some([column.name for column in columns], 8)
+
+
+class Roles:
+    """The role of each column. If `settle` raises, what it had settled until then remains.
+
+    After each question it goes on with the likeliest answer, to bring the others to light.
+    """
+
+    bags: Categories
+    labels: Categories
+
+    def __init__(self, content: Content, request: Request) -> None:
+        self.content, self.request = content, request
+        self.options, self.like = request.options, request.like
+        self.is_new = request.features is not None
+        """Whether the file is to be predicted, rather than learned from."""
+        self.instances = content.instances
+        self.table = self.instances if content.bags is None else content.bags
+        """The table that holds the ids and labels."""
+        self.is_nested = content.bags is not None
+        self.columns = self.table.columns + (self.instances.columns if self.is_nested else [])
+        self.questions = Questions(self.options.no_questions or self.like.no_questions)
+        self.stand_ins = stand_ins.StandIns(self.options, self.like)
+        self.bag: Column | None = None
+        self.label: Column | None = None
+        self.group: Column | None = None
+        self.groups: Categories | None = None
+        self.positive: str | None = None
+        self.ignored: set[Column] = set()
+        self.screened: set[Column] = set()
+        self.known: dict[Column, Feature] = {}
+        self.kept: set[Column] = set()
+        self.traits: list[Trait] = []
+        self.is_label_open = False
+        """Whether the label is so much in doubt that questions which rest on it must wait."""
+        self.is_screened = False
+
+    @property
+    def features(self) -> list[Column]:
+        others = {self.bag, self.label, self.group, *self.ignored, *self.screened}
+        return [column for column in self.instances.columns if column not in others]
+
+    @property
+    def owners(self) -> np.ndarray:
+        """Each instance's bag."""
+        sizes = self.content.sizes
+        return self.bags.codes if sizes is None else np.repeat(self.bags.codes, sizes)
+
+    def settle(self) -> None:
+        try:
+            steps = self._take_choices, self._find_bags, self._find_labels, self._find_groups
+            for step in (*steps, self._find_features):
+                checkpoint()
+                step()
+        except ChoiceNeeded as asked:
+            self.questions.open += asked.questions
+        except DataError:
+            # An answer that was only assumed may be the cause.
+            if not self.questions.open:
+                raise
+        self.questions.raise_any()
+
+    def _column(self, name: str, among: list[Column]) -> Column:
+        if column := naming.find(str(name), among):
+            return column
+        raise DataError(f"There is no column {shown(str(name))}. The columns are {_listed(among)}.")
+
+    def _several(self, names: Iterable[str]) -> set[Column]:
+        """A name with commas is a list of columns, unless a column has that whole name."""
+        return {
+            self._column(part, self.columns)
+            for name in names
+            for part in ([name] if naming.find(name, self.columns) else name.split(","))
+        }
+
+    def _take_choices(self) -> None:
+        options, columns = self.options, self.table.columns
+        names = options.bag_column, options.label_column
+        bag, self.label = (self._column(name, columns) if name else None for name in names)
+        self.bag = None if bag and bag.kind == "relational" else bag
+        if options.group_column:
+            self.group = self._column(options.group_column, self.columns)
+        self.ignored = self._several(options.ignore)
+        self.kept = self._several(options.keep)
+        self.kept |= {column for column in self.instances.columns if column.is_feature}
+        if self.label and (self.label in (bag, self.group) or self.label.kind == "relational"):
+            raise DataError(f"{self.label.name} cannot be the label as well. Choose another.")
+        if self.request.features is not None and self.instances.has_header:
+            self.known = matching.match_by_name(self.features, self.request.features, options.match)
+
+    def _free(self) -> list[Column]:
+        taken = {self.bag, self.label, self.group, *self.ignored, *self.kept, *self.known}
+        free = [c for c in self.table.columns if c not in taken and c.kind != "relational"]
+        return worth_a_look(self.table, [column for column in free if not column.group_of])
+
+    def _as_in_training(self, name: str | None) -> Column | None:
+        # Without a header, a column's number changes when the labels are left out.
+        if name is None or not self.table.has_header or name.startswith("column "):
+            return None
+        return naming.find(name, self._free(), by_number=False)
+
+    def _find_bags(self) -> None:
+        table = self.table
+        if self.options.label_column is None:
+            self.label = self._as_in_training(self.like.label_column)
+        hint = self._as_in_training(self.like.bag_column)
+        if self.is_nested:
+            self.bag = self.bag or hint or bag_column.guess_id(table, self._free())
+            self.bags = ids.name_rows(table, self.bag)
+            return
+        if self.bag is None and self.known:
+            self.bag = bag_column.bag_to_predict(table, self._free(), hint)
+        if self.bag is None:
+            finder = bag_column.BagFinder(table, self._free(), self.label)
+            self.bag, way = finder.choose(self.questions)
+            self.options = replace(self.options, bag_ids=self.options.bag_ids or way)
+        reader = ids.IdReader(table, self.bag, self.questions, self.like if self.is_new else None)
+        if self.options.bag_ids is None and self.options.bag_within is None:
+            others = [c for c in table.columns if c is not self.bag and c not in self.ignored]
+            self.options = reader.doubt(others).applied_to(self.options)
+        within = self.options.bag_within
+        self.bags = reader.bags(
+            self.options.bag_ids, self._column(within, table.columns) if within else None
+        )
+        fill_merged_cells(table, self.bag, self.bags.codes)
+
+    def _find_labels(self) -> None:
+        options, table, count = self.options, self.table, len(self.bags.values)
+        self.labels = Categories(np.full(count, -1), [])
+        others = [c for c in table.columns if c not in (self.bag, self.label, self.group)]
+        may_be_label = {*named_labels(others), *bag_column.hinted(others, "outcome")}
+        self.stand_ins.apply(table, [c for c in others if c not in may_be_label])
+        self.stand_ins.apply(table, filter(None, [self.label, *may_be_label]), is_label=True)
+        if self.is_nested:
+            self.stand_ins.apply(self.instances, self.instances.columns)
+        has_schema = self.is_new and (
+            table.has_header or len(self.features) <= len(self.request.features or ())
+        )
+        if not has_schema:
+            self.traits = find_traits(table, others, self.bags.codes, count)
+        if self.label is None and options.label_column is None:
+            self.label = self._guess_label(has_schema)
+        if self.label is None:
+            return
+        choices = options.positive, self.like.positive, self.label.positive
+        given = next((str(choice) for choice in choices if choice is not None), None)
+        self.labels, self.positive = labels.bag_labels(
+            table, self.label, self.bags, given, self.questions
+        )
+        if not (self.is_new or self.label.is_settled or self.label.kind == "nominal"):
+            self.labels = labels.without_stand_ins(
+                self.label, self.labels, self.stand_ins, self.questions
+            )
+            if not labels.check_is_classes(self.label.name, self.labels, options, self.questions):
+                self.is_label_open = not options.no_questions
+                return
+        asking = None if self.is_new or options.positive is not None else self.questions
+        self.positive = self.positive or labels.positive_class(
+            self.label, self.labels, given, asking
+        )
+
+    def _guess_label(self, named_only: bool) -> Column | None:
+        free = self._free()
+        if named_only:
+            named = named_labels(free)
+            return named[0] if len(named) == 1 else None
+        traits = [trait for trait in self.traits if trait.column in set(free)]
+        asked = len(self.questions.open)
+        finder = LabelFinder(self.table, free, traits, self.bags)
+        label = finder.choose(Questions(True) if self.is_new else self.questions)
+        self.is_label_open = label is None and len(self.questions.open) > asked
+        if label is None and not (self.is_new or self.is_label_open):
+            note("No column of labels was found. If there is one, choose it as the label.")
+        return label
+
+    def _find_groups(self) -> None:
+        options, names = self.options, self.bags.values
+        if self.is_label_open:
+            return
+        if self.is_nested and not self.is_new:
+            self.traits += find_traits(self.instances, self.features, self.owners, len(names))
+        by_stem = options.group_by_stem or (
+            self.like.group_by_stem and options.group_column is None
+        )
+        if options.group_column is None and not by_stem:
+            marked = next(
+                (c for c in self.table.columns if c.group_of and c not in self.kept), None
+            )
+            self.group = marked or self._as_in_training(self.like.group_column)
+            if not self.group and not self.is_new:
+                self.group = self._guess_group()
+            if not (self.group or self.is_new) and self._has_users_ids():
+                by_stem = groups.ask_about_stems(names, self.labels.codes, self.questions)
+        if self.group:
+            is_outer = self.group in self.table.position
+            table, owners = (
+                (self.table, self.bags.codes) if is_outer else (self.instances, self.owners)
+            )
+            self.groups = self._completed(groups.bag_groups(table, self.group, owners, names))
+        elif by_stem:
+            self.groups = Categories(np.arange(len(names)), names).renamed(each(ids.stem, names))
+
+    def _has_users_ids(self) -> bool:
+        """Whether the bags' names are all the user's own, and have not been asked about."""
+        if self.bag is None or self.bag.is_settled:
+            return False
+        return not self.is_nested or self.table.categories(self.bag).codes.min() >= 0
+
+    def _guess_group(self) -> Column | None:
+        candidates = [
+            trait
+            for trait in self.traits
+            if trait.column is not self.label
+            and trait.column not in self.kept
+            and not trait.column.is_measured
+            and trait.hint not in naming.LABEL_HINTS
+            and self.grouping(trait) == "yes"
+        ]
+        chosen = groups.choose_group(candidates, self.labels.codes, self.questions)
+        if chosen and not self.questions.open:
+            word = thing_in(chosen.name)
+            note(
+                f"The bags come from {counted(chosen.distinct, word)} (column {chosen.name}). "
+                f"Tests keep each one's bags together, so figures are for unseen {plural(word)}."
+            )
+        return chosen.column if chosen else None
+
+    def grouping(self, trait: Trait) -> str:
+        is_outer = trait.column in self.table.position
+        if not is_outer and trait.numbers is not None and not trait.hint:
+            return "no"  # the file declares it as a feature
+        return groups.grouping(self.table if is_outer else self.instances, trait, self.labels.codes)
+
+    def _completed(self, found: Categories) -> Categories | None:
+        """The groups, if every bag that is learned from has one."""
+        assert self.group
+        lacking = np.flatnonzero(found.codes < 0)
+        needing = lacking[self.labels.codes[lacking] >= 0]
+        if len(needing) and not self.is_new:
+            names = name_some([self.bags.values[bag] for bag in needing])
+            text = (
+                f"{self.group.name} is empty for {counted(len(needing), 'bag')} ({names}), so they "
+                "cannot be kept together with their group in tests. Fill it in, unless the bags "
+                "are unrelated."
+            )
+            self.questions.ask(text, [groups.NO_GROUPS], groups.NO_GROUPS)
+            return None
+        codes = found.codes.copy()
+        codes[lacking] = len(found.values) + np.arange(len(lacking))
+        return Categories(codes, found.values + [self.bags.values[bag] for bag in lacking])
+
+    def _find_features(self) -> None:
+        schema = self.request.features
+        if self.is_nested:
+            chosen = [c for c in self.table.columns if c.inner[:1] == self.instances.columns[:1]]
+            used = {self.bag, self.label, self.group, *self.ignored, *chosen}
+            if unused := [column for column in self.table.columns if column not in used]:
+                note(f"These attributes of the bags are not used: {_listed(unused)}.")
+        review = FeatureReview(self)
+        if self.is_label_open:
+            review.leave_out()
+        elif schema is None:
+            review.leave_out_and_ask()
+        elif self.instances.has_header:
+            self._match_by_name(list(schema))
+        else:
+            if len(self.features) != len(schema):
+                review.leave_out()
+            if len(self.features) > len(schema):
+                self.screened |= self._left_out_in_training(review)
+            self._match_by_order(list(schema))
+        self.is_screened = True
+        if not self.features:
+            raise DataError(
+                f"No column is left to be a feature, of {_listed(self.columns)}. "
+                "Each row needs its bag, its label and at least one measurement."
+            )
+        review.ask_about_values()
+
+    def _match_by_name(self, schema: list[Feature]) -> None:
+        spare = [column for column in self.features if column not in self.known]
+        self.screened = set(spare)
+        found = {feature.name for feature in self.known.values()}
+        if absent := [feature.name for feature in schema if feature.name not in found]:
+            unnamed = [c for c in spare if naming.hint(c.name) not in (*naming.ID_HINTS, "label")]
+            if self.known or len(unnamed) == len(absent):
+                matching.ask_about_absent(absent, unnamed, self.questions)
+        if not self.known:
+            wanted = name_some([feature.name for feature in schema])
+            raise DataError(f"It has none of the model's features, which are {wanted}.")
+
+    def _left_out_in_training(self, review: FeatureReview) -> set[Column]:
+        """Columns that have no names keep their numbers only if the labels are there too."""
+        if self.label is None or self.label.name != self.like.label_column:
+            return set()
+        found = (naming.find(name, self.columns) for name in self.like.ignore)
+        return set(filter(None, found)) or set(review.giveaways(self.features))
+
+    def _match_by_order(self, schema: list[Feature]) -> None:
+        if len(self.features) != len(schema):
+            raise DataError(
+                f"It has no column names and {counted(len(self.features), 'feature')}, but "
+                f"the model has {len(schema)}. Add a header, or ignore the other columns."
+            )
+        self.known = dict(zip(self.features, schema, strict=True))
+        note("The file has no column names, so its features are matched by their order.")

@@ -1,0 +1,121 @@
+"""Finding the columns that describe a whole bag, and so have one value in each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mildm_core.io import limits, naming
+from mildm_core.io.roles.partitions import count_distinct, per_owner
+from mildm_core.io.table import Column, Table
+from mildm_core.io.values import classes_of, is_dates, is_numeric, numbers_of
+from mildm_core.numerics import Floats, Ints, blocks, dense, is_sparse
+from mildm_core.progress import checkpoint
+
+_SAMPLED_ROWS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Trait:
+    """A column with one value for each bag.
+
+    Attributes
+    ----------
+    codes : each bag's value, as its place among the values in order, or -1.
+    numbers : those values, if they are numbers.
+    """
+
+    column: Column
+    codes: Ints
+    numbers: Floats | None
+    is_date: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def hint(self) -> naming.Hint:
+        return naming.hint(self.column.name)
+
+    @property
+    def distinct(self) -> int:
+        return count_distinct(self.codes)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.numbers is not None and bool((self.numbers == np.floor(self.numbers)).all())
+
+    @property
+    def is_consecutive(self) -> bool:
+        return self.is_whole and bool((np.diff(np.asarray(self.numbers)) == 1).all())
+
+    @property
+    def is_unique(self) -> bool:
+        return self.distinct == np.count_nonzero(self.codes >= 0)
+
+
+def outer_columns(columns: Sequence[Column]) -> set[Column]:
+    """The first and last few columns, where people put whatever is not a feature."""
+    return {*columns[:4], *columns[-2:]}
+
+
+def worth_a_look(table: Table, columns: list[Column]) -> list[Column]:
+    """In a sparse table, making each of thousands of columns dense would take too long."""
+    if not is_sparse(table.matrix):
+        return columns
+    edges = outer_columns(table.columns)
+    return [c for c in columns if c in edges or c.kind == "string" or naming.hint(c.name)]
+
+
+def sample_of(table: Table, columns: list[Column]) -> Floats:
+    """Some rows of these columns, from all over the table, to pick those worth a full look."""
+    count = max(20, min(_SAMPLED_ROWS, limits.BLOCK // max(1, len(columns))))
+    rows = np.arange(len(table))
+    if len(rows) > count:
+        rows = np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))
+    return dense(table.matrix[rows][:, table.positions(columns)])
+
+
+def coded_values(table: Table, column: Column) -> tuple[Ints, Floats | None]:
+    """Each row's code and, for a column of numbers, the numbers that the codes stand for."""
+    if column.is_coded and not is_numeric(table, column):
+        return classes_of(table, column, quietly=True).codes, None
+    values = numbers_of(table, column)
+    numbers, codes = np.unique(values, return_inverse=True)
+    return np.where(np.isnan(values), -1, codes), numbers[~np.isnan(numbers)]
+
+
+def find_traits(table: Table, columns: list[Column], owners: Ints, n_bags: int) -> list[Trait]:
+    """Of these columns, those with one value in each bag, but not the same one in all."""
+    columns = [column for column in worth_a_look(table, columns) if column.kind != "relational"]
+    plain = [column for column in columns if not column.is_coded]
+    varying = set(plain) - set(_steady_columns(table, plain, owners))
+    traits = []
+    for column in columns:
+        if column in varying or not len(table):
+            continue
+        codes, numbers = coded_values(table, column)
+        by_bag, odd_rows = per_owner(codes, owners, n_bags)
+        if not len(odd_rows) and by_bag.min() < by_bag.max():
+            is_date = column.kind == "date" or is_dates(table, column)
+            traits.append(Trait(column, by_bag, numbers, is_date))
+    return traits
+
+
+def _steady_columns(table: Table, columns: list[Column], owners: Ints) -> list[Column]:
+    """The numeric columns that may be traits. Most others are ruled out by their first rows."""
+    positions = table.positions(columns)
+    member = np.zeros(owners.max(initial=0) + 1, dtype=np.intp)
+    member[owners] = np.arange(len(owners))
+    live = np.arange(len(columns))
+    varies = np.zeros(len(columns), dtype=bool)
+    for part in blocks(len(table), limits.BLOCK // 16 // max(1, len(columns))):
+        checkpoint()
+        if not len(live) or not len(table):
+            break
+        block = dense(table.matrix[part][:, positions[live]])
+        peers = dense(table.matrix[member[owners[part]]][:, positions[live]])
+        varies[live] |= (block != dense(table.matrix[:1][:, positions[live]])).any(axis=0)
+        live = live[~((block < peers) | (block > peers)).any(axis=0)]
+    return [columns[position] for position in live if varies[position]]

@@ -1,0 +1,97 @@
+"""Learning, from training bags, the limits within which a new bag's values should mostly lie."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mildm_core.bags import Bags
+from mildm_core.numerics import Floats, Matrix, dense
+from mildm_core.progress import checkpoint
+
+_MOST_BAGS, _MOST_IN_A_BAG, _MOST_INSTANCES = 1000, 500, 20_000
+_UNLIMITED = np.array([[-np.inf], [np.inf]])
+
+
+class Limits(NamedTuple):
+    """Each has shape (2, n_features): the lower and the upper limit, infinite if there is none.
+
+    Attributes
+    ----------
+    usual, usual_size : for a bag's median value, and for the median of its values' sizes. One bag
+        may pass these, but not most bags of a file.
+    possible : no bag should have most of its values beyond these.
+    """
+
+    usual: Floats
+    usual_size: Floats
+    possible: Floats
+
+
+def learn_limits(bags: Bags, is_common: np.ndarray, is_rare: np.ndarray) -> Limits:
+    """Features that are neither common nor rare get no limits."""
+    limits = np.tile(_UNLIMITED, (3, 1, bags.n_features))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of empty columns
+        if is_common.any():
+            common = Bags(dense(bags.instances[:, is_common]), bags.offsets)
+            limits[:, :, is_common] = _of_common(common)
+        if is_rare.any():
+            limits[:, :, is_rare] = _of_rare(bags.instances[:, is_rare])
+    return Limits(*np.where(np.isnan(limits), _UNLIMITED, limits))
+
+
+def _bag_medians(bags: Bags) -> tuple[Floats, Floats]:
+    """Of the values and of their sizes, in a sample of the bags."""
+    medians, sizes = [], []
+    for position in np.random.default_rng(0).permutation(len(bags))[:_MOST_BAGS]:
+        checkpoint()
+        bag = bags[position]
+        sample = bag[:: 1 + len(bag) // _MOST_IN_A_BAG]
+        median = np.nanmedian if np.isnan(sample).any() else np.median
+        medians.append(median(sample, axis=0))
+        sizes.append(median(np.abs(sample), axis=0))
+    return np.array(medians), np.array(sizes)
+
+
+def _of_common(bags: Bags) -> Limits:
+    medians, sizes = _bag_medians(bags)
+    sample = bags.instances[:: 1 + bags.n_instances // _MOST_INSTANCES]
+    low, high = np.nanmin(medians, axis=0), np.nanmax(medians, axis=0)
+    # Large bags have nearly equal medians, and few bags show only part of their range.
+    span = np.maximum(high - low, 2 * np.nanstd(sample, axis=0)) * (1 + 5 / len(bags))
+    span += 1e-6 * np.maximum(np.abs(low), np.abs(high))  # another file may round differently
+    usual = np.array([low - span / 2, high + span / 2])
+    # Values around zero can change their unit without moving their median.
+    usual_size = np.array(
+        [np.nanquantile(sizes, 0.05, axis=0) / 3, np.nanmax(sizes, axis=0) + span]
+    )
+
+    lowest, highest = np.nanmin(bags.instances, axis=0), np.nanmax(bags.instances, axis=0)
+    reach = np.maximum(highest - lowest, 1.5 * span)
+    # An amount that was always above zero can be far too small without going below zero.
+    floor = np.where(lowest > 0, np.maximum(lowest - reach, lowest / 20), lowest - reach)
+    possible = np.array([floor, highest + reach])
+    # Where most instances share one value, the few others say little about what is possible.
+    is_mostly_one_value = (sample == np.nanmedian(sample, axis=0)).mean(axis=0) > 0.5
+    possible[:, is_mostly_one_value] = _UNLIMITED
+    return Limits(usual, usual_size, possible)
+
+
+def _of_rare(instances: Matrix) -> Limits:
+    stored = sparse.csr_array(instances)
+    largest = np.zeros(stored.shape[1])
+    np.fmax.at(largest, stored.indices, np.abs(stored.data))
+    usual = np.where(largest > 0, 3 * largest, np.inf)
+    # A feature's few values say little about how large it can be, so the others' count too.
+    possible = 10 * np.maximum(largest, np.median(largest[largest > 0]))
+    no_limits = np.tile(_UNLIMITED, len(largest))
+    return Limits(np.array([-usual, usual]), no_limits, np.array([-possible, possible]))
+
+
+def typical_size(instances: Matrix, position: int) -> float:
+    """The median size of a feature's values that are not zero, or NaN."""
+    sample = instances[:: 1 + instances.shape[0] // _MOST_INSTANCES, position : position + 1]
+    sizes = np.abs(dense(sample).ravel())
+    sizes = sizes[sizes > 0]
+    return float(np.median(sizes)) if len(sizes) else np.nan
