@@ -17,8 +17,7 @@ from mildm_core.class_names import guess_positive
 from mildm_core.errors import DataError, SettingsError
 from mildm_core.numerics import Floats
 
-BAG_IDS = ("whole", "stem", "runs")
-
+_ID_CUT = re.compile(r"stem|(?:1-)?[1-9]")
 _ID_WORDS = re.compile(r"\b(?:ids?|name|no|nr|num|number|code|key|column|\d+)\b")
 
 
@@ -86,10 +85,11 @@ class ReadOptions:
     keep : columns to use as features although they look like names, row numbers or labels.
     decimal : the decimal mark of a table, "." or ",".
     sheet : the sheet of a workbook, or the variable of a MATLAB file.
-    bag_ids : a bag is the rows with the same "whole" id, or with the same "stem" (the id without
-        its last part), or each of the "runs" of rows with one id.
+    bag_ids : a bag is the rows with the same "whole" id, or each of the "runs" of rows with one id,
+        or the rows whose ids have the same "stem" (all but the last part) or parts ("2", "1-2").
     bag_within : a column within each value of which the ids start again.
-    group_by_stem : bags whose ids have the same stem are a group.
+    group_ids : bags whose ids have the same stem or parts, written as above, are a group.
+    own_groups : a bag whose group is empty is a group of its own.
     missing, zero : values, such as -999 or <LOD, that count as missing, or as 0.
     keep_value : values that are real although they look like stand-ins.
     task : "classification" says that a label of many different numbers holds classes.
@@ -108,7 +108,8 @@ class ReadOptions:
     sheet: str | None = None
     bag_ids: str | None = None
     bag_within: str | None = None
-    group_by_stem: bool = False
+    group_ids: str | None = None
+    own_groups: bool = False
     missing: tuple[str, ...] = ()
     zero: tuple[str, ...] = ()
     keep_value: tuple[str, ...] = ()
@@ -121,8 +122,14 @@ class ReadOptions:
             given = getattr(self, name)
             several = [given] if isinstance(given, str | Number) else given or ()
             object.__setattr__(self, name, tuple(map(str, several)))
-        if self.bag_ids not in (None, *BAG_IDS):
-            raise SettingsError(f"bag_ids must be {' or '.join(BAG_IDS)}, not {self.bag_ids}.")
+        for name, others in ("bag_ids", ["whole", "runs"]), ("group_ids", []):
+            way = getattr(self, name)
+            if way is not None and way not in others and not _ID_CUT.fullmatch(str(way)):
+                words = ", ".join([*others, "stem"])
+                raise SettingsError(
+                    f"{name} must be {words}, or parts such as 2 or 1-2: not {way}."
+                )
+            object.__setattr__(self, name, way and str(way))
         if self.task not in (None, "classification"):
             raise SettingsError(f"MILDM learns classes only, so the task cannot be {self.task}.")
 

@@ -26,9 +26,8 @@ def _parameter_names(kind: type) -> tuple[str, ...]:
 class Estimator(BaseEstimator):
     """An estimator that a model file can hold.
 
-    The file stores the class name, the constructor's arguments and each attribute ending in `_`.
-    These may be numbers, text, arrays, lists, dicts with text keys, or other `Estimator`s. Their
-    names are part of the file format: renaming one needs a migration.
+    The file stores the constructor's arguments and each attribute ending in `_`. These may be
+    numbers, text, arrays, lists, dicts with text keys, or other `Estimator`s.
     """
 
     def __sklearn_clone__(self) -> Self:

@@ -7,9 +7,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from mildm_core.model import MODEL_SUFFIX
 from mildm_core.model.trained import PRIVACY_NOTICE
 from mildm_core.progress import note
+from mildm_core.storage.archive import MODEL_SUFFIX
 from mildm_gui import dialogs, preferences
 from mildm_gui.session import Session
 

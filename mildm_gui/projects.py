@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QWidget
 from mildm_core import io
 from mildm_core.dataset import Dataset, Source
 from mildm_core.errors import MildmError
-from mildm_core.model import PROJECT_SUFFIX, Project, load_project
+from mildm_core.model import Project, load_project
+from mildm_core.storage.archive import PROJECT_SUFFIX
 from mildm_gui import dialogs, preferences
 from mildm_gui.exports import save_model
 from mildm_gui.session import Opened, Session, hints_from

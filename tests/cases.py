@@ -157,6 +157,9 @@ _AGE = each_bag(_random.integers(30, 80, N))
 _SEX = each_bag(_random.integers(0, 2, N))
 _BY_CLASS = (BAG >= 25) * 1
 _SUFFIXED = np.array([f"rec_K{bag}_{place + 1}" for bag, place in zip(BAG, PLACE, strict=True)])
+_TILES = [f"img{bag}_x{place % 2}_y{place // 2}.png" for bag, place in zip(BAG, PLACE, strict=True)]
+_STAINED = np.char.add(words(BAG % 4, "HE_", "PAS_", "TRI_", "IHC_"), _PEOPLE)
+_BLOOD = each_bag(np.random.default_rng(2).permutation(N) % 8)
 _INTEGERS = {
     n: _random.integers(1, 200, len(BAG)) for n in ("NO", "ID", "Protein", "Index", "Fold")
 }
@@ -311,6 +314,46 @@ CASES = {
         [("one row", "Each row is a bag")],
         bags=len(BAG),
     ),
+    "tiles named by image and place": Case(
+        {"Datei": _TILES, **NOISE, "label": Y}, [("one row", "Yes, the bag is the id cut to")]
+    ),
+    "barcodes that end in the sample": Case(
+        {"barcode": [f"AC{row}GT-{bag}" for row, bag in enumerate(BAG)], **NOISE, "label": Y},
+        [("one row", "Yes, the bag is the id cut to its part 2")],
+    ),
+    "tiles beside their patient": Case(
+        {"tile": _SUFFIXED, "patient": _PEOPLE, **NOISE, "label": Y},
+        [("what bag", "tile without")],
+        groups=15,
+    ),
+    "the patient at the end of the id": Case(
+        {"slide": _STAINED, **SIGNED, "label": PATIENT_Y},
+        [("same source", "Yes, group")],
+        groups=15,
+    ),
+    "a bag column called Nr": Case({"Nr": 100 + BAG, "Zelle": PLACE + 1, **NOISE, "label": Y}),
+    "a few bags without their patient": Case(
+        {"patient": np.where(BAG < 2, "", _PEOPLE), "slide": IDS, **SIGNED, "label": PATIENT_Y},
+        [("is empty for 2 bags", "Each of those")],
+        groups=17,
+    ),
+    "a blood type": Case(
+        plain(Blutgruppe=words(_BLOOD, "A+", "A-", "B+", "B-", "AB+", "AB-", "O+", "O-")),
+        [("Blutgruppe", "Use it")],
+        features=[*F, "Blutgruppe"],
+    ),
+    "a potency with one slipped cell": leak(
+        "pIC50", (5 + 2 * Y + _POTENCY + 0.01 * (np.arange(len(BAG)) == 9)).round(2)
+    ),
+    "graded instances": leak("Gleason", np.where(WITNESS, 3 + BAG % 3, (BAG + PLACE) % 3)),
+    "four subtypes, a column each": Case(
+        plain(**{f"tipo{n}": Y * (n == BAG % 4) for n in range(4)}), [("tipo0", "No, leave")]
+    ),
+    "instance labels beside a covariate": Case(
+        {"Probe": IDS, "Raucher": _SEX, **NOISE, "Tumorzelle": WITNESS * 1},
+        [("Which column holds the labels", "Tumorzelle")],
+        features=["Raucher", *F],
+    ),
     # Cells
     "index:value": Pairs(NOISE | {"f3": NOISE["f3"] * (PLACE > 0)}),
     "merged in a workbook": Workbook(
@@ -318,6 +361,7 @@ CASES = {
     ),
     "merged, saved as text": Case(plain(age=np.where(PLACE, "", _AGE)), features=[*F, "age"]),
     "-999": with_stand_in(-999),
+    "-999.25": with_stand_in(-999.25),
     "9999": with_stand_in(9999, (500 + 100 * NOISE["f3"]).round(1)),
     "-1 among amounts": with_stand_in(-1, np.exp(3 + NOISE["f3"]).round(2)),
     "<LOD": with_stand_in("<LOD", answer="Count it as missing"),

@@ -7,6 +7,7 @@ import os
 import pickle
 import shutil
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ import pytest
 
 import mildm_core as mildm
 from mildm_core import DataError, Project, load_model, load_project
+from mildm_core.evaluation.results import Failure
+from mildm_core.storage import registry
 from tests.samples import planted_dataset
 
 FORMAT_1 = Path(__file__).parent / "format-1"
@@ -52,6 +55,33 @@ def test_a_format_1_result_can_be_made_again_from_its_data(position):
     )
 
 
+@dataclass(frozen=True)
+class Mishap:
+    data_name: str
+    method: str | None
+    classifier: str | None
+    message: str
+
+
+def test_a_renamed_class_and_field_keep_their_stored_names(tmp_path, monkeypatch):
+    def save(failure, name):
+        result = mildm.Result(mildm.Settings(), failures=(failure,))
+        Project(results=(result,)).save(tmp_path / name)
+        return zipfile.ZipFile(tmp_path / name).read("manifest.json")
+
+    before = save(Failure("musk", "MILR", None, "No memory."), "before")
+    monkeypatch.setitem(registry.PARTS, "mildm_core.Failure", f"{__name__}:Mishap")
+    monkeypatch.setitem(registry.RENAMED, "mildm_core.Failure", {"dataset": "data_name"})
+    (opened,) = load_project(tmp_path / "before").results[0].failures
+    assert opened == Mishap("musk", "MILR", None, "No memory.")
+    assert save(opened, "after") == before
+
+
+def test_every_stored_name_leads_to_its_class_and_back():
+    for name in registry.PARTS:
+        assert registry.stored_name(registry.stored_class(name)) == name
+
+
 @pytest.fixture
 def saved(tmp_path):
     mildm.train(planted_dataset(10), "aMILLDM").save(tmp_path / "model.mildm")
@@ -79,7 +109,7 @@ def replacing(old, new):
 
 def test_a_truncated_or_foreign_file(saved):
     whole = saved.read_bytes()
-    for content in b"", whole[:100], whole[:-30], b"bag,x\n", whole.replace(b"IB1", b"IB2"):
+    for content in b"", whole[:100], whole[:-30], b"bag,x\n", whole.replace(b"ib1", b"ib2"):
         saved.write_bytes(content)
         with pytest.raises(DataError, match="damaged or cut short"):
             load_model(saved)
@@ -95,7 +125,7 @@ def test_a_truncated_or_foreign_file(saved):
         (replacing(b'"planted"', b'"other"'), False, "has been altered"),
         (replacing(b'"version": 2', b'"version": 3'), False, "newer MILDM, in format 3"),
         (lambda members: members.update({"arrays/0.npy": bytes(100 << 20)}), True, "far too large"),
-        (replacing(b"mildm_core.IB1", b"subprocess.Popen"), True, "needs subprocess.Popen"),
+        (replacing(b"mildm_core.ib1", b"subprocess.Popen"), True, "needs subprocess.Popen"),
         (replacing(b'"rows_"', b'"classify"'), True, "damaged"),
     ],
 )

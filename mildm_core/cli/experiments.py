@@ -89,6 +89,7 @@ def _experiment(
     from mildm_core.cli.plain import as_plain
     from mildm_core.evaluation.plan import read_test_file
     from mildm_core.evaluation.results import PREDICTION_COLUMNS
+    from mildm_core.storage.archive import PROJECT_SUFFIX
 
     tell_notes(catalog.plugin_problems())
     if scheduler:
@@ -102,7 +103,7 @@ def _experiment(
     if predictions:
         check_output(predictions, io.TABLE_SUFFIXES, inputs)
     if project:
-        check_output(project, [model.PROJECT_SUFFIX], inputs)
+        check_output(project, [PROJECT_SUFFIX], inputs)
     for report in reports:
         check_output(report, reporting.REPORT_SUFFIXES, inputs)
     with working():

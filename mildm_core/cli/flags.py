@@ -37,11 +37,18 @@ _READING = together(
     click.option("--bag-column", metavar="COLUMN", help="The column that names each row's bag."),
     click.option("--label-column", metavar="COLUMN", help="The column of class labels."),
     click.option("--group-column", metavar="COLUMN", help='Keep its groups together; "" for none.'),
-    click.option("--group-by-stem", is_flag=True, help="Group ids that differ in their last part."),
+    click.option(
+        "--group-ids",
+        metavar="PART",
+        type=str.lower,
+        help="Group the bags by their ids' stem (all but the last part), or by parts: 2, 1-2.",
+    ),
+    click.option("--own-groups", is_flag=True, help="A bag whose group is empty is its own group."),
     click.option(
         "--bag-ids",
-        type=click.Choice(["whole", "stem", "runs"], case_sensitive=False),
-        help="A bag is a whole id, an id without its last part, or a run of rows with one id.",
+        metavar="WAY",
+        type=str.lower,
+        help="A bag is a whole id, one of its runs of rows, its stem, or its parts: 2, 1-2.",
     ),
     click.option(
         "--bag-within", metavar="COLUMN", help="The ids start again for each value of it."

@@ -40,8 +40,9 @@ def train(
     """Train one method on all the labelled bags, and save the model."""
     from mildm_core import evaluation, io
     from mildm_core.description import describe
-    from mildm_core.model import MODEL_SUFFIX, training
+    from mildm_core.model import training
     from mildm_core.model.trained import PRIVACY_NOTICE
+    from mildm_core.storage.archive import MODEL_SUFFIX
 
     tell_notes(catalog.plugin_problems())
     settings = training.one_method(**choices)

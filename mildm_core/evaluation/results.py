@@ -1,7 +1,4 @@
-"""One immutable result, which feeds every table, plot and export.
-
-Project files store these classes field by field, so renaming a field needs a migration.
-"""
+"""One immutable result, which feeds every table, plot and export."""
 
 from __future__ import annotations
 

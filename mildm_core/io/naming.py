@@ -72,6 +72,12 @@ def hint(name: str) -> Hint:
     return "" if is_numbered and found not in ("label", "bag label", "id") else found
 
 
+def is_only_a_counter(name: str) -> bool:
+    """Such as No or Nr, which do not say what they count."""
+    words = {word.lower() for word in _WORD.findall(name)}
+    return bool(words) and words <= _COUNTERS
+
+
 def find(name: str, columns: Sequence[Column], by_number: bool = True) -> Column | None:
     """The column with this name, failing that in another letter case, failing that this number."""
     for spelling in (str, folded):

@@ -82,10 +82,10 @@ class Preview:
         if _having(self.roles, "label") != by_role["label"]:
             options = replace(options, positive=None, task=None)
         if _having(self.roles, "bag") != by_role["bag"]:
-            options = replace(options, bag_ids=None, bag_within=None, group_by_stem=False)
+            options = replace(options, bag_ids=None, bag_within=None, group_ids=None)
         return replace(
             options,
-            group_by_stem=options.group_by_stem and not by_role["group"],
+            group_ids=None if by_role["group"] else options.group_ids,
             bag_column=bag,
             label_column=next(iter(keys["label"]), ""),
             group_column=next(iter(keys["group"]), "" if had_group else None),

@@ -9,7 +9,7 @@ from mildm_core.io.exporting import Marked
 from mildm_core.io.questions import Questions
 from mildm_core.io.roles import labels, stand_ins
 from mildm_core.io.roles.giveaways import Judge, annotation_columns
-from mildm_core.io.roles.groups import ask_about_stems
+from mildm_core.io.roles.groups import ask_about_ids
 from mildm_core.io.roles.ids import FEWEST_TO_JUDGE
 from mildm_core.io.roles.screening import Screen
 from mildm_core.io.roles.traits import find_traits
@@ -33,7 +33,7 @@ def header_of(dataset: Dataset, spellings: dict[int, list[str]]) -> list[str]:
 def _bag_heading(dataset: Dataset, classes: Categories) -> str:
     questions, rows = Questions(), np.maximum(dataset.bags.sizes, 1).sum()
     if not dataset.groups:
-        ask_about_stems(list(dataset.ids), classes.codes, questions)
+        ask_about_ids(list(dataset.ids), classes.codes, questions)
     has_one_row_each = len(dataset.ids) >= FEWEST_TO_JUDGE and len(dataset.ids) > 0.9 * rows
     return headings.BAG_AS_WRITTEN if questions.open or has_one_row_each else "bag"
 

@@ -1,4 +1,4 @@
-"""Trained models, and the files that keep models and projects."""
+"""Trained models, and projects."""
 
 import lazy_loader
 

@@ -1,8 +1,6 @@
 from .answers import Explanation as Explanation
 from .answers import Listing as Listing
 from .answers import Predictions as Predictions
-from .archive import MODEL_SUFFIX as MODEL_SUFFIX
-from .archive import PROJECT_SUFFIX as PROJECT_SUFFIX
 from .project import Project as Project
 from .project import load_project as load_project
 from .trained import Model as Model

@@ -7,12 +7,10 @@ from hashlib import file_digest
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from mildm_core.dataset import ReadOptions, Source
-from mildm_core.description import Description
-from mildm_core.evaluation.results import Failure, Result, Row, Sweep, Trial
+from mildm_core.dataset import Source
+from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
-from mildm_core.model import archive
-from mildm_core.model.packing import stored_name
+from mildm_core.storage import archive
 
 
 class Located(NamedTuple):
@@ -79,10 +77,6 @@ def _digest(path: Path) -> str:
     return ""
 
 
-_STORED = (Project, Settings, Source, ReadOptions, Description, Result, Trial, Row, Sweep, Failure)
-
-
 def load_project(path: str | os.PathLike[str]) -> Project:
-    classes: dict[str, type] = {stored_name(kind): kind for kind in _STORED}
     with archive.opening(path, "project"):
-        return replace(archive.load(path, "project", classes.__getitem__), opened_in=_folder(path))
+        return replace(archive.load(path, "project"), opened_in=_folder(path))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,14 +13,13 @@ from mildm_core import catalog
 from mildm_core.bags import Bags
 from mildm_core.dataset import Dataset, Feature, ReadOptions, counted, name_some
 from mildm_core.errors import DataError, SettingsError, UnlikeTraining
-from mildm_core.estimator import BagClassifier, Estimator, Verdict
+from mildm_core.estimator import BagClassifier, Verdict
 from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
 from mildm_core.evaluation.results import shown_scores
 from mildm_core.evaluation.settings import METRICS, Job
 from mildm_core.io import read
-from mildm_core.model import archive, pools
+from mildm_core.model import pools
 from mildm_core.model.answers import Explanation, Listing, Predictions
-from mildm_core.model.packing import stored_name
 from mildm_core.norms import Norms
 from mildm_core.numerics import Ints, ranks_in_segments
 from mildm_core.parallel import one_blas_thread
@@ -28,6 +27,7 @@ from mildm_core.preprocessing import Preprocessor
 from mildm_core.progress import Progress, collecting_notes, note, reporting_to, step
 from mildm_core.projection import Picture, picture_of, shown
 from mildm_core.schema import aligned, positions_in
+from mildm_core.storage import archive
 
 PRIVACY_NOTICE = (
     "A model file holds data derived from the training bags, including their names and some or "
@@ -42,8 +42,6 @@ MAPPING_NOTICE = (
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """Its methods take a data set, the path of a file, or a list of 2-D arrays.
-
-    Model files store this class field by field, so renaming a field needs a migration.
 
     Attributes
     ----------
@@ -303,26 +301,10 @@ def _texts(values: Sequence[str | None]) -> np.ndarray:
     return np.array(values, dtype=object)
 
 
-def _stored_class(name: str) -> type:
-    """A part of a model, or an estimator that the catalog's modules define. Nothing is imported
-    because a file names it."""
-    for entry in (None, *catalog.classifiers(), *reversed(catalog.methods())):
-        if entry:
-            with suppress(SettingsError):  # a broken plug-in that this model may not need
-                entry.estimator_class()
-        kinds: list[type] = [Estimator]
-        for kind in kinds:
-            kinds += kind.__subclasses__()
-        for kind in (Model, Feature, ReadOptions, Norms, *kinds):
-            if stored_name(kind) == name:
-                return kind
-    raise DataError(f"It needs {name[:80]}, which is not installed. Install that plug-in.")
-
-
 def load_model(path: str | Path) -> Model:
     """Open a .mildm file. This runs no code from it."""
     with archive.opening(path, "model"):
-        model = archive.load(path, "model", _stored_class)
+        model = archive.load(path, "model")
         model.describe()
         # A broken model fails now, not in use.
         model.predict([model.preprocessor.fill_[None]], force=True)

@@ -100,9 +100,15 @@ class Norms:
         sentences, count, empty = [], len(bags), empty_features(bags).sum(axis=0)
         # By how often training bags lacked the feature, so many lacking it would be no chance.
         is_lost = (empty == count) | ((empty > count / 2) & (self.empty_share < 0.25))
-        if len(lost := np.flatnonzero(is_lost & (self.empty_share**empty < 0.01))):
+        is_lost &= self.empty_share**empty < 0.01
+        is_nominal = np.array([feature.kind == "nominal" for feature in self.features], dtype=bool)
+        if len(lost := np.flatnonzero(is_lost & ~is_nominal)):
             extent = "throughout" if (empty[lost] == count).all() else "in most bags"
             sentences.append(f"{self._names(lost)} {_be(lost)} empty {extent}.")
+        for position in np.flatnonzero(is_lost & is_nominal)[:3]:
+            feature = self.features[position]
+            known = name_some(feature.values)
+            sentences.append(f"{feature.name} is empty, or has none of its values ({known}).")
         if count < FEWEST_BAGS:
             return sentences
         tally = Tally(bags, self.is_rare)

@@ -41,7 +41,7 @@ class User:
 
     def menu(self, text, *answers):
         (action,) = (
-            a for a in self.window.findChildren(QAction) if a.iconText() == text.rstrip("…")
+            a for a in self.window.findChildren(QAction) if a.text().replace("&", "") == text
         )
         assert action.isEnabled()
         self.answers += answers

@@ -6,8 +6,14 @@ from mildm_core.dataset import counted
 from mildm_core.errors import DataError
 from mildm_core.io import naming
 from mildm_core.io.questions import Answer, ChoiceNeeded, Questions, which
-from mildm_core.io.roles.ids import FEWEST_TO_JUDGE, stems_of
-from mildm_core.io.roles.partitions import follows, is_clustered, is_contiguous, same_partition
+from mildm_core.io.roles.ids import FEWEST_TO_JUDGE, about_cut, bags_in_names
+from mildm_core.io.roles.partitions import (
+    follows,
+    follows_beyond_luck,
+    is_clustered,
+    is_contiguous,
+    same_partition,
+)
 from mildm_core.io.roles.traits import outer_columns
 from mildm_core.io.table import Column, Table
 from mildm_core.io.values import classes_of, faults_of, holds_fractions, is_dates, is_numeric
@@ -32,7 +38,8 @@ class BagFinder:
         edges = outer_columns(table.columns)
         self.possible = [
             column
-            for column in hinted(free, "", *naming.ID_HINTS)
+            for column in free
+            if naming.hint(column.name) in ("", *naming.ID_HINTS) or self._numbers_runs(column)
             if (column.is_coded or column in edges or naming.hint(column.name))
             and not column.is_measured
             and not holds_fractions(table, column)
@@ -42,6 +49,10 @@ class BagFinder:
         if not self.labels:
             others = [*hinted(free, "outcome"), *self.possible]
             self.labels = [c for c in others if 2 <= self._distinct(c) <= _MOST_CLASSES]
+
+    def _numbers_runs(self, column: Column) -> bool:
+        """A column that is only called No or Nr may number the bags as well as the rows."""
+        return naming.is_only_a_counter(column.name) and is_clustered(self._codes(column))
 
     def _codes(self, column: Column) -> Ints:
         return self.table.categories(column).codes
@@ -65,7 +76,7 @@ class BagFinder:
         named = list(filter(self._acts_as_id, named)) or named
         unnamed = [
             column
-            for column in hinted(repeating, "")
+            for column in hinted(repeating, "", "instance")
             if self._distinct(column) <= rows / 1.3
             and not (named and is_dates(self.table, column))
             and self._acts_as_id(column)
@@ -98,9 +109,10 @@ class BagFinder:
     def _row_names(self) -> list[Column]:
         """Columns that name nearly every row differently, and so may hide a bag in their stems."""
         many = max(FEWEST_TO_JUDGE, 0.9 * len(self.table))
+        texts = [c for c in hinted(self.free, "instance") if not is_numeric(self.table, c)]
         return [
             column
-            for column in self.possible
+            for column in dict.fromkeys(self.possible + texts)
             if self._distinct(column) >= many
             and (naming.hint(column.name) or not is_numeric(self.table, column))
         ]
@@ -108,23 +120,41 @@ class BagFinder:
     def _is_too_coarse(self, finest: Column) -> bool:
         """Such as the two arms of a study, in a file whose real bags are named otherwise."""
         count, is_named = self._distinct(finest), bool(naming.hint(finest.name))
+        row_names = self._row_names()
+        if self._has_mixed_labels(finest) and any(map(self._names_labelled_bags, row_names)):
+            return True
         if is_named and count >= 2 * FEWEST_TO_JUDGE:
             return False
-        row_names = self._row_names()
-        stems = filter(None, (stems_of(self.table.categories(column)) for column in row_names))
-        if any(found.distinct() >= 1.5 * count for found in stems):
-            return True
+        for column in hinted(row_names, "", *naming.ID_HINTS) if is_named else row_names:
+            stems = bags_in_names(self.table.categories(column)).get("stem")
+            if stems and stems.distinct() >= 1.5 * count:
+                return True
         if hinted(row_names, "thing") and not is_named:
             return True
         return count < FEWEST_TO_JUDGE and len(self.table) >= _ROWS_FOR_MANY_BAGS and not is_named
+
+    def _label_codes(self) -> list[Ints]:
+        return [classes_of(self.table, c, quietly=True).codes for c in self.labels[:_MOST_CLASSES]]
+
+    def _has_mixed_labels(self, bag: Column) -> bool:
+        return not all(follows(labels, self._codes(bag)) for labels in self._label_codes())
+
+    def _names_labelled_bags(self, row_names: Column) -> bool:
+        """Whether some part of the rows' names has one label throughout."""
+        cuts, labels = bags_in_names(self.table.categories(row_names)), self._label_codes()
+        return any(
+            bags.distinct() >= FEWEST_TO_JUDGE
+            and all(follows_beyond_luck(codes, bags.codes) for codes in labels)
+            for bags in cuts.values()
+        )
 
     def _answers(self, candidates: list[Column]) -> list[Answer]:
         by_stem, by_row = [], []
         for column in self._row_names():
             name = column.name
-            if stems := stems_of(self.table.categories(column)):
-                words = f"{name} without its last part: {counted(stems.distinct(), 'bag')}"
-                by_stem.append(Answer(words, {"bag_column": name, "bag_ids": "stem"}))
+            for way, bags in bags_in_names(self.table.categories(column)).items():
+                words = f"{name} {about_cut(way, bags)}"
+                by_stem.append(Answer(words, {"bag_column": name, "bag_ids": way}))
             words = f"{name}: each row is a bag"
             by_row.append(Answer(words, {"bag_column": name, "bag_ids": "whole"}))
         whole = [
@@ -142,7 +172,7 @@ class BagFinder:
         elif candidates := self._candidates():
             finest, *others = candidates
             if not (self._has_rival(finest, others) or self._is_too_coarse(finest)):
-                if not naming.hint(finest.name):
+                if naming.hint(finest.name) not in naming.ID_HINTS:
                     note(f"The bags are taken from {finest.name}, judging by its values.")
                 return finest, None
         elif len(self._row_names()) == 1:
@@ -151,7 +181,12 @@ class BagFinder:
             assumed = questions.ask(_ASKED, answers).choices
             column = next(c for c in self.free if c.name == assumed["bag_column"])
             return column, assumed.get("bag_ids")
-        others = [*hinted(self.free, "instance"), *self.possible][:_MOST_ANSWERS]
+        # Ids such as 1.1 and 1.12 look like measurements, but come in runs.
+        edges = outer_columns(self.table.columns)
+        in_runs = [c for c in hinted(self.free, "", *naming.ID_HINTS) if c in edges]
+        in_runs = [column for column in in_runs if is_clustered(self._codes(column))]
+        others = [*hinted(self.free, "instance"), *self.possible, *in_runs]
+        others = list(dict.fromkeys(others))[:_MOST_ANSWERS]
         if not others:
             raise DataError("No column says what bag each row belongs to. Add one that does.")
         raise ChoiceNeeded(which(_ASKED, "bag_column", [column.name for column in others]))

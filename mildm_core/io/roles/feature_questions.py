@@ -5,11 +5,24 @@ import numpy as np
 from mildm_core.dataset import name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.groups import COARSE, group_answer
+from mildm_core.io.roles.partitions import is_contiguous
 from mildm_core.io.roles.traits import Trait
 from mildm_core.io.table import Column
 from mildm_core.numerics import Ints
 
 _MOST_ASKED_SINGLY = 3
+_IS_IT_KNOWN = (
+    "Is it known before the label is? If it follows from the label, a model that uses it will "
+    "look perfect and be useless."
+)
+
+
+def _leave_out(names: list[str]) -> Answer:
+    return Answer("No, leave it out", {"ignore": names})
+
+
+def _use(names: list[str]) -> Answer:
+    return Answer("Yes, use it as a feature", {"keep": names})
 
 
 def confounding(name: str, label: str) -> str:
@@ -25,7 +38,7 @@ def can_be_group(trait: Trait, classes: Ints) -> bool:
     known = (classes >= 0) & (trait.codes >= 0)
     pairs = np.unique([classes[known], trait.codes[known]], axis=1)
     is_shared = trait.distinct <= 0.75 * len(classes) and trait.codes.min() >= 0
-    is_shared &= trait.numbers is None or trait.is_whole
+    is_shared &= trait.numbers is None or trait.is_whole or is_contiguous(trait.codes)
     return is_shared and bool((np.bincount(pairs[0]) != 1).all())
 
 
@@ -44,19 +57,21 @@ def ask_about_giveaways(
         names = [column.name for column in batch]
         how = "gives" if min(strengths[column] for column in batch) > 0.999 else "nearly gives"
         subject = names[0] if len(batch) == 1 else f"Each of {name_some(names, 10)}"
-        text = (
-            f"{subject} alone {how} the label ({label}). Is it known before the label is? If it "
-            "follows from the label, a model that uses it will look perfect and be useless."
-        )
-        leave_out = Answer("No, leave it out", {"ignore": names})
-        use = Answer("Yes, use it as a feature", {"keep": names})
-        answers = [leave_out, use]
+        text = f"{subject} alone {how} the label ({label}). {_IS_IT_KNOWN}"
+        use = _use(names)
+        answers = [_leave_out(names), use]
         if len(batch) == 1 and (trait := traits.get(batch[0])):
             if trait.distinct <= COARSE or trait.is_date:
                 text += " " + confounding(trait.name, label)
             if not has_group and can_be_group(trait, classes):
                 answers.append(group_answer(trait))
         questions.ask(text, answers, use)
+
+
+def ask_about_subtypes(traits: list[Trait], label: str, questions: Questions) -> None:
+    names = [trait.name for trait in traits]
+    text = f"Which of {name_some(names, 10)} is marked gives the label ({label}). {_IS_IT_KNOWN}"
+    questions.ask(text, [_leave_out(names), _use(names)], _use(names))
 
 
 def ask_about_unused(

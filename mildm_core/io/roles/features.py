@@ -70,10 +70,12 @@ class FeatureReview:
                 bool(roles.groups),
                 roles.questions,
             )
+        remaining = [t for t in traits if t.column not in reasons and t.column not in giveaways]
+        if roles.label and (together := self._judge(len(examined)).of_indicators(remaining)):
+            feature_questions.ask_about_subtypes(together, roles.label.name, roles.questions)
+            remaining = [trait for trait in remaining if trait not in together]
         used = []
-        for trait in traits:
-            if trait.column in reasons or trait.column in giveaways:
-                continue
+        for trait in remaining:
             may_group = sharing[trait] == "perhaps" and not roles.groups
             if may_group or self._has_doubtful_name(trait):
                 feature_questions.ask_about_name(trait, may_group, roles.questions)

@@ -28,6 +28,7 @@ _EVIDENCE, _EVIDENCE_IF_EXACT = 12.0, 9.0
 _SMALLEST_CLASS = 4
 _MOST_CLASSES = 200
 _MOST_NUMERIC_MARKS = 5
+_MOST_GRADES = 11
 _MOST_MARKS = 200
 _MOST_COLUMNS_OF_MARKS = 300
 
@@ -93,6 +94,21 @@ class Judge:
         is_measurement = trait.numbers is not None and len(sizes) > 2 * _MOST_NUMERIC_MARKS
         return 0.0 if is_measurement and best < NEARLY_BY_MEASUREMENT else best
 
+    def of_indicators(self, traits: list[Trait]) -> list[Trait]:
+        """Yes-or-no columns that spell out one class's subtypes, and so give it together."""
+        chosen = np.flatnonzero(self.classes >= 0)
+        binary = [trait for trait in traits if trait.distinct == 2]
+        if len(binary) < 2:
+            return []
+        holds = np.column_stack([trait.codes[chosen] == 1 for trait in binary])
+        holds ^= holds.mean(axis=0) > 0.5  # the rarer value is the "yes"
+        for member in self._memberships(chosen):
+            telling = holds[member].sum(axis=0) >= 0.9 * holds.sum(axis=0)
+            subtypes = holds[:, telling].sum(axis=1)
+            if subtypes.max() == 1 and self._of_rule(subtypes > 0, member):
+                return [trait for trait, is_one in zip(binary, telling, strict=True) if is_one]
+        return []
+
     def of_marks(self, codes: Ints, owners: Ints) -> float:
         """For a column that marks instances: how well "the bag holds one of these marks" does."""
         checkpoint()
@@ -135,12 +151,13 @@ def annotation_columns(
         return {}
     plain = [column for column in columns if not column.is_coded]
     found = _by_presence(table, plain, owners, judge)
-    most_marks = max(_MOST_NUMERIC_MARKS, judge.classes.max() + 2)
+    most_marks = max(_MOST_GRADES, judge.classes.max() + 2)
     looked_at = [column for column in worth_a_look(table, plain) if not column.is_measured]
     ordered = np.sort(sample_of(table, looked_at), axis=0)
     levels = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
     # Marks are small codes from 0 or 1, or else signs. Rounded measurements straddle zero.
     may_mark = (levels > 1) & (levels <= most_marks) & ((ordered[0] >= 0) | (levels <= 3))
+    may_mark &= (levels <= _MOST_NUMERIC_MARKS) | ~(ordered % 1 > 0).any(axis=0)
     few_valued = [column for column, chosen in zip(looked_at, may_mark, strict=True) if chosen]
     if len(few_valued) > _MOST_COLUMNS_OF_MARKS:  # fingerprints or counts, seen to just above
         edges = outer_columns(table.columns)

@@ -9,10 +9,12 @@ from mildm_core.dataset import counted, thing_in
 from mildm_core.io import cells, naming
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.giveaways import Judge
-from mildm_core.io.roles.ids import FEWEST_TO_JUDGE, stems_of
+from mildm_core.io.roles.id_parts import shared_parts
+from mildm_core.io.roles.ids import FEWEST_TO_JUDGE, about_cut
 from mildm_core.io.roles.partitions import (
     follows,
     follows_beyond_luck,
+    is_clustered,
     is_contiguous,
     per_owner,
     same_partition,
@@ -31,6 +33,7 @@ COARSE = 12
 NO_GROUPS = Answer("The bags are unrelated", {"group_column": ""})
 
 _SOME = 5
+_TOO_MANY_TO_DESCRIBE = 13
 _NUMBERED = re.compile(r"(\D*)\d+\D?")
 _BATCH_WORDS = re.compile(r"batch|site|plate|cent(?:er|re)|hospital|scanner|cohort|\brun\b|\blab\b")
 
@@ -51,11 +54,13 @@ def grouping(table: Table, trait: Trait, classes: Ints) -> Literal["yes", "perha
     ):
         return "no"  # confounded with the label, which is a question of its own
     if trait.numbers is None:
-        if trait.distinct >= MANY:
-            return "yes"
-        if trait.distinct >= _SOME and (is_named or _are_numbered(table.categories(trait.column))):
-            return "yes"
-        return "perhaps" if is_named else "no"
+        is_numbered = _are_numbered(table.categories(trait.column))
+        if trait.distinct < _SOME or (trait.distinct < MANY and not (is_named or is_numbered)):
+            return "perhaps" if is_named else "no"
+        # A few values that are scattered through the file may be a blood type or a stage.
+        is_many = trait.distinct >= (MANY if is_numbered else _TOO_MANY_TO_DESCRIBE)
+        is_name = is_named or is_many or has_one_class or is_clustered(trait.codes)
+        return "yes" if is_name else "perhaps"
     if not trait.is_whole or (trait.distinct < MANY and not is_named):
         return "no"
     # Whole numbers may be ids or measurements. Ids run through the file, and have one class each.
@@ -108,21 +113,35 @@ def choose_group(candidates: list[Trait], classes: Ints, questions: Questions) -
     return None if answer is NO_GROUPS else different[0]
 
 
-def ask_about_stems(ids: list[str], classes: Ints, questions: Questions) -> bool:
-    """Ids such as P07_1 and P07_2 may be of one patient. True if they are to be taken so."""
-    stems = stems_of(Categories(np.arange(len(ids)), ids))
-    if not stems or stems.counts().max() > len(ids) / 3:  # such as "mol 1" and "mol 2"
-        return False
-    if stems.distinct() < FEWEST_TO_JUDGE or same_partition(stems.codes, classes):
-        return False
-    first, second = (ids[bag] for bag in np.flatnonzero(stems.codes == stems.counts().argmax())[:2])
+def ask_about_ids(ids: list[str], classes: Ints, questions: Questions) -> str | None:
+    """Ids such as P07_1 and P07_2 may be of one patient. Gives the way to cut them, if any."""
+    cuts = {
+        way: parts
+        for way, parts in shared_parts(Categories(np.arange(len(ids)), ids))
+        if _may_be_sources(parts, classes, is_stem=way == "stem")
+    }
+    if not cuts:
+        return None
+    likeliest = next(iter(cuts.values()))
+    shared = np.flatnonzero(likeliest.codes == likeliest.counts().argmax())
     text = (
-        f"Do bags such as {first} and {second} come from the same source, such as one patient? "
-        "If so, they must not be split between training and testing."
+        f"Do bags such as {ids[shared[0]]} and {ids[shared[1]]} come from the same source, such "
+        "as one patient? If so, they must not be split between training and testing."
     )
-    words = f"Yes, group the ids that differ only in their last part: {stems.distinct():,} groups"
-    together = Answer(words, {"group_by_stem": True})
-    return questions.ask(text, [together, NO_GROUPS], NO_GROUPS) is together
+    answers = [
+        Answer(f"Yes, group them by the id {about_cut(way, parts, 'group')}", {"group_ids": way})
+        for way, parts in cuts.items()
+    ]
+    return questions.ask(text, [*answers[:3], NO_GROUPS], NO_GROUPS).choices.get("group_ids")
+
+
+def _may_be_sources(parts: Categories, classes: Ints, is_stem: bool) -> bool:
+    if parts.distinct() < FEWEST_TO_JUDGE or parts.counts().max() > len(classes) / 3:
+        return False  # such as "mol 1" and "mol 2"
+    if same_partition(parts.codes, classes):
+        return False
+    # Other parts are often running numbers, as in active_1 and inactive_1.
+    return is_stem or follows_beyond_luck(classes, parts.codes)
 
 
 def bag_groups(table: Table, column: Column, owners: Ints, ids: list[str]) -> Categories:

@@ -1,6 +1,5 @@
 """Turning a column of ids into bags. Ids may carry a suffix, start again, or name single rows."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -9,19 +8,17 @@ from mildm_core.dataset import ReadOptions, counted, name_some
 from mildm_core.io import cells
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
+from mildm_core.io.roles.id_parts import cut_ids, in_words, shared_parts
 from mildm_core.io.roles.partitions import count_distinct, follows, is_clustered, runs_of
 from mildm_core.io.roles.traits import find_traits
-from mildm_core.io.table import Categories, Column, Table, each
+from mildm_core.io.table import Categories, Column, Table
 from mildm_core.io.values import check_readable, respelled
 from mildm_core.progress import note
 
 FEWEST_TO_JUDGE = 6
 """With fewer bags than this, a pattern in their ids could be luck."""
 
-_FILE_ENDING = re.compile(r"\.(?:png|jpe?g|tiff?|svs|ndpi|csv|fcs|wav|txt|sdf|h5|npy)$", re.I)
-_MARKS = r"\s_.#:/\\+(\[-"
-_AFTER_MARK = re.compile(rf"(.*[^{_MARKS}])[{_MARKS}]+[^{_MARKS}]+", re.S)
-_AFTER_DIGIT = re.compile(r"(.*\d)[^\W\d_]+\d*", re.S)
+_MOST_CUTS = 3
 
 
 def note_bags(names: list[str], one: str, several: str) -> None:
@@ -31,19 +28,16 @@ def note_bags(names: list[str], one: str, several: str) -> None:
         note(f"{counted(len(names), 'bag')} {what}: {name_some(names)}.")
 
 
-def stem(name: str) -> str:
-    """An id without its last part: P07 for P07_2, P07-left and P07b."""
-    name = _FILE_ENDING.sub("", name)
-    if len(name) > 200:  # no id that a person made, and slow to search
-        return name
-    found = _AFTER_MARK.fullmatch(name) or _AFTER_DIGIT.fullmatch(name)
-    return found[1] if found else name
+def bags_in_names(ids: Categories) -> dict[str, Categories]:
+    """The ways of cutting rows' names that may give their bags. Those in runs are the likeliest."""
+    cuts = dict(shared_parts(ids))
+    in_runs = [way for way in cuts if is_clustered(cuts[way].codes)]
+    others = [way for way in cuts if way not in in_runs and (way == "stem" or not in_runs)]
+    return {way: cuts[way] for way in (in_runs + others)[:_MOST_CUTS]}
 
 
-def stems_of(ids: Categories) -> Categories | None:
-    """The ids' stems, if they are shared by some ids but not by all."""
-    stems = ids.renamed(each(stem, ids.values))
-    return stems if 2 <= stems.distinct() <= 0.8 * ids.distinct() else None
+def about_cut(way: str, shortened: Categories, noun: str = "bag") -> str:
+    return f"{in_words(way)}, such as {shortened.values[0]}: {counted(shortened.distinct(), noun)}"
 
 
 def _names(table: Table, column: Column) -> Categories:
@@ -129,21 +123,25 @@ class IdReader:
         return self._restart(others)
 
     def _one_row_each(self) -> Answer:
-        name, stems = self.column.name, stems_of(self.ids)
+        name, cuts = self.column.name, bags_in_names(self.ids)
         if self.like and self.like.bag_ids:
             return Answer("", {"bag_ids": self.like.bag_ids})
-        if self.ids.distinct() < FEWEST_TO_JUDGE or (self.like and not stems):
+        if self.ids.distinct() < FEWEST_TO_JUDGE or (self.like and "stem" not in cuts):
             return self.whole
         text = f"By {name}, each bag has only one row."
         one_each = Answer(f"Each row is a bag: {self.ids.distinct():,} bags", self.whole.choices)
-        if not stems:
+        if not cuts:
             text += " Is that right? If rows belong together, choose the column that says so."
             return self.questions.ask(text, [one_each], one_each)
-        shared = np.flatnonzero(stems.codes == stems.counts().argmax())[:2]
+        likeliest = next(iter(cuts.values()))
+        shared = np.flatnonzero(likeliest.codes == likeliest.counts().argmax())[:2]
         first, second = (self.ids.values[code] for code in self.ids.codes[shared])
         text += f" Do rows such as {first} and {second} belong to one bag?"
-        words = f"Yes, the bag is the id without its last part: {stems.distinct():,} bags"
-        return self.questions.ask(text, [Answer(words, {"bag_ids": "stem"}), one_each], one_each)
+        answers = [
+            Answer(f"Yes, the bag is the id {about_cut(way, bags)}", {"bag_ids": way})
+            for way, bags in cuts.items()
+        ]
+        return self.questions.ask(text, [*answers, one_each], one_each)
 
     def _restart(self, others: list[Column]) -> Answer:
         ids, runs = self.ids, runs_of(self.ids.codes)
@@ -182,8 +180,8 @@ class IdReader:
     def bags(self, way: str | None, within: Column | None) -> Categories:
         """Each row's bag. Bags are numbered in order of first appearance."""
         ids = self.ids
-        if way == "stem":
-            ids = ids.renamed(each(stem, ids.values))
+        if way and way not in ("whole", "runs"):
+            ids = cut_ids(ids, way)
         if within:
             ids = _within(ids, _filled_names(self.table, within))
         return _by_runs(ids) if way == "runs" else _by_first_row(ids)

@@ -10,7 +10,7 @@ from mildm_core.io.roles.groups import grouping
 from mildm_core.io.roles.partitions import count_distinct, per_owner, same_partition
 from mildm_core.io.roles.traits import Trait
 from mildm_core.io.table import Categories, Column, Table
-from mildm_core.io.values import classes_of, holds_fractions
+from mildm_core.io.values import classes_of, holds_fractions, is_numeric
 from mildm_core.numerics import Ints
 from mildm_core.progress import note
 
@@ -116,6 +116,9 @@ class LabelFinder:
         if len(named) == 1 and (named[0].is_output or hinted(named, "bag label")):
             return named[0]
         # Of a bag label and an instance label, the first is the one to learn.
+        if any(self._holds_classes(trait) for trait in self.traits):
+            # Image software numbers its objects in a column called label.
+            named = [c for c in named if c in steady or not self._numbers_objects(c)]
         named = [column for column in named if column in steady] or named
         outcomes = hinted(self.free, "outcome")
         named = named or [column for column in outcomes[::-1] if column in steady]
@@ -133,6 +136,8 @@ class LabelFinder:
         unsteady = hinted(self.free, "instance label") or self._of_few_values(outcomes, 2)
         if not any(self._holds_classes(trait) for trait in self.traits) and (unsteady or one_class):
             columns = unsteady or one_class
+        elif columns and (last := self._last_if_instance_labels(columns)):
+            columns = [last, *columns]
         elif len(columns) == 1 and self._is_plausible(columns[0]):
             note(f"The labels are taken from {columns[0].name}, judging by its values.")
         elif columns:
@@ -142,6 +147,23 @@ class LabelFinder:
             self._ask(columns, questions, stands=False)
             return None
         return next(iter(columns), None)
+
+    def _numbers_objects(self, column: Column) -> bool:
+        count = classes_of(self.table, column, quietly=True).distinct()
+        return count > 2 and is_numeric(self.table, column)
+
+    def _last_if_instance_labels(self, rivals: list[Column]) -> Column | None:
+        """Outcomes come last. A last column of two values may label the rows, under any name."""
+        last = self.table.columns[-1]
+        is_open = last in self.free and last not in {trait.column for trait in self.traits}
+        if not is_open or last.is_measured or not self._of_few_values([last], 2):
+            return None
+        codes = classes_of(self.table, last, quietly=True).codes
+        _, odd_rows = per_owner(codes, self.bags.codes, len(self.bags.values))
+        mixed_share = count_distinct(self.bags.codes[odd_rows]) / len(self.bags.values)
+        # If it marks the instances of a rival's class, it is asked about as a giveaway.
+        follows_rival = Judge(self._bag_codes(rivals[0])).of_marks(codes, self.bags.codes)
+        return last if 0 < mixed_share <= 0.8 and not follows_rival else None
 
     def _is_plausible(self, column: Column) -> bool:
         """Many values, each of a few bags, may as well name patients in a file without labels."""

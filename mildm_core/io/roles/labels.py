@@ -21,6 +21,7 @@ _FEWEST_TO_JUDGE = 5
 _NO_ANSWER = re.compile(
     r"un(?:k|known|clear|sure|certain|determined|labell?ed|classified)|missing|pending|tb[dc]"
     r"|n\.? ?[dak]|not (?:known|available|determined|tested|done)|inconclusive|indeterminate|\W+"
+    r"|unbekannt|onbekend|inconnue?|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|未知|不明"
 )
 _NO_REGRESSION = (
     "MILDM learns classes, and cannot learn a number yet. Add a column of classes, such as high "
@@ -115,13 +116,15 @@ def check_is_classes(
     return False
 
 
-def _stand_in_classes(labels: Categories) -> list[str]:
+def _stand_in_classes(labels: Categories, are_declared: bool) -> list[str]:
     """The classes that may only say that the label is not known."""
     names = used_values(labels)
     if len(names) < 3:
         return []
     counts = dict(zip(labels.values, labels.counts().tolist(), strict=True))
     suspects = [name for name in names if _NO_ANSWER.fullmatch(cells.folded(name).rstrip("."))]
+    if are_declared:  # such a file has a mark of its own for a missing label
+        return [name for name in suspects if name[0].isalpha() and len(name) > 2]
     words = [name for name in names if not cells.is_number(name)]
     if len(words) <= 2 <= len(names) - len(words):
         suspects += words
@@ -146,7 +149,7 @@ def without_stand_ins(
 ) -> Categories:
     """Ask about classes such as "unknown". Returns the labels to go on with."""
     names: list[str | None] = list(labels.values)
-    for name in _stand_in_classes(labels):
+    for name in _stand_in_classes(labels, are_declared=column.kind == "nominal"):
         if stand_ins.is_real(column, name):
             continue
         code = labels.values.index(name)

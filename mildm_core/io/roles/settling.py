@@ -8,14 +8,15 @@ import numpy as np
 from mildm_core.dataset import Feature, counted, name_some, plural, thing_in
 from mildm_core.errors import DataError
 from mildm_core.io import naming
-from mildm_core.io.questions import ChoiceNeeded, Questions
+from mildm_core.io.questions import Answer, ChoiceNeeded, Questions
 from mildm_core.io.request import Request, shown
 from mildm_core.io.roles import bag_column, groups, ids, labels, matching, stand_ins
 from mildm_core.io.roles.features import FeatureReview
+from mildm_core.io.roles.id_parts import cut_ids
 from mildm_core.io.roles.label_column import LabelFinder, named_labels
 from mildm_core.io.roles.merged import fill_merged_cells
 from mildm_core.io.roles.traits import Trait, find_traits, worth_a_look
-from mildm_core.io.table import Categories, Column, Content, each
+from mildm_core.io.table import Categories, Column, Content
 from mildm_core.progress import checkpoint, note
 
 
@@ -170,11 +171,14 @@ class Roles:
         self.labels, self.positive = labels.bag_labels(
             table, self.label, self.bags, given, self.questions
         )
-        if not (self.is_new or self.label.is_settled or self.label.kind == "nominal"):
+        if not (self.is_new or self.label.is_settled):
             self.labels = labels.without_stand_ins(
                 self.label, self.labels, self.stand_ins, self.questions
             )
-            if not labels.check_is_classes(self.label.name, self.labels, options, self.questions):
+            are_classes = self.label.kind == "nominal" or labels.check_is_classes(
+                self.label.name, self.labels, options, self.questions
+            )
+            if not are_classes:
                 self.is_label_open = not options.no_questions
                 return
         asking = None if self.is_new or options.positive is not None else self.questions
@@ -202,10 +206,8 @@ class Roles:
             return
         if self.is_nested and not self.is_new:
             self.traits += find_traits(self.instances, self.features, self.owners, len(names))
-        by_stem = options.group_by_stem or (
-            self.like.group_by_stem and options.group_column is None
-        )
-        if options.group_column is None and not by_stem:
+        way = options.group_ids or (self.like.group_ids if options.group_column is None else None)
+        if options.group_column is None and not way:
             marked = next(
                 (c for c in self.table.columns if c.group_of and c not in self.kept), None
             )
@@ -213,15 +215,15 @@ class Roles:
             if not self.group and not self.is_new:
                 self.group = self._guess_group()
             if not (self.group or self.is_new) and self._has_users_ids():
-                by_stem = groups.ask_about_stems(names, self.labels.codes, self.questions)
+                way = groups.ask_about_ids(names, self.labels.codes, self.questions)
         if self.group:
             is_outer = self.group in self.table.position
             table, owners = (
                 (self.table, self.bags.codes) if is_outer else (self.instances, self.owners)
             )
             self.groups = self._completed(groups.bag_groups(table, self.group, owners, names))
-        elif by_stem:
-            self.groups = Categories(np.arange(len(names)), names).renamed(each(ids.stem, names))
+        elif way:
+            self.groups = cut_ids(Categories(np.arange(len(names)), names), way)
 
     def _has_users_ids(self) -> bool:
         """Whether the bags' names are all the user's own, and have not been asked about."""
@@ -259,15 +261,15 @@ class Roles:
         assert self.group
         lacking = np.flatnonzero(found.codes < 0)
         needing = lacking[self.labels.codes[lacking] >= 0]
-        if len(needing) and not self.is_new:
+        if len(needing) and not (self.is_new or self.options.own_groups):
             names = name_some([self.bags.values[bag] for bag in needing])
             text = (
                 f"{self.group.name} is empty for {counted(len(needing), 'bag')} ({names}), so they "
-                "cannot be kept together with their group in tests. Fill it in, unless the bags "
-                "are unrelated."
+                "cannot be kept together with their group in tests. Fill it in if you can."
             )
-            self.questions.ask(text, [groups.NO_GROUPS], groups.NO_GROUPS)
-            return None
+            own = Answer("Each of those is a group of its own", {"own_groups": True})
+            if self.questions.ask(text, [own, groups.NO_GROUPS], own) is not own:
+                return None
         codes = found.codes.copy()
         codes[lacking] = len(found.values) + np.arange(len(lacking))
         return Categories(codes, found.values + [self.bags.values[bag] for bag in lacking])

@@ -16,7 +16,7 @@ from mildm_core.io.values import faults_of, is_numeric, label_key, numbers_of
 from mildm_core.numerics import Floats, is_sparse
 from mildm_core.progress import checkpoint
 
-_NINES = re.compile(r"-9+(?:\.9+)?|99+(?:\.9+)?|-?(?:888+|777+|99+[78])")
+_NINES = re.compile(r"-999+\.\d\d?|-9+(?:\.9+)?|99+(?:\.9+)?|-?(?:888+|777+|99+[78])")
 _MOST_QUESTIONS = 6
 _MOST_TEXTS = 20
 

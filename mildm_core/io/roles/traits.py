@@ -14,6 +14,9 @@ from mildm_core.progress import checkpoint
 
 _SAMPLED_ROWS = 600
 
+_BAGS_FOR_A_SLIP = 15
+"""A column still describes whole bags if one bag in so many has a cell that differs."""
+
 
 @dataclass(frozen=True, eq=False)
 class Trait:
@@ -97,25 +100,42 @@ def find_traits(table: Table, columns: list[Column], owners: Ints, n_bags: int) 
             continue
         codes, numbers = coded_values(table, column)
         by_bag, odd_rows = per_owner(codes, owners, n_bags)
-        if not len(odd_rows) and by_bag.min() < by_bag.max():
+        if len(odd_rows) and not _are_slips(by_bag, owners, odd_rows):
+            continue
+        if by_bag.min() < by_bag.max():
             is_date = column.kind == "date" or is_dates(table, column)
             traits.append(Trait(column, by_bag, numbers, is_date))
     return traits
 
 
+def _are_slips(by_bag: Ints, owners: Ints, odd_rows: Ints) -> bool:
+    """Whether the few bags with two values are mistakes, among many that each keep to one."""
+    mixed = np.unique(owners[odd_rows])
+    is_pure = (np.bincount(owners, minlength=len(by_bag)) > 1) & (by_bag >= 0)
+    if len(mixed) * _BAGS_FOR_A_SLIP > np.count_nonzero(is_pure):
+        return False
+    is_pure[mixed] = False
+    # A mark on a few instances also leaves most bags with one value, but the same one.
+    counts = np.bincount(by_bag[is_pure])
+    return bool(counts.sum() - counts.max() >= 4 * len(mixed))
+
+
 def _steady_columns(table: Table, columns: list[Column], owners: Ints) -> list[Column]:
     """The numeric columns that may be traits. Most others are ruled out by their first rows."""
-    positions = table.positions(columns)
-    member = np.zeros(owners.max(initial=0) + 1, dtype=np.intp)
+    positions, sizes = table.positions(columns), np.bincount(owners)
+    member = np.zeros(len(sizes), dtype=np.intp)
     member[owners] = np.arange(len(owners))
+    # A slip in the row that the others are compared with makes its whole bag differ.
+    most_odd = min(np.count_nonzero(sizes > 1) // _BAGS_FOR_A_SLIP, 5) * sizes.max(initial=0)
     live = np.arange(len(columns))
-    varies = np.zeros(len(columns), dtype=bool)
+    odd, unlike_first = np.zeros((2, len(columns)), dtype=np.intp)
     for part in blocks(len(table), limits.BLOCK // 16 // max(1, len(columns))):
         checkpoint()
         if not len(live) or not len(table):
             break
         block = dense(table.matrix[part][:, positions[live]])
         peers = dense(table.matrix[member[owners[part]]][:, positions[live]])
-        varies[live] |= (block != dense(table.matrix[:1][:, positions[live]])).any(axis=0)
-        live = live[~((block < peers) | (block > peers)).any(axis=0)]
-    return [columns[position] for position in live if varies[position]]
+        unlike_first[live] += (block != dense(table.matrix[:1][:, positions[live]])).sum(axis=0)
+        odd[live] += ((block < peers) | (block > peers)).sum(axis=0)
+        live = live[odd[live] <= most_odd]
+    return [columns[position] for position in live if unlike_first[position] > 2 * odd[position]]

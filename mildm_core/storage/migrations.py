@@ -31,6 +31,8 @@ def _state_at(manifest: Manifest, reference: dict[str, int]) -> State:
 def _from_1(manifest: Manifest) -> None:
     """Format 1 is of a release that never scaled, had a wider σ², and asked fewer questions."""
     for record in manifest["records"]:
+        if record.get("class") in _ENTRY_NAMES:
+            record["class"] = _ENTRY_NAMES[record["class"]]
         if "sigma2_" in (learned := record.get("learned", {}).get("dict", {})):
             learned["factors_"] = None
             if record["class"].startswith("mildm_core."):
@@ -57,6 +59,15 @@ def _from_1(manifest: Manifest) -> None:
                 "fields": {"dict": readings[before]},
             }
 
+
+_ENTRY_NAMES = {
+    "mildm_core.Auto": "mildm_core.auto",
+    "mildm_core.IB1": "mildm_core.ib1",
+    "mildm_core.NaiveBayes": "mildm_core.nb",
+    "mildm_core.C45": "mildm_core.j48",
+    "mildm_core.LinearSVM": "mildm_core.svm",
+}
+"""Format 1 stored these under the names of their classes."""
 
 _WITH_SIGMA = (
     *("aMILLDM", "pMILLDM", "aMILGDM", "pMILGDM"),

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from io import BytesIO
@@ -15,9 +15,9 @@ import numpy as np
 from mildm_core import __version__
 from mildm_core.atomic import writing
 from mildm_core.errors import DataError, MildmError
-from mildm_core.model.migrations import migrate
-from mildm_core.model.packing import Packer, Unpacker
 from mildm_core.progress import checkpoint
+from mildm_core.storage.migrations import migrate
+from mildm_core.storage.packing import Packer, Unpacker
 
 MODEL_SUFFIX = ".mildm"
 PROJECT_SUFFIX = ".mildmproj"
@@ -70,7 +70,7 @@ def opening(path: str | os.PathLike[str], kind: str) -> Iterator[None]:
         raise DataError(f"Cannot open {Path(path).name}. {cause}") from error
 
 
-def load(path: str | os.PathLike[str], kind: str, find_class: Callable[[str], type]) -> Any:
+def load(path: str | os.PathLike[str], kind: str) -> Any:
     """What `save` stored. Call it inside `opening`."""
     size = Path(path).stat().st_size
     if size > LARGEST_FILE:
@@ -101,7 +101,7 @@ def load(path: str | os.PathLike[str], kind: str, find_class: Callable[[str], ty
     while stored:  # frees each member's bytes as it goes
         arrays.append(np.lib.format.read_array(BytesIO(stored.pop()), allow_pickle=False))
     migrate(manifest)
-    return Unpacker(manifest["records"], arrays[::-1], find_class).unpack(manifest["content"])
+    return Unpacker(manifest["records"], arrays[::-1]).unpack(manifest["content"])
 
 
 def _check_format(manifest: dict[str, Any], kind: str) -> None:

@@ -1,10 +1,9 @@
-"""Objects as JSON and plain arrays, and back. Only classes that the caller allows are ever made.
+"""Objects as JSON and plain arrays, and back. Only classes in the registry are ever made.
 
 Arrays, bags, dataclasses and estimators each become one record in a list, after the records that
 they refer to. So an object that is used twice is stored once, and nothing can refer to itself.
 """
 
-from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
 from math import isfinite
 from typing import Any
@@ -13,11 +12,7 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.errors import DataError
-
-
-def stored_name(kind: type) -> str:
-    """Package and class, without the module, so that code can move and files still open."""
-    return f"{kind.__module__.partition('.')[0]}.{kind.__name__}"
+from mildm_core.storage.registry import from_stored, stored_class, stored_name, to_stored
 
 
 def _is_learned(name: str) -> bool:
@@ -60,23 +55,22 @@ class Packer:
         name = stored_name(type(value))
         if is_dataclass(value):
             state = {field.name: getattr(value, field.name) for field in fields(value)}
-            return {"class": name, "fields": self.pack(state)}
-        from mildm_core.estimator import Estimator
-
-        if not isinstance(value, Estimator):
+            return {"class": name, "fields": self.pack(to_stored(name, state))}
+        if not hasattr(value, "get_params"):
             raise DataError(f"A file cannot hold a {name}: keep numbers, text and arrays instead.")
         learned = {key: item for key, item in vars(value).items() if _is_learned(key)}
-        arguments = self.pack(value.get_params(deep=False))
-        return {"class": name, "arguments": arguments, "learned": self.pack(learned)}
+        return {
+            "class": name,
+            "arguments": self.pack(to_stored(name, value.get_params(deep=False))),
+            "learned": self.pack(to_stored(name, learned)),
+        }
 
 
 class Unpacker:
     """Raises an ordinary exception of some kind on whatever `Packer` did not write."""
 
-    def __init__(
-        self, records: list[Any], arrays: list[np.ndarray], find_class: Callable[[str], type]
-    ) -> None:
-        self._arrays, self._find_class = arrays, find_class
+    def __init__(self, records: list[Any], arrays: list[np.ndarray]) -> None:
+        self._arrays = arrays
         self._objects: list[Any] = []
         for record in records:
             self._objects.append(self._object(record))
@@ -112,13 +106,12 @@ class Unpacker:
             matrix = sparse.csr_array(tuple(parts), shape=shape)
             matrix.check_format(full_check=True)  # compiled code trusts the indices
             return matrix
-        kind = self._find_class(record["class"])
+        name = record["class"]
+        kind = stored_class(name)
         if is_dataclass(kind):
-            return _filled(kind, self.unpack(record["fields"]))
-        estimator, learned = (
-            kind(**self.unpack(record["arguments"])),
-            self.unpack(record["learned"]),
-        )
+            return _filled(kind, from_stored(name, self.unpack(record["fields"])))
+        estimator = kind(**from_stored(name, self.unpack(record["arguments"])))
+        learned = from_stored(name, self.unpack(record["learned"]))
         vars(estimator).update({key: item for key, item in learned.items() if _is_learned(key)})
         return estimator
 
