@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.dataset import Dataset
+from mildm_core.data.dataset import Dataset
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.io import arff, savemat
 
 from benchmarks.common import BENCHMARKS, best_time, print_table
-from mildm_core.dataset import Dataset
+from mildm_core.data.dataset import Dataset
 from mildm_core.io import read, write, write_table
 
 

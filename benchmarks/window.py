@@ -16,7 +16,7 @@ from PySide6.QtCore import Qt, QTimer
 
 from benchmarks.common import print_table
 from mildm_core import catalog, io
-from mildm_core.dataset import Dataset
+from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation import Settings
 from mildm_gui.app import application
 from mildm_gui.steps import Step

@@ -4,14 +4,10 @@ from .classifiers.bayes import NaiveBayes as NaiveBayes
 from .classifiers.c45 import C45 as C45
 from .classifiers.ib1 import IB1 as IB1
 from .classifiers.svm import LinearSVM as LinearSVM
-from .dataset import Dataset as Dataset
-from .dataset import ReadOptions as ReadOptions
-from .description import describe as describe
-from .errors import Cancelled as Cancelled
-from .errors import DataError as DataError
-from .errors import MildmError as MildmError
-from .errors import SettingsError as SettingsError
-from .errors import UnlikeTraining as UnlikeTraining
+from .data.dataset import Dataset as Dataset
+from .data.dataset import ReadOptions as ReadOptions
+from .data.description import describe as describe
+from .data.preprocessing import Preprocessor as Preprocessor
 from .evaluation.cost import estimate as estimate
 from .evaluation.experiment import evaluate as evaluate
 from .evaluation.results import Result as Result
@@ -47,7 +43,11 @@ from .model.trained import load_model as load_model
 from .model.training import fold_model as fold_model
 from .model.training import train as train
 from .model.training import train_row as train_row
-from .preprocessing import Preprocessor as Preprocessor
 from .reporting.writing import write_report as write_report
+from .support.errors import Cancelled as Cancelled
+from .support.errors import DataError as DataError
+from .support.errors import MildmError as MildmError
+from .support.errors import SettingsError as SettingsError
+from .support.errors import UnlikeTraining as UnlikeTraining
 
 __version__: str

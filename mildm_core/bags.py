@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mildm_core.errors import DataError
 from mildm_core.numerics import Floats, Ints, Matrix, is_sparse, squared_norms, stack_rows
-from mildm_core.timing import SharedValue
+from mildm_core.support.errors import DataError
+from mildm_core.support.timing import SharedValue
 
 T = TypeVar("T")
 

@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 
 from mildm_core.bags import Bags, as_bags
-from mildm_core.class_names import guess_positive
-from mildm_core.errors import DataError, SettingsError
 from mildm_core.numerics import TIE, Floats, Ints
 from mildm_core.progress import step
+from mildm_core.support.class_names import guess_positive
+from mildm_core.support.errors import DataError, SettingsError
 
 
 @cache

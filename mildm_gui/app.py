@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mildm_core import __version__
-from mildm_core.atomic import clean_up_if_terminated
+from mildm_core.support.atomic import clean_up_if_terminated
 from mildm_gui.system import NO_DISPLAY, obstacle
 
 if TYPE_CHECKING:

@@ -2,22 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
+import mildm_resources
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QMenuBar
 
-import resources
 from mildm_gui import preferences, theme
 from mildm_gui.steps import Step
+from mildm_gui.tasks import Tasks
+from mildm_gui.widgets.activity import ActivityBar
 from mildm_gui.widgets.basics import literal
 
 if TYPE_CHECKING:
-    from mildm_gui.window import Window
     from mildm_gui.workspace import Workspace
 
     Use = Callable[[Workspace], object]
+
+
+class MenuHost(Protocol):
+    """What the menus need of the window that they belong to."""
+
+    workspace: Workspace | None
+    step: Step
+    tasks: Tasks
+    activity: ActivityBar
+
+    def command(self, use: Use) -> None: ...
+    def choose_files(self) -> None: ...
+    def offer(self, paths: Sequence[Path]) -> None: ...
+    def open(self, paths: Sequence[Path]) -> None: ...
+    def go(self, step: Step) -> None: ...
+    def show_help(self) -> None: ...
+    def close(self) -> bool: ...
 
 
 def _add(menu: QMenu, text: str, keys: str, act: Callable[[], object]) -> QAction:
@@ -28,10 +48,9 @@ def _add(menu: QMenu, text: str, keys: str, act: Callable[[], object]) -> QActio
 
 
 class Menus:
-    def __init__(self, window: Window) -> None:
+    def __init__(self, bar: QMenuBar, window: MenuHost) -> None:
         self.window = window
         self._conditions: dict[QAction, Use] = {}
-        bar = window.menuBar()
         self._fill_file(bar.addMenu("&File"))
         run = bar.addMenu("&Run")
         self._command(
@@ -69,8 +88,8 @@ class Menus:
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._fill_recent)
         examples = menu.addMenu("Open an e&xample")
-        for example in resources.examples():
-            _add(examples, example.title, "", lambda e=example: window.offer([e.path]))  # type: ignore[misc]
+        for example in mildm_resources.examples():
+            _add(examples, example.title, "", partial(window.offer, [example.path]))
         menu.addSeparator()
         self._command(menu, "&Save project", "Ctrl+S", lambda w: w.projects.save(), has_work)
         self._command(
@@ -93,18 +112,18 @@ class Menus:
         self.recent.clear()
         paths = preferences.recent_files()
         for path in paths:
-            _add(self.recent, literal(str(path)), "", lambda p=path: self.window.open([p]))  # type: ignore[misc]
+            _add(self.recent, literal(str(path)), "", partial(self.window.open, [path]))
         self.recent.addSeparator()
         _add(self.recent, "Clear the list", "", preferences.forget_files).setEnabled(bool(paths))
 
     def _fill_view(self, menu: QMenu) -> None:
         for step in Step:
             keys = f"Ctrl+{step + 1}"
-            _add(menu, f"&{step.name.title()}", keys, lambda s=step: self.window.go(s))  # type: ignore[misc]
+            _add(menu, f"&{step.name.title()}", keys, partial(self.window.go, step))
         menu.addSeparator()
         group = QActionGroup(menu)
         for choice in theme.CHOICES:
-            action = _add(menu, f"{choice.title()} theme", "", lambda c=choice: theme.apply(c))  # type: ignore[misc]
+            action = _add(menu, f"{choice.title()} theme", "", partial(theme.apply, choice))
             group.addAction(action).setCheckable(True)
             action.setChecked(choice == theme.chosen())
 

@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
-from mildm_core.dataset import Dataset, ReadOptions, counted
-from mildm_core.errors import MildmError
+from mildm_core.data.dataset import Dataset, ReadOptions, counted
 from mildm_core.model import Model
+from mildm_core.support.errors import MildmError
 from mildm_gui import dialogs, preferences
 from mildm_gui.pages.importing import ImportDialog
 from mildm_gui.session import Opened, Session, hints_from, source_of

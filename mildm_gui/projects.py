@@ -11,10 +11,10 @@ from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
-from mildm_core.dataset import Dataset, Source
-from mildm_core.errors import MildmError
+from mildm_core.data.dataset import Dataset, Source
 from mildm_core.model import Project, load_project
 from mildm_core.storage.archive import PROJECT_SUFFIX
+from mildm_core.support.errors import MildmError
 from mildm_gui import dialogs, preferences
 from mildm_gui.exports import save_model
 from mildm_gui.session import Opened, Session, hints_from

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from mildm_core import io
-from mildm_core.dataset import Dataset, Source
-from mildm_core.description import Description, describe
-from mildm_core.errors import DataError
+from mildm_core.data.dataset import Dataset, Source
+from mildm_core.data.description import Description, describe
 from mildm_core.evaluation import Result, Row, Settings, evaluate
 from mildm_core.model import Model, Project, train_row
+from mildm_core.support.errors import DataError
 from mildm_gui.steps import Step
 from mildm_gui.tasks import Tasks
 

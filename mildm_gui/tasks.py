@@ -11,8 +11,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from mildm_core.errors import Cancelled, MildmError
 from mildm_core.progress import checkpoint, collecting_notes, reporting_to
+from mildm_core.support.errors import Cancelled, MildmError
 
 DRAWING = Lock()
 """Held by all matplotlib work, which is not safe on two threads at once."""

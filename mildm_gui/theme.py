@@ -50,7 +50,7 @@ _ROLES = {
 
 
 def resource(name: str) -> str:
-    return Path(str(files("resources")), name).as_posix()
+    return Path(str(files("mildm_resources")), name).as_posix()
 
 
 def chosen() -> str:

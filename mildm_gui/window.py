@@ -47,7 +47,7 @@ class Window(QMainWindow):
         main = column(self.banners, self.stack, self.activity, spacing=0, grow=self.stack)
         self.setCentralWidget(framed(row(self.sidebar, main, spacing=0, grow=main)))
         self.toast = Toast(self)
-        self.menus = Menus(self)
+        self.menus = Menus(self.menuBar(), self)
         self.sidebar.mark(self.step)
         self.setWindowTitle("MILDM")
         self.welcome.setFocus()

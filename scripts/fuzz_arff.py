@@ -18,8 +18,8 @@ from time import monotonic, process_time
 
 import psutil
 
-from mildm_core.errors import MildmError
 from mildm_core.io import preview, read
+from mildm_core.support.errors import MildmError
 
 _HEAD = "@relation r\n@attribute id {a,'b c',d}\n@attribute bag relational\n"
 _TAIL = "@end bag\n@attribute class {0,1}\n@data\n"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.datasets import load_digits
 
-from mildm_core.dataset import Dataset, Feature
+from mildm_core.data.dataset import Dataset, Feature
 from mildm_core.io import write, write_table
 
 DIGITS_CREDIT = (

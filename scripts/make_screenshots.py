@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import mildm_resources
 from PySide6.QtWidgets import QApplication, QWidget
 
-import resources
 from mildm_gui import theme
 from mildm_gui.app import application
 from mildm_gui.steps import Step
@@ -24,7 +24,7 @@ def tour(window: Window) -> None:
         settle(window, 600)
         (widget or window).grab().save(str(IMAGES / f"{name}.png"), quality=0)
 
-    examples = {example.path.name: example.path for example in resources.examples()}
+    examples = {example.path.name: example.path for example in mildm_resources.examples()}
     shoot("welcome")
     space = window.workspace
     assert space

@@ -6,7 +6,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 ROOT = Path(SPECPATH).parent
 sys.path.insert(0, str(ROOT))
-OURS = "mildm_core", "mildm_gui", "resources"
+OURS = "mildm_core", "mildm_gui"
 
 # Our modules and matplotlib's writers load by name, which PyInstaller cannot follow.
 modules = [module for package in OURS for module in collect_submodules(package)]
@@ -17,6 +17,7 @@ files = [
     for path in (ROOT / package).rglob("*.*")
     if path.suffix not in (".py", ".pyc")
 ]
+files.append((str(ROOT / "resources"), "mildm_resources"))
 analysis = Analysis(
     [str(ROOT / "scripts/launch.py")],
     pathex=[str(ROOT)],

@@ -14,5 +14,8 @@ def shared():
     """The folder of public data and reference results, which is not part of the project."""
     folder = Path(os.environ.get("MILDM_SHARED", Path(__file__).parents[2] / "shared"))
     if not (folder / "data").is_dir():
-        pytest.skip("the reference data is absent: put it in ../shared or set MILDM_SHARED")
+        reason = "the reference data is absent: put it in ../shared or set MILDM_SHARED"
+        if os.environ.get("CI"):  # where nobody would see the skip
+            pytest.fail(reason)
+        pytest.skip(reason)
     return folder

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 from mildm_core.catalog.workloads import Size, Work, iterative
-from mildm_core.errors import SettingsError
+from mildm_core.support.errors import SettingsError
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mildm_core.catalog.entries import Entry, Option
 from mildm_core.catalog.methods import CLASSIFIERS, METHODS
-from mildm_core.errors import SettingsError
+from mildm_core.support.errors import SettingsError
 
 if TYPE_CHECKING:
     from mildm_core.estimator import BagClassifier

@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 
 from mildm_core.bags import as_matrix
-from mildm_core.errors import DataError
 from mildm_core.estimator import Classifier, Verdict, encode_labels, verdict_of
 from mildm_core.numerics import Floats, Ints, Matrix, column_range, is_sparse, reciprocal, rescale
+from mildm_core.support.errors import DataError
 
 
 class RowClassifier(Classifier):

@@ -7,10 +7,10 @@ import numpy as np
 from mildm_core.classifiers.base import RowClassifier
 from mildm_core.classifiers.columns import SLACK, SortedColumns
 from mildm_core.classifiers.tree import LEAF, Tree
-from mildm_core.errors import SettingsError
 from mildm_core.estimator import shares
 from mildm_core.numerics import TIE, Floats, Ints, Matrix
 from mildm_core.progress import checkpoint, note
+from mildm_core.support.errors import SettingsError
 
 MOST_VISITS = 10_000_000
 LEAST_LEVELS = 30

@@ -10,7 +10,7 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.classifiers.base import RowClassifier
-from mildm_core.distances import BLOCK, nearest, squared_distances
+from mildm_core.distances.kernel import BLOCK, nearest, squared_distances
 from mildm_core.estimator import Verdict, joined
 from mildm_core.numerics import NOISE, TIE, Floats, Ints, Matrix, blocks, squared_norms
 from mildm_core.progress import checkpoint, step

@@ -9,9 +9,9 @@ from sklearn.svm import SVC
 from mildm_core.classifiers.base import RowClassifier
 from mildm_core.classifiers.grading import graded
 from mildm_core.classifiers.linear import LinearProblem, rounded_hinge
-from mildm_core.errors import SettingsError
 from mildm_core.numerics import Floats, Ints, Matrix, dense
 from mildm_core.progress import checkpoint, note
+from mildm_core.support.errors import SettingsError
 
 MOST_EXACT_ROWS = 400
 MOST_EXACT_STEPS = 200_000

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mildm_core.errors import Cancelled, DataError
 from mildm_core.progress import collecting_notes, reporting_to
+from mildm_core.support.errors import Cancelled, DataError
 
 if TYPE_CHECKING:
     from mildm_core.reporting.tables import Table
@@ -97,8 +97,8 @@ def working() -> Iterator[None]:
 
 def check_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path | None]) -> None:
     """Refuse, before the work and not after it, a file that cannot or must not be written."""
-    from mildm_core.atomic import check_writable
-    from mildm_core.io.exporting import checked_suffix
+    from mildm_core.io.writing.result_tables import checked_suffix
+    from mildm_core.support.atomic import check_writable
 
     checked_suffix(path, suffixes)
     check_writable(path)

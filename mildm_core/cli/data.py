@@ -11,10 +11,10 @@ import click
 from mildm_core import catalog
 from mildm_core.cli import flags
 from mildm_core.cli.console import check_output, print_json, tell, tell_notes, working
-from mildm_core.errors import DataError
+from mildm_core.support.errors import DataError
 
 if TYPE_CHECKING:
-    from mildm_core.dataset import ReadOptions
+    from mildm_core.data.dataset import ReadOptions
 
 
 @click.command()
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 @flags.reading
 def info(file: Path, as_json: bool, read_options: ReadOptions) -> None:
     """Describe a data file."""
-    from mildm_core.dataset import counted
-    from mildm_core.description import describe
+    from mildm_core.data.dataset import counted
+    from mildm_core.data.description import describe
     from mildm_core.io import read
 
     with working():
@@ -67,10 +67,11 @@ def convert(source: Path, target: Path, read_options: ReadOptions) -> None:
 )
 def examples(folder: Path) -> None:
     """Copy the example data files to a folder, by default this one."""
-    import resources
-    from mildm_core.atomic import writing
+    import mildm_resources
 
-    copies = {folder / each.path.name: each for each in resources.examples()}
+    from mildm_core.support.atomic import writing
+
+    copies = {folder / each.path.name: each for each in mildm_resources.examples()}
     for target, example in copies.items():
         if target.exists() and target.read_bytes() != example.path.read_bytes():
             raise DataError(f"A different {target} already exists. Choose another folder.")

@@ -13,11 +13,11 @@ import click
 from mildm_core import catalog
 from mildm_core.cli import flags
 from mildm_core.cli.console import check_output, print_json, print_table, tell, tell_notes, working
-from mildm_core.errors import Cancelled, MildmError, SettingsError
 from mildm_core.evaluation.settings import METRICS, Settings
+from mildm_core.support.errors import Cancelled, MildmError, SettingsError
 
 if TYPE_CHECKING:
-    from mildm_core.dataset import ReadOptions
+    from mildm_core.data.dataset import ReadOptions
     from mildm_core.evaluation.results import Result
 
 _SOME_FAILED = 1

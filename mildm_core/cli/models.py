@@ -11,11 +11,11 @@ import click
 from mildm_core import catalog
 from mildm_core.cli import flags
 from mildm_core.cli.console import check_output, tell, tell_notes, working
-from mildm_core.errors import Cancelled, SettingsError, UnlikeTraining
 from mildm_core.evaluation.settings import METRICS
+from mildm_core.support.errors import Cancelled, SettingsError, UnlikeTraining
 
 if TYPE_CHECKING:
-    from mildm_core.dataset import ReadOptions
+    from mildm_core.data.dataset import ReadOptions
     from mildm_core.model import Listing, Model
 
 _model = click.argument("model_file", metavar="MODEL", type=flags.FILE)
@@ -39,7 +39,7 @@ def train(
 ) -> None:
     """Train one method on all the labelled bags, and save the model."""
     from mildm_core import evaluation, io
-    from mildm_core.description import describe
+    from mildm_core.data.description import describe
     from mildm_core.model import training
     from mildm_core.model.trained import PRIVACY_NOTICE
     from mildm_core.storage.archive import MODEL_SUFFIX

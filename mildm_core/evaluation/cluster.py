@@ -11,14 +11,14 @@ from math import inf
 from time import monotonic, sleep
 from typing import Any
 
-from mildm_core.errors import MildmError, SettingsError
 from mildm_core.evaluation.cost import Cost
 from mildm_core.evaluation.fold_work import Batch, Outcomes
 from mildm_core.evaluation.plan import Plan
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.numerics import blocks
-from mildm_core.parallel import one_blas_thread, using_workers
 from mildm_core.progress import checkpoint
+from mildm_core.support.errors import MildmError, SettingsError
+from mildm_core.support.parallel import one_blas_thread, using_workers
 
 _UNITS_A_THREAD = 4
 _CONNECT_SECONDS = 10

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mildm_core.dataset import ReadOptions, Source, as_flag
+from mildm_core.data.dataset import ReadOptions, Source, as_flag
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
-from mildm_core.shell import shell_line
+from mildm_core.support.shell import shell_line
 
 
 def _settings_flags(settings: Settings, has_test_file: bool) -> list[str]:

@@ -9,15 +9,15 @@ import psutil
 from mildm_core import catalog
 from mildm_core.bags import stored_values
 from mildm_core.catalog.workloads import Size
-from mildm_core.dataset import Dataset
-from mildm_core.distances import SHARED_TABLE_BYTES
-from mildm_core.errors import DataError
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.schema import is_plain
+from mildm_core.distances.kernel import SHARED_TABLE_BYTES
 from mildm_core.evaluation.plan import check_testable
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.mappings.units import KEPT_BYTES, learn_factors
 from mildm_core.numerics import is_sparse
-from mildm_core.parallel import worker_count
-from mildm_core.schema import is_plain
+from mildm_core.support.errors import DataError
+from mildm_core.support.parallel import worker_count
 
 _PROGRAM_BYTES = 2e8
 

@@ -13,8 +13,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from mildm_core import __version__, catalog
-from mildm_core.dataset import Dataset, name_some
-from mildm_core.errors import Cancelled, DataError, SettingsError
+from mildm_core.data.dataset import Dataset, name_some
 from mildm_core.evaluation.cost import Cost, job_cost, shortage
 from mildm_core.evaluation.fold_work import Batch, Outcomes
 from mildm_core.evaluation.local import run_here
@@ -22,8 +21,9 @@ from mildm_core.evaluation.plan import as_dataset, make_plan, read_test_file
 from mildm_core.evaluation.results import Failure, Result, Row
 from mildm_core.evaluation.rows import baseline_row, method_row
 from mildm_core.evaluation.settings import Job, Settings
-from mildm_core.parallel import one_blas_thread, using_workers
 from mildm_core.progress import Progress, reporting_to, step
+from mildm_core.support.errors import Cancelled, DataError, SettingsError
+from mildm_core.support.parallel import one_blas_thread, using_workers
 
 Data = Dataset | str | Path
 Runner = Callable[[Batch, Cost], Callable[[], Outcomes]]

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from mildm_core import catalog
 from mildm_core.bags import Bags
-from mildm_core.errors import MildmError
+from mildm_core.data.preprocessing import Preprocessor
 from mildm_core.estimator import Verdict
 from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.plan import Plan
@@ -17,9 +17,9 @@ from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.evaluation.sweep import Swept, by_pool_size, by_sigma
 from mildm_core.mappings.limits import DEFAULT_POOL_CEILING
 from mildm_core.numerics import Ints
-from mildm_core.preprocessing import Preprocessor
 from mildm_core.progress import collecting_notes, step
-from mildm_core.timing import timed
+from mildm_core.support.errors import MildmError
+from mildm_core.support.timing import timed
 
 
 @dataclass

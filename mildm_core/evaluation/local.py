@@ -4,8 +4,8 @@ from time import perf_counter
 
 from mildm_core.evaluation.cost import Cost, workers_for
 from mildm_core.evaluation.fold_work import Batch, Outcomes
-from mildm_core.parallel import parallel_map, using_workers
 from mildm_core.progress import step
+from mildm_core.support.parallel import parallel_map, using_workers
 
 _WORTH_SPLITTING = 0.03
 """Seconds. Starting threads for less work than this costs more than it saves."""

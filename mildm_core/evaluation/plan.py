@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.dataset import Dataset, Feature, ReadOptions, counted, name_some, plural
-from mildm_core.description import describe, dominance_note, fingerprints, first_copies
-from mildm_core.errors import DataError
+from mildm_core.data.dataset import Dataset, Feature, ReadOptions, counted, name_some, plural
+from mildm_core.data.description import describe, dominance_note, fingerprints, first_copies
+from mildm_core.data.norms import Norms
+from mildm_core.data.schema import aligned, class_order, positions_in
 from mildm_core.evaluation import folds
 from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.results import Trial
 from mildm_core.evaluation.settings import MOST_FOLDS, Settings
 from mildm_core.io import read
-from mildm_core.norms import Norms
 from mildm_core.numerics import Ints, stack_rows
 from mildm_core.progress import checkpoint, collecting_notes, note
-from mildm_core.schema import aligned, class_order, positions_in
+from mildm_core.support.errors import DataError
 
 _FEWEST_FOLDS = 5
 _MOST_CLASSES = 200

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mildm_core.dataset import Source
-from mildm_core.description import Description
-from mildm_core.errors import SettingsError
+from mildm_core.data.dataset import Source
+from mildm_core.data.description import Description
 from mildm_core.evaluation import curves
 from mildm_core.evaluation.metrics import auc, confusions, mean_of_known
 from mildm_core.evaluation.settings import METRICS, Job, Settings, metric_key
 from mildm_core.numerics import Floats, Ints
+from mildm_core.support.errors import SettingsError
 
 BASELINE = "Majority class"
 

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from mildm_core import catalog
-from mildm_core.errors import SettingsError
+from mildm_core.support.errors import SettingsError
 
 METRICS = {
     "f1": "F-measure",

@@ -2,7 +2,7 @@
 
 from math import isnan
 
-from mildm_core.dataset import name_some, plural
+from mildm_core.data.dataset import name_some, plural
 from mildm_core.evaluation.results import Result, Trial
 from mildm_core.evaluation.settings import METRICS
 from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking, compare, rank_methods

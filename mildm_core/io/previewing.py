@@ -8,17 +8,17 @@ from typing import Literal
 
 import numpy as np
 
-from mildm_core.dataset import Feature, ReadOptions, counted
-from mildm_core.errors import DataError, SettingsError
-from mildm_core.io import cells, naming
-from mildm_core.io.assembly import assemble
+from mildm_core.data.dataset import Feature, ReadOptions, counted
 from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.reading import explained, parse
 from mildm_core.io.request import Request
 from mildm_core.io.roles import Roles
-from mildm_core.io.table import Column, Table
+from mildm_core.io.roles.assembly import assemble
+from mildm_core.io.tables import cells, naming
+from mildm_core.io.tables.table import Column, Table
 from mildm_core.numerics import dense
 from mildm_core.progress import Progress, collecting_notes, reporting_to
+from mildm_core.support.errors import DataError, SettingsError
 
 Role = Literal["bag", "label", "group", "feature", "ignored"]
 ROLES: tuple[Role, ...] = ("bag", "label", "group", "feature", "ignored")

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mildm_core.dataset import ReadOptions
-from mildm_core.errors import DataError
+from mildm_core.data.dataset import ReadOptions
 from mildm_core.progress import note
-from mildm_core.shell import shell_line
+from mildm_core.support.errors import DataError
+from mildm_core.support.shell import shell_line
 
 
 @dataclass(frozen=True)

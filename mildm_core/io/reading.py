@@ -11,23 +11,23 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from mildm_core.dataset import Dataset, Feature, ReadOptions, Source
-from mildm_core.errors import DataError
+from mildm_core.data.dataset import Dataset, Feature, ReadOptions, Source
 from mildm_core.io import limits
-from mildm_core.io.arff import read_arff
-from mildm_core.io.assembly import assemble
-from mildm_core.io.c45 import read_c45, read_names
-from mildm_core.io.delimited import read_delimited
-from mildm_core.io.indexed import is_indexed, read_indexed
-from mildm_core.io.matlab import read_matlab
+from mildm_core.io.formats.arff.reader import read_arff
+from mildm_core.io.formats.c45 import read_c45, read_names
+from mildm_core.io.formats.delimited import read_delimited
+from mildm_core.io.formats.indexed import is_indexed, read_indexed
+from mildm_core.io.formats.matlab import read_matlab
+from mildm_core.io.formats.workbook import read_workbook
 from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.request import Request
 from mildm_core.io.roles import Roles
-from mildm_core.io.table import Content
-from mildm_core.io.text import text_blocks
-from mildm_core.io.values import label_key
-from mildm_core.io.workbook import read_workbook
+from mildm_core.io.roles.assembly import assemble
+from mildm_core.io.tables.table import Content
+from mildm_core.io.tables.text import text_blocks
+from mildm_core.io.tables.values import label_key
 from mildm_core.progress import Progress, checkpoint, collecting_notes, reporting_to, step
+from mildm_core.support.errors import DataError
 
 READ_SUFFIXES = (".arff", ".arff.gz", ".csv", ".tsv", ".txt", ".xlsx", ".dat", ".data", ".mat")
 

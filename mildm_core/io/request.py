@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mildm_core.dataset import Feature, ReadOptions
+from mildm_core.data.dataset import Feature, ReadOptions
 
 
 @dataclass(frozen=True)

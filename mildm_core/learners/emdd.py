@@ -14,8 +14,7 @@ import numpy as np
 from mildm_core.bags import Bags
 from mildm_core.classifiers.grading import graded
 from mildm_core.classifiers.newton import Expansion, minimise
-from mildm_core.distances import nearest
-from mildm_core.errors import SettingsError
+from mildm_core.distances.kernel import nearest
 from mildm_core.estimator import BagClassifier
 from mildm_core.learners.scaling import Scaled
 from mildm_core.learners.threshold import CLOSE, best_threshold
@@ -30,6 +29,7 @@ from mildm_core.numerics import (
     reciprocal,
 )
 from mildm_core.progress import note, step
+from mildm_core.support.errors import SettingsError
 
 EVEN = np.log(2)
 """The D at which a bag is as likely positive as not."""

@@ -13,8 +13,8 @@ from mildm_core.mappings.base import BagMapping, PoolMapping
 from mildm_core.mappings.mildm import aMILLDM
 from mildm_core.mappings.milis import MILIR
 from mildm_core.numerics import Floats, Ints, blocks, reciprocal, squared_norms
-from mildm_core.parallel import parallel_map
 from mildm_core.progress import step
+from mildm_core.support.parallel import parallel_map
 
 _MAPPED_AT_ONCE = 2**24  # values
 _EXPLAINED_AT_ONCE = 2048  # instances

@@ -14,11 +14,11 @@ from scipy import optimize, sparse
 from mildm_core.bags import Bags
 from mildm_core.classifiers.columns import SortedColumns
 from mildm_core.classifiers.grading import graded
-from mildm_core.errors import SettingsError
 from mildm_core.estimator import BagClassifier
 from mildm_core.learners.scaling import Scaled
 from mildm_core.numerics import TIE, Floats, Ints, Matrix, dense, is_sparse
 from mildm_core.progress import checkpoint
+from mildm_core.support.errors import SettingsError
 
 LARGEST_SAY = 10.0
 """A stump that is wrong about no bag would otherwise get an infinite one."""

@@ -13,10 +13,10 @@ from scipy.special import expit
 from mildm_core.bags import Bags
 from mildm_core.classifiers.grading import graded
 from mildm_core.classifiers.linear import LinearProblem, LocalLoss, Loss
-from mildm_core.errors import SettingsError
 from mildm_core.estimator import BagClassifier
 from mildm_core.learners.scaling import Scaled
 from mildm_core.numerics import Floats, Ints
+from mildm_core.support.errors import SettingsError
 
 EVEN = np.log(2)
 """The S at which a bag is as likely positive as not."""

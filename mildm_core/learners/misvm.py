@@ -13,12 +13,12 @@ import numpy as np
 from mildm_core.bags import Bags
 from mildm_core.classifiers.grading import graded
 from mildm_core.classifiers.linear import LinearProblem, rounded_hinge
-from mildm_core.errors import SettingsError
 from mildm_core.estimator import BagClassifier
 from mildm_core.learners.scaling import Scaled
 from mildm_core.learners.threshold import CLOSE, best_threshold
 from mildm_core.numerics import Floats, Ints
 from mildm_core.progress import note, step
+from mildm_core.support.errors import SettingsError
 
 
 class MISVM(BagClassifier):

@@ -8,13 +8,13 @@ import numpy as np
 from sklearn.base import TransformerMixin
 
 from mildm_core.bags import Bags, as_bags
-from mildm_core.distances import BLOCK, bag_minima, nearest, shared_table, squared_distances
-from mildm_core.errors import SettingsError
+from mildm_core.distances.kernel import BLOCK, bag_minima, nearest, shared_table, squared_distances
 from mildm_core.estimator import Estimator, encode_labels
 from mildm_core.mappings.limits import DEFAULT_POOL_CEILING, MOST_MAPPED_VALUES
 from mildm_core.mappings.units import is_mostly_zeros, learn_factors, scaled_bags, scaled_rows
 from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks, slabs
 from mildm_core.progress import note, step
+from mildm_core.support.errors import SettingsError
 
 WIDTH, SPARSE_WIDTH = 1.0, 32.0
 """The default σ², as a multiple of the training instances' total variance.

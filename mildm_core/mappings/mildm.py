@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.errors import SettingsError
 from mildm_core.mappings.base import PoolMapping, Selection, seeded_sample
 from mildm_core.mappings.limits import MOST_SOURCE_BAGS
 from mildm_core.mappings.scoring import exact_scores, instance_scores
 from mildm_core.numerics import Floats, Ints, best_in_segments, ranking
 from mildm_core.progress import note, step
+from mildm_core.support.errors import SettingsError
 
 
 class _MILDM(PoolMapping):

@@ -1,7 +1,7 @@
 """MILES's mapping (Chen, Bi and Wang, IEEE TPAMI, 2006), without its 1-norm SVM."""
 
 from mildm_core.bags import Bags
-from mildm_core.distances import table
+from mildm_core.distances.kernel import table
 from mildm_core.mappings.base import PoolMapping, Selection
 from mildm_core.mappings.units import scaled_bags
 from mildm_core.numerics import Floats, Ints

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from mildm_core.bags import Bags
-from mildm_core.distances import nearest_point
+from mildm_core.distances.kernel import nearest_point
 from mildm_core.mappings.base import PoolMapping, Selection, seeded_sample
 from mildm_core.mappings.limits import DEFAULT_POOL_CEILING
 from mildm_core.numerics import TIE, Ints, Matrix, dense, stack_rows

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.distances import reduce_distances, smallest_distances
-from mildm_core.errors import SettingsError
+from mildm_core.distances.kernel import reduce_distances, smallest_distances
 from mildm_core.mappings.base import (
     BagMapping,
     PoolMapping,
@@ -21,6 +20,7 @@ from mildm_core.mappings.base import (
 )
 from mildm_core.mappings.units import learn_factors, scaled_bags
 from mildm_core.numerics import NOISE, Floats, Ints, Matrix, best_in_segments, ranking
+from mildm_core.support.errors import SettingsError
 
 NEIGHBOURS = 10
 

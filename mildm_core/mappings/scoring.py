@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.distances import BLOCK, TablePart, nearest, shared_table, table_parts
+from mildm_core.distances.kernel import BLOCK, TablePart, nearest, shared_table, table_parts
 from mildm_core.mappings.base import below_one
 from mildm_core.numerics import Floats, Ints, blocks
-from mildm_core.parallel import parallel_map
+from mildm_core.support.parallel import parallel_map
 
 _CACHED_VALUES = 2**15
 _ROUNDING = 2.0**-24  # of float32

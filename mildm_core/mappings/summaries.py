@@ -4,10 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from mildm_core.bags import Bags
-from mildm_core.errors import SettingsError
 from mildm_core.mappings.base import BagMapping
 from mildm_core.mappings.extremes import extremes
 from mildm_core.numerics import Matrix, is_sparse
+from mildm_core.support.errors import SettingsError
 
 
 class MILMR(BagMapping):

@@ -10,7 +10,6 @@ from threading import Lock
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.errors import SettingsError
 from mildm_core.mappings.extremes import extremes
 from mildm_core.numerics import (
     Floats,
@@ -22,6 +21,7 @@ from mildm_core.numerics import (
     rescale,
     stack_rows,
 )
+from mildm_core.support.errors import SettingsError
 
 ALIKE = 2.1
 """A feature is left alone if its spread is within this factor of a typical feature's."""

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.distances import nearest_point
-from mildm_core.errors import DataError
+from mildm_core.distances.kernel import nearest_point
 from mildm_core.learners.mapped import MappedClassifier
 from mildm_core.numerics import Floats, Ints, column_range, dense, reciprocal, rescale
+from mildm_core.support.errors import DataError
 
 MOST_MAPPED_VALUES = 200_000_000
 

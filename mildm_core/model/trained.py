@@ -11,8 +11,11 @@ import numpy as np
 
 from mildm_core import catalog
 from mildm_core.bags import Bags
-from mildm_core.dataset import Dataset, Feature, ReadOptions, counted, name_some
-from mildm_core.errors import DataError, SettingsError, UnlikeTraining
+from mildm_core.data.dataset import Dataset, Feature, ReadOptions, counted, name_some
+from mildm_core.data.norms import Norms
+from mildm_core.data.preprocessing import Preprocessor
+from mildm_core.data.projection import Picture, picture_of, shown
+from mildm_core.data.schema import aligned, positions_in
 from mildm_core.estimator import BagClassifier, Verdict
 from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
 from mildm_core.evaluation.results import shown_scores
@@ -20,14 +23,11 @@ from mildm_core.evaluation.settings import METRICS, Job
 from mildm_core.io import read
 from mildm_core.model import pools
 from mildm_core.model.answers import Explanation, Listing, Predictions
-from mildm_core.norms import Norms
 from mildm_core.numerics import Ints, ranks_in_segments
-from mildm_core.parallel import one_blas_thread
-from mildm_core.preprocessing import Preprocessor
 from mildm_core.progress import Progress, collecting_notes, note, reporting_to, step
-from mildm_core.projection import Picture, picture_of, shown
-from mildm_core.schema import aligned, positions_in
 from mildm_core.storage import archive
+from mildm_core.support.errors import DataError, SettingsError, UnlikeTraining
+from mildm_core.support.parallel import one_blas_thread
 
 PRIVACY_NOTICE = (
     "A model file holds data derived from the training bags, including their names and some or "

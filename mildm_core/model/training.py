@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from mildm_core import catalog
-from mildm_core.dataset import Dataset
-from mildm_core.errors import DataError, SettingsError
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.norms import Norms
+from mildm_core.data.preprocessing import Preprocessor
 from mildm_core.evaluation.cost import job_cost, shortage
 from mildm_core.evaluation.plan import as_dataset, digest_of, learnable, make_plan
 from mildm_core.evaluation.results import Result, Row
 from mildm_core.evaluation.settings import METRICS, Job, Settings
 from mildm_core.model.trained import Model
-from mildm_core.norms import Norms
 from mildm_core.numerics import Ints
-from mildm_core.parallel import one_blas_thread
-from mildm_core.preprocessing import Preprocessor
 from mildm_core.progress import Progress, collecting_notes, reporting_to, step
+from mildm_core.support.errors import DataError, SettingsError
+from mildm_core.support.parallel import one_blas_thread
 
 
 def train(

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from mildm_core import reporting
-from mildm_core.dataset import counted, name_some
+from mildm_core.data.dataset import counted, name_some
 from mildm_core.evaluation.command import command_of
 from mildm_core.evaluation.results import Result, Row, Trial
 from mildm_core.evaluation.settings import METRICS

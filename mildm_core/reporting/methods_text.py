@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from mildm_core import catalog
-from mildm_core.errors import SettingsError
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
 from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking
 from mildm_core.evaluation.verdicts import metric_words, ranking_test
 from mildm_core.reporting.document import Block, Items, Paragraph
+from mildm_core.support.errors import SettingsError
 
 _TEST_SOURCES = {
     "corrected": "C. Nadeau and Y. Bengio. Inference for the generalization error. Machine "

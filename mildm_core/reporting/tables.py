@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mildm_core.dataset import counted
+from mildm_core.data.dataset import counted
 from mildm_core.evaluation.results import Result, Row, Spread, Sweep, Trial
 from mildm_core.evaluation.settings import METRICS
 from mildm_core.evaluation.significance import LEVEL, Comparison, Pair, Ranking

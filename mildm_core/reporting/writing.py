@@ -5,7 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from mildm_core.evaluation.results import Result
-from mildm_core.io.exporting import checked_suffix
+from mildm_core.io.writing.result_tables import checked_suffix
 from mildm_core.progress import Progress, reporting_to, step
 
 # Imported on use, so that a table does not wait for the plotting and PDF libraries.

@@ -13,11 +13,11 @@ from zipfile import ZipFile
 import numpy as np
 
 from mildm_core import __version__
-from mildm_core.atomic import writing
-from mildm_core.errors import DataError, MildmError
 from mildm_core.progress import checkpoint
 from mildm_core.storage.migrations import migrate
 from mildm_core.storage.packing import Packer, Unpacker
+from mildm_core.support.atomic import writing
+from mildm_core.support.errors import DataError, MildmError
 
 MODEL_SUFFIX = ".mildm"
 PROJECT_SUFFIX = ".mildmproj"

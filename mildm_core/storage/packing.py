@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.errors import DataError
 from mildm_core.storage.registry import from_stored, stored_class, stored_name, to_stored
+from mildm_core.support.errors import DataError
 
 
 def _is_learned(name: str) -> bool:

@@ -9,15 +9,15 @@ from contextlib import suppress
 from pkgutil import resolve_name
 
 from mildm_core import catalog
-from mildm_core.errors import DataError, SettingsError
+from mildm_core.support.errors import DataError, SettingsError
 
 PARTS = {
     # Projects
     "mildm_core.Project": "mildm_core.model.project:Project",
     "mildm_core.Settings": "mildm_core.evaluation.settings:Settings",
-    "mildm_core.Source": "mildm_core.dataset:Source",
-    "mildm_core.ReadOptions": "mildm_core.dataset:ReadOptions",
-    "mildm_core.Description": "mildm_core.description:Description",
+    "mildm_core.Source": "mildm_core.data.dataset:Source",
+    "mildm_core.ReadOptions": "mildm_core.data.dataset:ReadOptions",
+    "mildm_core.Description": "mildm_core.data.description:Description",
     "mildm_core.Result": "mildm_core.evaluation.results:Result",
     "mildm_core.Trial": "mildm_core.evaluation.results:Trial",
     "mildm_core.Row": "mildm_core.evaluation.results:Row",
@@ -25,9 +25,9 @@ PARTS = {
     "mildm_core.Failure": "mildm_core.evaluation.results:Failure",
     # Models
     "mildm_core.Model": "mildm_core.model.trained:Model",
-    "mildm_core.Feature": "mildm_core.dataset:Feature",
-    "mildm_core.Norms": "mildm_core.norms.norms:Norms",
-    "mildm_core.Preprocessor": "mildm_core.preprocessing:Preprocessor",
+    "mildm_core.Feature": "mildm_core.data.dataset:Feature",
+    "mildm_core.Norms": "mildm_core.data.norms.norms:Norms",
+    "mildm_core.Preprocessor": "mildm_core.data.preprocessing:Preprocessor",
     "mildm_core.MappedClassifier": "mildm_core.learners.mapped:MappedClassifier",
     # The parts of auto
     "mildm_core.DistanceRidge": "mildm_core.learners.auto.ridge:DistanceRidge",

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFrame, QTabWidget
 
 from mildm_core import io
-from mildm_core.projection import Picture, instance_picture
+from mildm_core.data.projection import Picture, instance_picture
 from mildm_core.reporting import figures
 from mildm_gui import listings
 from mildm_gui.exports import export

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout
 
 from mildm_core import catalog
-from mildm_core.errors import MildmError
 from mildm_core.evaluation import METRICS, Settings, command_for
+from mildm_core.support.errors import MildmError
 from mildm_gui import glossary
 from mildm_gui.opening import Opener
 from mildm_gui.pages.data import PositiveChoice

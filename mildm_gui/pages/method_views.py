@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from mildm_core import catalog
-from mildm_core.dataset import Dataset
+from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation import Row
 from mildm_core.model import Model, fold_model, train_row
 from mildm_core.reporting import tables

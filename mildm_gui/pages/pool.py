@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QFrame
 
 from mildm_core import io
-from mildm_core.dataset import Dataset
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.projection import Picture
 from mildm_core.model import Model
 from mildm_core.model.trained import MAPPING_NOTICE
 from mildm_core.progress import note
-from mildm_core.projection import Picture
 from mildm_core.reporting import figures
 from mildm_gui import listings
 from mildm_gui.exports import export

@@ -3,17 +3,17 @@
 from collections import Counter
 from pathlib import Path
 
+import mildm_resources
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
-import resources
 from mildm_core import io
-from mildm_core.dataset import Dataset, counted, name_some
-from mildm_core.errors import MildmError, UnlikeTraining
+from mildm_core.data.dataset import Dataset, counted, name_some
 from mildm_core.evaluation import METRICS
 from mildm_core.model import Model, Predictions, load_model
 from mildm_core.model.trained import PRIVACY_NOTICE
 from mildm_core.reporting.tables import cell_text
 from mildm_core.storage.archive import MODEL_SUFFIX
+from mildm_core.support.errors import MildmError, UnlikeTraining
 from mildm_gui import dialogs, listings, preferences
 from mildm_gui.exports import export, save_model
 from mildm_gui.opening import Opener
@@ -139,7 +139,7 @@ class PredictPage(QFrame):
 
     def _example(self) -> Path | None:
         stem = NEW_BAGS_PREFIX + self.model.trained_on if self.model else ""
-        return next((e.path for e in resources.examples() if e.path.stem == stem), None)
+        return next((e.path for e in mildm_resources.examples() if e.path.stem == stem), None)
 
     def _try_example(self) -> None:
         if path := self._example():

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from mildm_core.errors import MildmError
 from mildm_core.evaluation import METRICS, Result, Row, Trial, command_of, compare, rank_methods
 from mildm_core.evaluation.results import PREDICTION_COLUMNS
 from mildm_core.evaluation.significance import Ranking
 from mildm_core.reporting import figures, tables
 from mildm_core.reporting.tables import Table
+from mildm_core.support.errors import MildmError
 from mildm_gui.session import Session
 from mildm_gui.widgets.basics import Choice, View, column, row, scrolling, term
 from mildm_gui.widgets.command import CommandBox

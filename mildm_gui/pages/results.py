@@ -5,7 +5,7 @@ from datetime import datetime
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import reporting
-from mildm_core.dataset import counted
+from mildm_core.data.dataset import counted
 from mildm_core.evaluation import Result, Row, Trial, compare
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
 from mildm_gui import dialogs

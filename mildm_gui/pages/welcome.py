@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import mildm_resources
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QFrame, QPushButton
 
-import resources
 from mildm_gui import preferences
 from mildm_gui.steps import logo
 from mildm_gui.widgets.basics import button, card, clear, column, framed, label, row, scrolling
@@ -25,7 +25,7 @@ class WelcomePage(QFrame):
         self.setFocusProxy(self.open_button)
         self.recent = column(spacing=0)
         examples = column(spacing=0)
-        for example in resources.examples():
+        for example in mildm_resources.examples():
             if not example.path.name.startswith(NEW_BAGS_PREFIX):
                 about = label(example.description, "muted")
                 about.setContentsMargins(7, 0, 0, 8)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFrame, QToolTip, QWidget
 
-from mildm_core.projection import Picture
+from mildm_core.data.projection import Picture
 from mildm_core.reporting import figures
 from mildm_gui import glossary, theme
 from mildm_gui.exports import export

@@ -9,8 +9,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PySide6.QtGui import QImage
 
+from mildm_core.data.projection import Picture
 from mildm_core.progress import checkpoint
-from mildm_core.projection import Picture
 from mildm_core.reporting.figures import Theme
 
 Maker = Callable[[Theme], Figure]

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from mildm_core.dataset import counted
+from mildm_core.data.dataset import counted
 from mildm_core.evaluation import estimate
 from mildm_core.evaluation.cost import Estimate
 from mildm_gui.session import Session

@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QTableView
 
 from mildm_core import io
-from mildm_core.errors import MildmError
 from mildm_core.reporting.tables import Table, cell_text, flat, sort_key
+from mildm_core.support.errors import MildmError
 from mildm_gui import glossary
 from mildm_gui.exports import export
 from mildm_gui.session import Session

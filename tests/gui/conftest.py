@@ -3,10 +3,10 @@ import shutil
 import sys
 import threading
 
+import mildm_resources
 import pytest
 from PySide6.QtCore import QEvent
 
-import resources
 from mildm_gui import dialogs
 from mildm_gui.app import application
 from scripts.driving import new_window, settle
@@ -41,7 +41,7 @@ def files(tmp_path):
     """A folder with the examples."""
     folder = tmp_path / "data"
     folder.mkdir()
-    for example in resources.examples():
+    for example in mildm_resources.examples():
         shutil.copy(example.path, folder)
     return folder
 

@@ -1,13 +1,13 @@
+import mildm_resources
 import numpy as np
 from sklearn.datasets import load_digits
 
-import resources
 from mildm_core.evaluation import evaluate
 from mildm_core.io import read
 from scripts import make_examples
 from tests.io.helpers import bags, names
 
-PATHS = {example.path.name: example.path for example in resources.examples()}
+PATHS = {example.path.name: example.path for example in mildm_resources.examples()}
 
 
 def test_the_script_makes_the_shipped_files(tmp_path):

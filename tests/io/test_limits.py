@@ -6,16 +6,16 @@ import zipfile
 
 import pytest
 
-from mildm_core.errors import DataError
 from mildm_core.io import limits, read
+from mildm_core.support.errors import DataError
+from tests.io.formats.test_arff import HEADER
 from tests.io.helpers import save_workbook
-from tests.io.test_arff import HEADER
 
 CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
-from mildm_core.errors import DataError
+from mildm_core.support.errors import DataError
 from mildm_core.io import read
 for path in sys.argv[1:]:
     try:

@@ -7,9 +7,9 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from mildm_core.errors import DataError
 from mildm_core.io import ChoiceNeeded, read
 from mildm_core.numerics import dense, is_sparse
+from mildm_core.support.errors import DataError
 from tests.io.helpers import instances, says
 
 COUNTS = {  # positive bags, negative bags, instances, features

@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from sklearn import metrics
 
 import mildm_core as mildm
-from mildm_core.projection import Picture
+from mildm_core.data.projection import Picture
 from mildm_core.reporting import figures
 from mildm_core.reporting.figures import DARK, LIGHT
 from tests.reporting.samples import ODD_NAMES, by_fold

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from mildm_core.dataset import counted
-from mildm_core.errors import DataError
-from mildm_core.io import naming
+from mildm_core.data.dataset import counted
 from mildm_core.io.questions import Answer, ChoiceNeeded, Questions, which
 from mildm_core.io.roles.ids import FEWEST_TO_JUDGE, about_cut, bags_in_names
 from mildm_core.io.roles.partitions import (
@@ -14,11 +12,12 @@ from mildm_core.io.roles.partitions import (
     is_contiguous,
     same_partition,
 )
-from mildm_core.io.roles.traits import outer_columns
-from mildm_core.io.table import Column, Table
-from mildm_core.io.values import classes_of, faults_of, holds_fractions, is_dates, is_numeric
+from mildm_core.io.tables import naming
+from mildm_core.io.tables.table import Column, Table, outer_columns
+from mildm_core.io.tables.values import classes_of, faults_of, holds_fractions, is_dates, is_numeric
 from mildm_core.numerics import Ints
 from mildm_core.progress import note
+from mildm_core.support.errors import DataError
 
 _ASKED = "Which column says what bag each row belongs to?"
 _MOST_CLASSES = 20

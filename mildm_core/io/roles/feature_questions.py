@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mildm_core.dataset import name_some
+from mildm_core.data.dataset import name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.groups import COARSE, group_answer
 from mildm_core.io.roles.partitions import is_contiguous
 from mildm_core.io.roles.traits import Trait
-from mildm_core.io.table import Column
+from mildm_core.io.tables.table import Column
 from mildm_core.numerics import Ints
 
 _MOST_ASKED_SINGLY = 3

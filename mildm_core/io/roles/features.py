@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mildm_core.dataset import name_some, plural, thing_in
-from mildm_core.io import naming
+from mildm_core.data.dataset import name_some, plural, thing_in
 from mildm_core.io.roles import feature_questions, screening, stand_ins
 from mildm_core.io.roles.giveaways import Judge, annotation_columns
 from mildm_core.io.roles.groups import COARSE
 from mildm_core.io.roles.traits import Trait
-from mildm_core.io.table import Column
+from mildm_core.io.tables import naming
+from mildm_core.io.tables.table import Column
 from mildm_core.progress import note
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ import numpy as np
 
 from mildm_core.io import limits
 from mildm_core.io.roles.partitions import count_distinct, follows
-from mildm_core.io.roles.traits import Trait, coded_values, outer_columns, sample_of, worth_a_look
-from mildm_core.io.table import Column, Table
+from mildm_core.io.roles.traits import Trait, coded_values, sample_of, worth_a_look
+from mildm_core.io.tables.table import Column, Table, outer_columns
 from mildm_core.numerics import Floats, Ints, blocks, is_sparse
 from mildm_core.progress import checkpoint
 

@@ -5,8 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from mildm_core.dataset import counted, thing_in
-from mildm_core.io import cells, naming
+from mildm_core.data.dataset import counted, thing_in
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.giveaways import Judge
 from mildm_core.io.roles.id_parts import shared_parts
@@ -20,8 +19,9 @@ from mildm_core.io.roles.partitions import (
     same_partition,
 )
 from mildm_core.io.roles.traits import Trait
-from mildm_core.io.table import Categories, Column, Table
-from mildm_core.io.values import respelled
+from mildm_core.io.tables import cells, naming
+from mildm_core.io.tables.table import Categories, Column, Table
+from mildm_core.io.tables.values import respelled
 from mildm_core.numerics import Ints
 
 MANY = 8

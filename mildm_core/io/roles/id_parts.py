@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from mildm_core.io.roles.partitions import same_partition
-from mildm_core.io.table import Categories, each
+from mildm_core.io.tables.table import Categories, each
 
 _FILE_ENDING = re.compile(r"\.(?:png|jpe?g|tiff?|svs|ndpi|csv|fcs|wav|txt|sdf|h5|npy)$", re.I)
 _MARKS = r"\s_.#:/\\+(\[-"

@@ -4,15 +4,15 @@ from collections import Counter
 
 import numpy as np
 
-from mildm_core.dataset import ReadOptions, counted, name_some
-from mildm_core.io import cells
+from mildm_core.data.dataset import ReadOptions, counted, name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.id_parts import cut_ids, in_words, shared_parts
 from mildm_core.io.roles.partitions import count_distinct, follows, is_clustered, runs_of
 from mildm_core.io.roles.traits import find_traits
-from mildm_core.io.table import Categories, Column, Table
-from mildm_core.io.values import check_readable, respelled
+from mildm_core.io.tables import cells
+from mildm_core.io.tables.table import Categories, Column, Table
+from mildm_core.io.tables.values import check_readable, respelled
 from mildm_core.progress import note
 
 FEWEST_TO_JUDGE = 6

@@ -1,18 +1,18 @@
 """Finding the column of labels."""
 
-from mildm_core.class_names import evident_positive
-from mildm_core.dataset import name_some
-from mildm_core.io import naming
+from mildm_core.data.dataset import name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.bag_column import hinted
 from mildm_core.io.roles.giveaways import Judge
 from mildm_core.io.roles.groups import grouping
 from mildm_core.io.roles.partitions import count_distinct, per_owner, same_partition
 from mildm_core.io.roles.traits import Trait
-from mildm_core.io.table import Categories, Column, Table
-from mildm_core.io.values import classes_of, holds_fractions, is_numeric
+from mildm_core.io.tables import naming
+from mildm_core.io.tables.table import Categories, Column, Table
+from mildm_core.io.tables.values import classes_of, holds_fractions, is_numeric
 from mildm_core.numerics import Ints
 from mildm_core.progress import note
+from mildm_core.support.class_names import evident_positive
 
 _MOST_CLASSES = 20
 _MOST_ANSWERS = 10

@@ -4,17 +4,17 @@ import re
 
 import numpy as np
 
-from mildm_core.class_names import declared_positive, evident_positive
-from mildm_core.dataset import ReadOptions, counted, name_some
-from mildm_core.errors import DataError
-from mildm_core.io import cells
+from mildm_core.data.dataset import ReadOptions, counted, name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.partitions import per_owner
 from mildm_core.io.roles.stand_ins import StandIns, is_made_of_nines
-from mildm_core.io.table import Categories, Column, Table
-from mildm_core.io.values import classes_of, label_key
+from mildm_core.io.tables import cells
+from mildm_core.io.tables.table import Categories, Column, Table
+from mildm_core.io.tables.values import classes_of, label_key
 from mildm_core.progress import note
+from mildm_core.support.class_names import declared_positive, evident_positive
+from mildm_core.support.errors import DataError
 
 _MOST_NUMERIC_CLASSES = 10
 _FEWEST_TO_JUDGE = 5

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from mildm_core.dataset import Feature, name_some
-from mildm_core.errors import DataError
-from mildm_core.io import cells, naming
+from mildm_core.data.dataset import Feature, name_some
 from mildm_core.io.questions import Answer, Questions
-from mildm_core.io.table import Column
+from mildm_core.io.tables import cells, naming
+from mildm_core.io.tables.table import Column
+from mildm_core.support.errors import DataError
 
 _MOST_QUESTIONS = 8
 _MOST_COMPARED = 500

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from mildm_core.io import naming
 from mildm_core.io.roles.partitions import count_distinct, is_clustered
 from mildm_core.io.roles.traits import Trait, coded_values, sample_of, worth_a_look
-from mildm_core.io.table import Column, Table
-from mildm_core.io.values import holds_fractions, is_dates, is_empty, is_numeric, numbers_of
+from mildm_core.io.tables import naming
+from mildm_core.io.tables.table import Column, Table
+from mildm_core.io.tables.values import holds_fractions, is_dates, is_empty, is_numeric, numbers_of
 from mildm_core.numerics import Floats, Ints
 
 # With fewer rows or bags than these, a real feature could show the pattern by chance.

@@ -5,9 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mildm_core.dataset import Feature, counted, name_some, plural, thing_in
-from mildm_core.errors import DataError
-from mildm_core.io import naming
+from mildm_core.data.dataset import Feature, counted, name_some, plural, thing_in
 from mildm_core.io.questions import Answer, ChoiceNeeded, Questions
 from mildm_core.io.request import Request, shown
 from mildm_core.io.roles import bag_column, groups, ids, labels, matching, stand_ins
@@ -16,8 +14,10 @@ from mildm_core.io.roles.id_parts import cut_ids
 from mildm_core.io.roles.label_column import LabelFinder, named_labels
 from mildm_core.io.roles.merged import fill_merged_cells
 from mildm_core.io.roles.traits import Trait, find_traits, worth_a_look
-from mildm_core.io.table import Categories, Column, Content
+from mildm_core.io.tables import naming
+from mildm_core.io.tables.table import Categories, Column, Content
 from mildm_core.progress import checkpoint, note
+from mildm_core.support.errors import DataError
 
 
 def _listed(columns: Iterable[Column]) -> str:

@@ -6,13 +6,13 @@ from math import nan
 
 import numpy as np
 
-from mildm_core.dataset import ReadOptions, counted, name_some
-from mildm_core.io import cells
+from mildm_core.data.dataset import ReadOptions, counted, name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.traits import sample_of
-from mildm_core.io.table import Column, Table, row_blocks
-from mildm_core.io.values import faults_of, is_numeric, label_key, numbers_of
+from mildm_core.io.tables import cells
+from mildm_core.io.tables.table import Column, Table, row_blocks
+from mildm_core.io.tables.values import faults_of, is_numeric, label_key, numbers_of
 from mildm_core.numerics import Floats, is_sparse
 from mildm_core.progress import checkpoint
 

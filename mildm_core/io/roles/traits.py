@@ -1,14 +1,14 @@
 """Finding the columns that describe a whole bag, and so have one value in each."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mildm_core.io import limits, naming
+from mildm_core.io import limits
 from mildm_core.io.roles.partitions import count_distinct, per_owner
-from mildm_core.io.table import Column, Table
-from mildm_core.io.values import classes_of, is_dates, is_numeric, numbers_of
+from mildm_core.io.tables import naming
+from mildm_core.io.tables.table import Column, Table, outer_columns
+from mildm_core.io.tables.values import classes_of, is_dates, is_numeric, numbers_of
 from mildm_core.numerics import Floats, Ints, blocks, dense, is_sparse
 from mildm_core.progress import checkpoint
 
@@ -56,11 +56,6 @@ class Trait:
     @property
     def is_unique(self) -> bool:
         return self.distinct == np.count_nonzero(self.codes >= 0)
-
-
-def outer_columns(columns: Sequence[Column]) -> set[Column]:
-    """The first and last few columns, where people put whatever is not a feature."""
-    return {*columns[:4], *columns[-2:]}
 
 
 def worth_a_look(table: Table, columns: list[Column]) -> list[Column]:

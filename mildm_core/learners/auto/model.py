@@ -15,8 +15,8 @@ from mildm_core.learners.auto.scales import UnitScale
 from mildm_core.learners.auto.screen import Screen
 from mildm_core.learners.auto.witness import LandmarkWitness, WindowWitness
 from mildm_core.numerics import Floats, Ints
-from mildm_core.parallel import one_blas_thread
 from mildm_core.progress import note, step
+from mildm_core.support.parallel import one_blas_thread
 
 REFERENCE_INSTANCES = 1200
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.distances import squared_distances
+from mildm_core.distances.kernel import squared_distances
 from mildm_core.estimator import Estimator
 from mildm_core.learners.auto.ridge import DistanceRidge
 from mildm_core.learners.auto.sampling import sample_bags, thinned

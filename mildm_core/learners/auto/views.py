@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.distances import BLOCK, nearest
+from mildm_core.distances.kernel import BLOCK, nearest
 from mildm_core.learners.auto.scales import side_by_side
 from mildm_core.mappings.extremes import extremes
 from mildm_core.numerics import Floats, Matrix, blocks, reciprocal

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from mildm_core.bags import Bags
-from mildm_core.distances import squared_distances
+from mildm_core.distances.kernel import squared_distances
 from mildm_core.estimator import Estimator
 from mildm_core.learners.auto.ridge import whitening
 from mildm_core.learners.auto.sampling import INNER_FOLDS, inner_folds

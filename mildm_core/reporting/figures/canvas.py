@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
-from mildm_core.atomic import writing
-from mildm_core.io.exporting import checked_suffix
+from mildm_core.io.writing.result_tables import checked_suffix
 from mildm_core.reporting.figures.themes import Theme
 from mildm_core.reporting.glyphs import has_font, plot_fonts, shortened, spelled
+from mildm_core.support.atomic import writing
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 

@@ -18,7 +18,7 @@ from mildm_core.reporting.figures.canvas import plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
 
 if TYPE_CHECKING:
-    from mildm_core.projection import Picture
+    from mildm_core.data.projection import Picture
 
 _MOST_BARS = 30
 

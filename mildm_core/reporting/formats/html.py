@@ -7,11 +7,11 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from mildm_core.atomic import writing
 from mildm_core.evaluation.results import Result
 from mildm_core.reporting.contents import report_of
 from mildm_core.reporting.formats.plots import drawn
 from mildm_core.reporting.tables import cell_text
+from mildm_core.support.atomic import writing
 
 
 def _address(figure: Figure) -> str:

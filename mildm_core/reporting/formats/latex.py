@@ -7,13 +7,13 @@ from pathlib import Path
 from unicodedata import name as unicode_name
 from unicodedata import normalize
 
-from mildm_core.atomic import writing
 from mildm_core.evaluation.results import Result
 from mildm_core.reporting.contents import report_of
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph
 from mildm_core.reporting.formats import paging
 from mildm_core.reporting.glyphs import spelled
 from mildm_core.reporting.tables import Table
+from mildm_core.support.atomic import writing
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=18mm]{geometry}

@@ -13,7 +13,6 @@ from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import inch
 
-from mildm_core.atomic import writing
 from mildm_core.evaluation.results import Result
 from mildm_core.progress import checkpoint
 from mildm_core.reporting.contents import report_of
@@ -23,6 +22,7 @@ from mildm_core.reporting.formats.pdf_text import BOLD, MONO, REGULAR, markup
 from mildm_core.reporting.formats.plots import drawn
 from mildm_core.reporting.glyphs import one_line, shortened
 from mildm_core.reporting.tables import Table
+from mildm_core.support.atomic import writing
 
 rl_config.useA85 = False  # spelling pictures out in ASCII takes a third of the time, and more room
 

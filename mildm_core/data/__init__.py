@@ -1,0 +1,1 @@
+"""Data sets, and what is known or learned about their features."""

@@ -1,0 +1,123 @@
+"""What a data set holds, and anything odd about it."""
+
+from dataclasses import dataclass
+from hashlib import sha1
+from itertools import pairwise
+
+import numpy as np
+
+from mildm_core.bags import Bags, stored_values
+from mildm_core.data.dataset import Dataset, counted, name_some
+from mildm_core.numerics import Ints, column_moments, is_sparse
+from mildm_core.progress import checkpoint
+
+_MOST_SAMPLED_VALUES = 200_000
+
+
+@dataclass(frozen=True)
+class Description:
+    """Counts include bags that are empty or have no label. `groups` is how many, or None."""
+
+    bags: int
+    instances: int
+    features: int
+    classes: dict[str, int]
+    positive: str | None
+    smallest_bag: int
+    median_bag: float
+    largest_bag: int
+    notes: tuple[str, ...]
+    groups: int | None = None
+    task: str = "classification"
+
+
+def describe(dataset: Dataset, advise: bool = False) -> Description:
+    """With `advise`, the notes say if some features would drown out others if unscaled."""
+    advice = dominance_note(dataset) if advise else ""
+    bags = dataset.bags
+    sizes = bags.sizes if len(bags) else np.zeros(1)
+    return Description(
+        len(bags),
+        bags.n_instances,
+        bags.n_features,
+        dataset.class_counts(),
+        dataset.positive,
+        int(sizes.min()),
+        float(np.median(sizes)),
+        int(sizes.max()),
+        tuple(filter(None, (*dataset.notes, _copies_note(dataset), advice))),
+        len(set(dataset.groups)) if dataset.groups else None,
+    )
+
+
+def fingerprints(bags: Bags) -> list[bytes]:
+    """A digest of each bag, equal for bags with the same instances in any order."""
+    return bags.remember("fingerprints", lambda: _fingerprints(bags))
+
+
+def _fingerprints(bags: Bags) -> list[bytes]:
+    instances, offsets = bags.instances, bags.offsets.tolist()
+    digests = []
+    for start, stop in pairwise(offsets):
+        checkpoint()
+        if is_sparse(instances):
+            ends = instances.indptr[start : stop + 1].tolist()
+            spans = map(slice, ends, ends[1:])
+            rows = [instances.indices[s].tobytes() + instances.data[s].tobytes() for s in spans]
+        else:
+            rows = [row.tobytes() for row in instances[start:stop]]
+        digests.append(sha1(b"".join(sorted(rows)), usedforsecurity=False).digest())
+    return digests
+
+
+def first_copies(digests: list[bytes]) -> Ints:
+    """For each bag, the position of the first bag that is identical to it."""
+    first: dict[bytes, int] = {}
+    return np.array([first.setdefault(digest, i) for i, digest in enumerate(digests)], np.intp)
+
+
+def _copies_note(dataset: Dataset) -> str:
+    first = first_copies(fingerprints(dataset.bags))
+    copies = np.flatnonzero((first != np.arange(len(first))) & (dataset.bags.sizes > 0))
+    if not len(copies):
+        return ""
+    labels = dataset.labels
+    conflicts = sum(len({labels[i], labels[first[i]]} - {None}) > 1 for i in copies)
+    names = name_some([dataset.ids[i] for i in copies], 3)
+    return (
+        f"The instances of an earlier bag are repeated exactly in {counted(len(copies), 'bag')} "
+        f"({names})" + (f", {conflicts:,} with a different label." if conflicts else ".")
+    )
+
+
+def dominance_note(dataset: Dataset) -> str:
+    """For unscaled runs: advice if some features drown out the others, or else ""."""
+    instances = dataset.bags.instances
+    numeric = np.array([feature.kind != "nominal" for feature in dataset.features], dtype=bool)
+    if not instances.shape[0] or numeric.sum() < 2:
+        return ""
+    # An odd stride, so that the sample does not fall on one row of every bag.
+    stride = min(stored_values(instances).size // _MOST_SAMPLED_VALUES, instances.shape[0] // 500)
+    sample = instances[:: stride | 1].copy()
+    with np.errstate(all="ignore"):
+        if is_sparse(sample):
+            np.nan_to_num(sample.data, copy=False)
+        else:
+            known = sample == sample
+            sample = np.where(known, sample, np.nansum(sample, axis=0) / known.sum(axis=0))
+        variance = np.nan_to_num(column_moments(sample)[1]) * numeric
+        shares = np.nan_to_num(variance / variance.sum())
+    varying = np.count_nonzero(variance)
+    order = np.argsort(-shares)
+    for_most, for_nearly_all = np.searchsorted(np.cumsum(shares[order]), [0.9, 0.99]) + 1
+    few_decide = for_most <= np.clip(varying // 4, 1, 3)
+    # In sparse data, such as word counts, most features are rare whatever their unit.
+    half_are_mute = for_nearly_all <= varying / 2 and np.mean(sample != 0) > 0.1
+    if varying < 2 or not (few_decide or half_are_mute):
+        return ""
+    largest = order[:for_most]
+    names = name_some([dataset.features[i].name for i in largest])
+    return (
+        f"{shares[largest].sum():.0%} of the distance between instances comes from {names}. "
+        "If the features are in different units, leave σ² and the scaling at their defaults."
+    )

@@ -1,0 +1,112 @@
+"""Filling in missing values, encoding nominal features and scaling, learned from training bags."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import TransformerMixin
+
+from mildm_core.bags import Bags, stored_values
+from mildm_core.data.dataset import Feature
+from mildm_core.data.schema import is_plain
+from mildm_core.estimator import Estimator
+from mildm_core.numerics import (
+    Floats,
+    Matrix,
+    column_moments,
+    dense,
+    is_sparse,
+    reciprocal,
+    rescale,
+)
+from mildm_core.support.errors import DataError
+
+_MOST_DENSE_VALUES = 30
+
+
+class Preprocessor(TransformerMixin, Estimator):
+    """Turns bags as a file holds them into complete numeric bags.
+
+    A missing number becomes its feature's mean and a missing nominal value the commonest one. A
+    nominal feature becomes an indicator for each value, as tall as the numeric features' typical
+    deviation, so that their unit does not decide how much it counts. One with two values stays
+    one column, with the same distance between them.
+
+    Parameters
+    ----------
+    features : the data set's features. None means that all are numeric.
+    standardise : divide each numeric feature by its standard deviation.
+    """
+
+    def __init__(
+        self, features: Sequence[Feature] | None = None, standardise: bool = False
+    ) -> None:
+        self.features = features
+        self.standardise = standardise
+
+    def changes(self, bags: Bags) -> bool:
+        """Whether these bags need preprocessing at all."""
+        return self.standardise or not is_plain(bags, self.features or ())
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        instances = _any_bags(X).instances
+        count, width = instances.shape
+        known = count - (instances != instances).sum(axis=0)
+        self.fill_ = _filled(instances, np.zeros(width)).sum(axis=0) / np.maximum(known, 1)
+        # How many values each feature has; 0 for a numeric one.
+        counts = [f.kind == "nominal" and max(2, len(f.values)) for f in self.features or ()]
+        self.values_ = np.array(counts or np.zeros(width), dtype=np.intp)
+        numeric, binary = self.values_ == 0, self.values_ == 2
+        self.fill_[binary] = self.fill_[binary] > 0.5
+        for column in np.flatnonzero(self.values_ > 2):
+            codes = dense(instances[:, column : column + 1]).ravel()
+            self.fill_[column] = np.bincount(codes[codes == codes].astype(int), None, 1).argmax()
+        deviation = np.sqrt(column_moments(_filled(instances, self.fill_))[1])
+        self.factor_ = reciprocal(deviation) if self.standardise else np.ones(width)
+        spread = (deviation * self.factor_)[numeric & (deviation > 0)]
+        self.height_ = float(np.sqrt(np.mean(spread**2))) if len(spread) else 1.0
+        self.factor_[binary] = np.sqrt(2) * self.height_  # as far apart as two indicators are
+        self.n_features_in_ = width
+        return self
+
+    def transform(self, X: Any) -> Bags:
+        """Numeric and two-valued features first, in their order, then the indicators."""
+        self._require_fit()
+        bags = _any_bags(X)
+        if bags.n_features != self.n_features_in_:
+            raise DataError(
+                f"The bags have {bags.n_features} features, but training had {self.n_features_in_}."
+            )
+        if not self.changes(bags):
+            return bags
+        instances, spelled = _filled(bags.instances, self.fill_), self.values_ > 2
+        numbers = rescale(instances, np.zeros(bags.n_features), self.factor_)
+        if not spelled.any():
+            return Bags(numbers, bags.offsets)
+        counts = self.values_[spelled]
+        places = dense(instances[:, spelled]).astype(np.intp) + np.cumsum(counts) - counts
+        starts = np.arange(0, places.size + 1, len(counts))
+        heights = np.full(places.size, self.height_)
+        indicators = sparse.csr_array(
+            (heights, places.ravel(), starts), (len(places), counts.sum())
+        )
+        columns = numbers[:, ~spelled], indicators
+        if is_sparse(instances) or counts.max() > _MOST_DENSE_VALUES:
+            return Bags(sparse.hstack(list(map(sparse.csr_array, columns)), "csr"), bags.offsets)
+        return Bags(np.hstack(list(map(dense, columns))), bags.offsets)
+
+
+def _any_bags(X: Any) -> Bags:
+    return X if isinstance(X, Bags) else Bags.from_arrays(X)
+
+
+def _filled(instances: Matrix, fill: Floats) -> Matrix:
+    missing = np.isnan(stored_values(instances))
+    if not missing.any():
+        return instances
+    if not is_sparse(instances):
+        return np.where(missing, fill, instances)
+    filled = instances.copy()
+    filled.data[missing] = fill[filled.indices[missing]]
+    return filled

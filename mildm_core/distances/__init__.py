@@ -1,0 +1,1 @@
+"""The distance kernel, and what folds share of its work."""

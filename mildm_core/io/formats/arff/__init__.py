@@ -1,0 +1,1 @@
+"""ARFF, relational or flat."""

@@ -1,0 +1,100 @@
+"""Reading lines whose features are written as index:value, after the columns of ids and labels."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterable
+from itertools import chain
+
+import numpy as np
+
+from mildm_core.io.request import Request, shown
+from mildm_core.io.tables import cells
+from mildm_core.io.tables.table import Column, Content, Table, check_width
+from mildm_core.io.tables.text import Blocks, split_lines
+from mildm_core.progress import checkpoint
+from mildm_core.support.errors import DataError
+
+_PAIR = re.compile(r"(\d{1,9}):([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)", re.A)
+_TIME = re.compile(r"(?:[01]?\d|2[0-3]):[0-5]\d")
+_FIRST_PAIR = re.compile(rf"[,;\t ]+(?={_PAIR.pattern}(?:[,;\t ]|$))", re.A)
+_BETWEEN_PAIRS = re.compile(r"[,;\t ]+")
+_SPARSE_BELOW = 0.1
+
+
+def _data_lines(lines: Iterable[str]) -> Iterable[tuple[int, str]]:
+    stripped = ((number, line.strip(",; \t")) for number, line in enumerate(lines, 1))
+    return ((n, line) for n, line in stripped if line and not line.startswith(cells.REMARKS))
+
+
+def _cut(line: str) -> tuple[list[str], list[str]]:
+    """A line's leading cells, and the rest."""
+    start = _FIRST_PAIR.search(line)
+    head, tail = (line[: start.start()], line[start.end() :]) if start else (line, "")
+    separator = next((mark for mark in "\t;," if mark in head), " ")
+    leading = next(csv.reader([head], delimiter=separator, skipinitialspace=True))
+    return leading, _BETWEEN_PAIRS.split(tail) if tail else []
+
+
+def is_indexed(block: str) -> bool:
+    """Whether the first lines end in pairs whose indices rise, and are not just times of day."""
+    lines = [line for _, line in _data_lines(split_lines(block[: 1 << 18])[:40]) if ":" in line]
+    tails = [_cut(line)[1] for line in lines[:-1] or lines]
+    pairs = [list(map(_PAIR.fullmatch, tail)) for tail in tails]
+    indices = [[int(pair[1]) for pair in line if pair] for line in pairs if all(line)]
+    return (
+        len(indices) == len(tails)
+        and any(len(line) > 1 for line in indices)
+        and all(line == sorted(set(line)) for line in indices)
+        and not all(_TIME.fullmatch(cell) for tail in tails for cell in tail)
+    )
+
+
+def read_indexed(blocks: Blocks, request: Request) -> Content:
+    """An index that a line leaves out is 0. Feature 3 is called f3."""
+    from scipy import sparse
+
+    columns: list[Column] = []
+    line_numbers, codes, ends = array("q"), array("d"), array("q", [0])
+    indices, values = array("q"), array("d")
+    header: list[str] = []
+    for number, line in _data_lines(chain.from_iterable(map(split_lines, blocks))):
+        if number % 256 == 0:
+            checkpoint()
+        leading, pairs = _cut(line)
+        if not columns and not pairs and not any(map(cells.is_number, leading)):
+            header = leading  # or a title, which a later line replaces
+            continue
+        if not columns:
+            numbered = [f"column {position + 1}" for position in range(len(leading))]
+            names = header[: len(leading)] if len(header) >= len(leading) else numbered
+            columns = [Column(name, "cells") for name in names]
+        if len(leading) != len(columns):
+            raise DataError(
+                f"Line {number} has {len(leading)} values before its index:value pairs, where "
+                f"the first line has {len(columns)}."
+            )
+        for text in pairs:
+            pair = _PAIR.fullmatch(text)
+            if not pair or (len(indices) > ends[-1] and int(pair[1]) <= indices[-1]):
+                raise DataError(
+                    f"Line {number}: {shown(text)} is not an index:value pair with a rising index."
+                )
+            indices.append(int(pair[1]))
+            values.append(float(pair[2]))
+        codes.extend(column.codes[cell] for column, cell in zip(columns, leading, strict=True))
+        line_numbers.append(number)
+        ends.append(len(indices))
+    # A file to be predicted need not use the last of the model's features.
+    wanted = [int(f.name[1:]) for f in request.features or () if re.fullmatch(r"f\d{1,9}", f.name)]
+    used = np.concatenate([indices, wanted, [1]]).astype(np.int64)
+    first, width = int(used.min()), int(used.max() - used.min() + 1)
+    check_width(width)
+    features = sparse.csr_array((values, np.subtract(indices, first), ends), (len(ends) - 1, width))
+    leading_codes = sparse.csr_array(np.reshape(codes, (len(line_numbers), len(columns))))
+    matrix = sparse.hstack([leading_codes, features], format="csr")
+    matrix.eliminate_zeros()
+    if features.nnz >= _SPARSE_BELOW * len(line_numbers) * width:
+        matrix = matrix.toarray()
+    columns += [Column(f"f{first + position}", is_measured=True) for position in range(width)]
+    return Content(Table(columns, matrix, lambda row: f"Line {line_numbers[row]}"))

@@ -1,0 +1,103 @@
+"""Building the data set once the columns have their roles."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mildm_core.bags import LARGEST_VALUE, Bags, stored_values
+from mildm_core.data.dataset import Dataset, Feature, counted
+from mildm_core.io.roles import Roles
+from mildm_core.io.roles.ids import note_bags
+from mildm_core.io.roles.labels import used_values
+from mildm_core.io.tables.table import first_too_large, row_blocks, take, with_column
+from mildm_core.io.tables.values import as_feature
+from mildm_core.numerics import Ints, Matrix, is_sparse
+from mildm_core.progress import checkpoint, note
+
+
+def assemble(roles: Roles) -> Dataset:
+    """Make the data set. This uses up the instances' table."""
+    table, ids = roles.instances, roles.bags.values
+    groups = tuple(map(str, roles.groups.texts())) if roles.groups else None
+    if roles.content.sizes is None:
+        rows = np.argsort(roles.bags.codes, kind="stable")
+        owners = roles.bags.codes[rows]
+    else:
+        rows, owners = np.arange(len(table)), np.repeat(roles.bags.codes, roles.content.sizes)
+    features, matrix = _features(roles, rows)
+    missing = _missing_by_row(matrix)
+    if not roles.is_nested and (blank := missing == len(features)).any():
+        note(f"Left out {counted(int(blank.sum()), 'row')} with no value for any feature.")
+        matrix = take(matrix, np.flatnonzero(~blank), np.arange(len(features)))
+        rows, owners, missing = rows[~blank], owners[~blank], missing[~blank]
+    if missing.any():
+        note(
+            f"{counted(int(missing.sum()), 'missing value')} will be filled in from training bags."
+        )
+    sizes, labels = np.bincount(owners, minlength=len(ids)), roles.labels
+    empty = [ids[bag] for bag in np.flatnonzero(sizes == 0)]
+    note_bags(empty, "is empty or missing and is left out", "are empty or missing and are left out")
+    if roles.label and roles.request.features is None:
+        unlabelled = [ids[bag] for bag in np.flatnonzero(labels.codes < 0)]
+        ending = "no label and cannot be learned from"
+        note_bags(unlabelled, f"has {ending}", f"have {ending}")
+    bag_weights = roles.table.weights if roles.is_nested else None
+    if bag_weights is not None or table.weights is not None:
+        note("The file has weights. They are kept when saving, but not used in learning.")
+    classes = tuple(used_values(labels))
+    positive = roles.positive if len(classes) == 2 else None
+    if roles.label and roles.label.kind != "nominal":
+        # A table declares no order, so the positive class goes second, as in ARFF.
+        classes = tuple(sorted(classes, key=lambda name: name == positive))
+    return Dataset(
+        name=roles.request.stem,
+        bags=Bags(matrix, np.concatenate([[0], np.cumsum(sizes)])),
+        ids=tuple(ids),
+        labels=tuple(labels.texts()),
+        classes=classes,
+        positive=positive,
+        features=features,
+        groups=groups,
+        bag_weights=bag_weights,
+        instance_weights=None if table.weights is None else table.weights[rows],
+        bag_column=roles.bag.name if roles.bag else None,
+        label_column=roles.label.name if roles.label else None,
+        group_column=roles.group.group_of or roles.group.name if roles.group and groups else None,
+    )
+
+
+def _features(roles: Roles, rows: Ints) -> tuple[tuple[Feature, ...], Matrix]:
+    table, columns = roles.instances, roles.features
+    matrix = take(table.matrix, rows, table.positions(columns))
+    features = []
+    for position, column in enumerate(columns):
+        if position % 1024 == 0:
+            checkpoint()
+        known = roles.known.get(column)
+        feature, values = as_feature(table, column, known)
+        if not table.has_header and not known:
+            feature = replace(feature, name=f"f{position + 1}")
+        features.append(feature)
+        if values is not None:
+            matrix = with_column(matrix, position, values[rows])
+    if place := first_too_large(matrix):
+        raise table.error(
+            rows[place[0]],
+            f"{columns[place[1]].name} is {matrix[place]:g}, and numbers must be smaller than "
+            f"{LARGEST_VALUE:g} in size. Correct it, or mark it as missing with ?.",
+        )
+    return tuple(features), matrix
+
+
+def _missing_by_row(matrix: Matrix) -> Ints:
+    if is_sparse(matrix):
+        rows = np.searchsorted(
+            matrix.indptr, np.flatnonzero(np.isnan(stored_values(matrix))), "right"
+        )
+        return np.bincount(rows - 1, minlength=matrix.shape[0])
+    counts = np.zeros(len(matrix), dtype=np.intp)
+    for part in row_blocks(matrix):
+        checkpoint()
+        if (missing := np.isnan(matrix[part])).any():
+            counts[part] = missing.sum(axis=1)
+    return counts

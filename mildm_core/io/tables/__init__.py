@@ -1,0 +1,1 @@
+"""From a file's text and cells to columns."""

@@ -1,0 +1,91 @@
+"""What a column's name says about its role, and finding a column by name or number."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal
+
+from mildm_core.io.tables.cells import folded
+from mildm_core.io.tables.table import Column
+
+Hint = Literal[
+    "bag", "thing", "id", "instance", "bag label", "label", "outcome", "instance label", ""
+]
+"""A "thing" is often a bag, as a molecule is. An "outcome" is often a label, as a diagnosis is."""
+
+ID_HINTS = ("bag", "thing", "id")
+LABEL_HINTS = ("bag label", "label", "outcome", "instance label")
+
+
+def _vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_IDS = _vocabulary("id ids name identifier uuid smiles filename path url")
+_COUNTERS = _vocabulary("no nr num number index idx key code")
+_THINGS = _vocabulary(
+    "molecule mol compound drug ligand protein image img picture photo slide scan patient subject "
+    "participant sample specimen document doc case group file video recording"
+)
+_INSTANCES = _vocabulary(
+    "instance inst conformer conformation conf row rownames record patch tile unnamed fold split"
+)
+_LABELS = _vocabulary("label labels class classes target")
+_OUTCOMES = _vocabulary(
+    "active activity outcome output diagnosis response result status category positive y truth"
+)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
+_JOINED = re.compile(r"(bag|instance|mol|molecule|row|class|image|patient)(id|name|label|class)")
+
+
+@lru_cache(maxsize=256)
+def _hint_of(words: tuple[str, ...]) -> Hint:
+    subject = set(words) - _IDS - _COUNTERS
+    if subject & _LABELS and (words[-1] in _LABELS or subject <= _LABELS):
+        if subject & _INSTANCES:
+            return "instance label"
+        if "bag" in subject:
+            return "bag label"
+        # "Atom class" or "distance to target" may well be features.
+        return "label" if subject <= _LABELS | _THINGS | {"true", "lp"} else "outcome"
+    if subject in ({"bag"}, {"bags"}):
+        return "bag"
+    if subject and subject <= _THINGS:
+        return "thing"
+    if subject and subject <= _INSTANCES:
+        return "instance"
+    if words and words[-1] in _IDS - {"path"}:
+        return "id"
+    if words and not subject:
+        return "instance"
+    return "outcome" if subject and subject - {"is", "bag"} <= _OUTCOMES else ""
+
+
+@lru_cache(maxsize=1 << 14)
+def hint(name: str) -> Hint:
+    if joined := _JOINED.fullmatch(name.lower()):
+        return _hint_of(joined.groups())
+    words = tuple(word.lower() for word in _WORD.findall(name))
+    found = "instance" if name == "#" else _hint_of(words)
+    # Numbered columns, such as patch1, patch2 and output3, are a series of measurements.
+    is_numbered = name[-1:].isdigit() and words[:1] != ("unnamed",)
+    return "" if is_numbered and found not in ("label", "bag label", "id") else found
+
+
+def is_only_a_counter(name: str) -> bool:
+    """Such as No or Nr, which do not say what they count."""
+    words = {word.lower() for word in _WORD.findall(name)}
+    return bool(words) and words <= _COUNTERS
+
+
+def find(name: str, columns: Sequence[Column], by_number: bool = True) -> Column | None:
+    """The column with this name, failing that in another letter case, failing that this number."""
+    for spelling in (str, folded):
+        wanted = spelling(name)
+        for column in columns:
+            if spelling(column.name) == wanted:
+                return column
+    number = name.strip()
+    if by_number and number.isdecimal() and len(number) < 10 and 1 <= int(number) <= len(columns):
+        return columns[int(number) - 1]
+    return None

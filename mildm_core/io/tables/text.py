@@ -1,0 +1,117 @@
+"""A text file, packed with gzip or not, as blocks of whole lines."""
+
+import gzip
+import io
+import re
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+from mildm_core.io import limits
+from mildm_core.io.request import Request, shown
+from mildm_core.progress import checkpoint, note
+from mildm_core.support.errors import DataError
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+Blocks = Iterator[str]
+"""Whole lines, about a megabyte at a time, with their line ends as in the file."""
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    if size > (limit := limits.unpacked_bytes(packed)):
+        raise DataError(
+            f"It unpacks to more than {limit >> 20:,} MB, the limit for a packed file of its "
+            "size. If it is real data, unpack it or save it as CSV."
+        )
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[tuple[Any, Any]]:
+    """The file's content, and the file itself, whose position tells the progress."""
+    with path.open("rb") as file:
+        yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file, file
+
+
+def _telling_sample(request: Request) -> bytes:
+    """The first block that is not ASCII. The same pass refuses a file that unpacks too far."""
+    sample, size = b"", request.path.stat().st_size
+    with _unpacked(request.path) as (content, _):
+        chunks = iter(lambda: content.read(limits.BLOCK), b"")
+        for chunk in islice(chunks, limits.PREVIEW_BLOCKS + 1 if request.head_only else None):
+            checkpoint()
+            check_unpacked(content.tell(), size)
+            if not sample and not chunk.isascii():
+                sample = chunk + content.read(limits.BLOCK)
+    if len(sample) < 2 * limits.BLOCK:
+        return sample
+    sample = sample.rstrip(bytes(range(128, 256)))  # end on a whole character
+    return sample[: len(sample) & ~1]
+
+
+def _encoding(sample: bytes) -> str:
+    if not sample:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    # Tables of numbers are no prose, so the order of ENCODINGS decides among those that fit.
+    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    return min(fitting, key=ENCODINGS.index, default="utf_8")
+
+
+def _note_assumed(sample: bytes) -> None:
+    """Nearly any bytes are text in Windows-1252, so only the user can tell if it is right."""
+    word = re.search(rb"[^\0-\x20,;|\"']{0,12}[\x80-\xff][^\0-\x20,;|\"']{0,12}", sample)
+    name = shown(word[0].decode("cp1252", "replace")) if word else ""
+    note(
+        f"The file is not in UTF-8, so the encoding Windows-1252 was assumed. One name then reads "
+        f"{name}. If that is garbled, choose another encoding, such as GBK or Shift JIS."
+    )
+
+
+def split_lines(block: str) -> list[str]:
+    if "\r" in block:
+        block = block.replace("\r\n", "\n").replace("\r", "\n")
+    lines = block.split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+def text_blocks(request: Request) -> Generator[str, None, None]:
+    sample, size = _telling_sample(request), request.path.stat().st_size
+    encoding = request.options.encoding or _encoding(sample)
+    if encoding == "cp1252" and not request.options.encoding:
+        _note_assumed(sample)
+    with _unpacked(request.path) as (content, file):
+        try:
+            stream = io.TextIOWrapper(content, encoding, newline="")
+        except LookupError:
+            raise DataError(
+                f"There is no encoding called {encoding}. Try utf-8, utf-16 or cp1252."
+            ) from None
+        for _ in range(limits.PREVIEW_BLOCKS) if request.head_only else count():
+            checkpoint(file.tell() / max(size, 1))
+            try:
+                text = _whole_lines(stream)
+            except UnicodeError:
+                raise DataError(
+                    f"It is not text in the {encoding.replace('_', '-')} encoding. "
+                    "Save it as UTF-8, or give its encoding."
+                ) from None
+            if not text:
+                return
+            yield text.removeprefix("\ufeff")
+
+
+def _whole_lines(stream: io.TextIOWrapper) -> str:
+    pieces = [stream.read(limits.BLOCK), stream.readline(limits.BLOCK)]
+    while pieces[-1] and pieces[-1][-1] not in "\r\n":
+        if len(pieces) * limits.BLOCK > limits.LINE_CHARACTERS:
+            raise DataError(
+                f"A line is longer than the limit of {limits.LINE_CHARACTERS >> 20} MB. "
+                "Save the data as CSV, with a line for each instance."
+            )
+        checkpoint()
+        pieces.append(stream.readline(limits.BLOCK))
+    return "".join(pieces)

@@ -1,0 +1,1 @@
+"""Writing data sets and result tables."""

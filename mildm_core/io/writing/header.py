@@ -1,0 +1,88 @@
+"""The header of a table that we write, marked so that reading it again needs no question."""
+
+import numpy as np
+
+from mildm_core.data.dataset import Dataset, ReadOptions
+from mildm_core.data.schema import class_order
+from mildm_core.io.questions import Questions
+from mildm_core.io.roles import labels, stand_ins
+from mildm_core.io.roles.giveaways import Judge, annotation_columns
+from mildm_core.io.roles.groups import ask_about_ids
+from mildm_core.io.roles.ids import FEWEST_TO_JUDGE
+from mildm_core.io.roles.screening import Screen
+from mildm_core.io.roles.traits import find_traits
+from mildm_core.io.tables import cells, headings, naming
+from mildm_core.io.tables.table import Categories, Codes, Column, Table
+from mildm_core.io.writing.result_tables import Marked
+from mildm_core.numerics import dense
+from mildm_core.support.errors import DataError
+
+
+def header_of(dataset: Dataset, spellings: dict[int, list[str]]) -> list[str]:
+    """`spellings` are the values of the nominal features, by position, as they will be written."""
+    code_of = {name: code for code, name in enumerate(dataset.classes)}
+    codes = np.array([code_of.get(label, -1) for label in dataset.labels])  # type: ignore[arg-type]
+    classes = Categories(codes, list(dataset.classes))
+    header = [_bag_heading(dataset, classes)]
+    if dataset.groups:
+        header.append(headings.group_heading(dataset.group_column or "group"))
+    header += _feature_headings(dataset, classes, spellings)
+    return [*header, _class_heading(dataset, classes)] if dataset.classes else header
+
+
+def _bag_heading(dataset: Dataset, classes: Categories) -> str:
+    questions, rows = Questions(), np.maximum(dataset.bags.sizes, 1).sum()
+    if not dataset.groups:
+        ask_about_ids(list(dataset.ids), classes.codes, questions)
+    has_one_row_each = len(dataset.ids) >= FEWEST_TO_JUDGE and len(dataset.ids) > 0.9 * rows
+    return headings.BAG_AS_WRITTEN if questions.open or has_one_row_each else "bag"
+
+
+def _class_heading(dataset: Dataset, classes: Categories) -> str:
+    questions, column = Questions(), Column("class", "cells")
+    if len(dataset.classes) == 2:
+        positive = labels.positive_class(column, classes, None, questions)
+        if questions.open or dataset.positive not in (None, positive):
+            return headings.class_heading(class_order(dataset)[1])
+    try:
+        labels.without_stand_ins(column, classes, stand_ins.StandIns(), questions)
+        labels.check_is_classes(column.name, classes, ReadOptions(), questions)
+    except DataError:
+        return headings.CLASS_AS_WRITTEN
+    return headings.CLASS_AS_WRITTEN if questions.open else "class"
+
+
+def _feature_headings(
+    dataset: Dataset, classes: Categories, spellings: dict[int, list[str]]
+) -> list[str]:
+    """Marked where reading would take the column for something else, or ask about it."""
+    columns = [Column(feature.name) for feature in dataset.features]
+    for position, values in spellings.items():
+        columns[position].kind = "cells"
+        columns[position].codes = Codes((value, code) for code, value in enumerate(values))
+    bags = dataset.bags
+    table = Table(columns, bags.instances, str)
+    traits = find_traits(table, columns, bags.owners, len(bags))
+    at_risk = {trait.column for trait in traits}
+    at_risk |= set(Screen(table, bags.owners, len(bags), traits).reasons(columns))
+    at_risk |= set(annotation_columns(table, columns, bags.owners, Judge(classes.codes)))
+    at_risk = at_risk.union(*stand_ins.find_odd_numbers(table, columns, False).values())
+    starts_missing = np.isnan(dense(bags.instances[:1])).sum(axis=0)
+
+    def needs_mark(position: int, column: Column) -> object:
+        name = column.name
+        return (
+            column in at_risk
+            or naming.hint(name)
+            or cells.as_text(name) != name
+            or cells.resembles_number(name)
+            or headings.column_headed(name).name != name
+            or dataset.features[position].kind == "date"
+            or starts_missing[position]
+            or (column.is_coded and not dataset.classes)
+        )
+
+    return [
+        Marked(cells.marked(column.name)) if needs_mark(position, column) else column.name
+        for position, column in enumerate(columns)
+    ]
