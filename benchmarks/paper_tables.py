@@ -60,7 +60,7 @@ def main(repeats: int, report: Path | None) -> None:
     print("### Milliseconds a fold: training / testing / shared (Tables 11 and 12)\n")
     timed = "musk2", "elephant", "eastwest", "news_rm", "web7"
 
-    def times(row: mildm.evaluation.Row) -> str:
+    def times(row: mildm.evaluation.MethodResult) -> str:
         seconds = row.train_seconds, row.test_seconds, row.shared_seconds
         return " / ".join(f"{1000 * each:.1f}" for each in seconds)
 

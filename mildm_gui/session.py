@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from mildm_core import io
 from mildm_core.data.dataset import Dataset, Source
 from mildm_core.data.description import Description, describe
-from mildm_core.evaluation import Result, Row, Settings, evaluate
+from mildm_core.evaluation import MethodResult, Result, Settings, evaluate
 from mildm_core.model import Model, Project, train_row
 from mildm_core.support.errors import DataError
 from mildm_gui.steps import Step
@@ -214,7 +214,7 @@ class Session(QObject):
         self._reread = dataset = io.read(found.source.path, source.options, **hints_from(like))
         return dataset
 
-    def train(self, result: Result, row: Row) -> None:
+    def train(self, result: Result, row: MethodResult) -> None:
         """Train a row's method on all its data, and go on to Predict."""
         self.tasks.start(
             lambda: train_row(self.dataset_from(row.trial.source), result, row),

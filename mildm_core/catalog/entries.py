@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from mildm_core.catalog.workloads import Size, Work, iterative
 from mildm_core.support.errors import SettingsError
+from mildm_core.target import TargetKind
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Entry:
         argument, and a "learner" needs none.
     family : the heading it is listed under.
     workload : how its cost grows, for the estimate before a run.
+    suits : the kinds of target that it can learn.
+    shares_work : mappings with the same words here reuse each other's work within a fold.
     """
 
     name: str
@@ -80,6 +83,8 @@ class Entry:
     family: str = "Plug-ins"
     citation: str = ""
     workload: Callable[[Size], Work] = iterative
+    suits: tuple[TargetKind, ...] = ("classes",)
+    shares_work: str = ""
 
     @property
     def uses_classifier(self) -> bool:

@@ -59,7 +59,7 @@ _POOL = (_POOL_SIZE, _SIGMA2, _WIDTH, _SCALING)
 def _mildm(name: str, summary: str) -> Entry:
     return Entry(
         name, summary, f"mildm_core.mappings.mildm:{name}", "mapping", (*_POOL, _CANDIDATES),
-        "Discriminative mapping (MILDM)", _MILDM_PAPER, workloads.mildm,
+        "Discriminative mapping (MILDM)", _MILDM_PAPER, workloads.mildm, shares_work="scores",
     )  # fmt: skip
 
 
@@ -97,6 +97,7 @@ METHODS = (
         "Other pools",
         _MILIS_PAPER,
         workloads.milis,
+        shares_work="negative density",
     ),
     Entry(
         "aMILIS",
@@ -107,6 +108,7 @@ METHODS = (
         "Other pools",
         _MILIS_PAPER,
         workloads.milis,
+        shares_work="negative density",
     ),
     Entry(
         "MILFM",
@@ -151,6 +153,7 @@ METHODS = (
         "J. Wu, Z. Hong, S. Pan, X. Zhu, C. Zhang and Z. Cai. Multi-graph learning with positive "
         "and unlabeled bags. SIAM International Conference on Data Mining, 2014.",
         workloads.milir,
+        shares_work="negative density",
     ),
     Entry(
         "MISVM",

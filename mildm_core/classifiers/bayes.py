@@ -5,7 +5,7 @@ from sklearn import config_context
 from sklearn.naive_bayes import GaussianNB
 
 from mildm_core.classifiers.base import RowClassifier
-from mildm_core.classifiers.grading import graded
+from mildm_core.classifiers.grading import scores_from_evidence
 from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks, dense, is_sparse
 from mildm_core.progress import checkpoint
 
@@ -54,4 +54,4 @@ class NaiveBayes(RowClassifier):
             for code, mean in enumerate(self.means_):
                 surprise = np.square(values - mean) / (2 * self.variances_[code])
                 evidence[block, code] -= np.minimum(surprise, LARGEST_SURPRISE).sum(axis=1)
-        return graded(evidence)
+        return scores_from_evidence(evidence)

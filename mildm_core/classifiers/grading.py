@@ -6,7 +6,7 @@ from mildm_core.estimator import shares
 from mildm_core.numerics import Floats
 
 
-def graded(evidence: Floats) -> Floats:
+def scores_from_evidence(evidence: Floats) -> Floats:
     """Scores of shape (n, n_classes) from log-likelihoods, or from one column of log-odds.
 
     A class that trails the best by g gets a share of 1 / (1 + g). Near a tie that agrees with

@@ -19,7 +19,7 @@ from mildm_core.progress import checkpoint, step
 class IB1(RowClassifier):
     """One nearest neighbour on min-max scaled rows. Ties go to the earliest row.
 
-    Row weights have no effect.
+    MethodResult weights have no effect.
     """
 
     def _fit(self, rows: Matrix, y: Ints, weights: Floats) -> None:

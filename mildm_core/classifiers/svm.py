@@ -7,7 +7,7 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from mildm_core.classifiers.base import RowClassifier
-from mildm_core.classifiers.grading import graded
+from mildm_core.classifiers.grading import scores_from_evidence
 from mildm_core.classifiers.linear import LinearProblem, rounded_hinge
 from mildm_core.numerics import Floats, Ints, Matrix, dense
 from mildm_core.progress import checkpoint, note
@@ -58,12 +58,12 @@ class LinearSVM(RowClassifier):
     def _scores(self, rows: Matrix) -> Floats:
         outputs = rows @ self.coef_.T + self.intercept_
         if len(self.classes_) == 2:
-            return graded(2 * outputs[:, 0])
+            return scores_from_evidence(2 * outputs[:, 0])
         # Each pair casts a vote. The outputs, worth under one vote in all, grade and break ties.
         first, second = np.eye(len(self.classes_))[np.transpose(self._pairs())]
         votes = (outputs > 0) @ second + (outputs <= 0) @ first
         lead = outputs @ (second - first)
-        return graded(2 * votes + lead / (1 + np.abs(lead)))
+        return scores_from_evidence(2 * votes + lead / (1 + np.abs(lead)))
 
 
 class _QuietSVC(SVC):

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mildm_core import catalog
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.cli import flags
 from mildm_core.cli.console import check_output, print_json, print_table, tell, tell_notes, working
-from mildm_core.evaluation.settings import METRICS, Settings
+from mildm_core.evaluation.settings import Settings
 from mildm_core.support.errors import Cancelled, MildmError, SettingsError
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mildm_core import catalog
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.cli import flags
 from mildm_core.cli.console import check_output, tell, tell_notes, working
-from mildm_core.evaluation.settings import METRICS
 from mildm_core.support.errors import Cancelled, SettingsError, UnlikeTraining
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def predict(**arguments: Any) -> None:
     from mildm_core.reporting.tables import cell_text
 
     for key, value in _apply(lambda model: model.predict, **arguments).metrics.items():
-        click.echo(f"{METRICS[key]:18} {cell_text(value)}")
+        click.echo(f"{METRICS[key].name:18} {cell_text(value)}")
 
 
 @click.command()

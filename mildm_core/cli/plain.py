@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from mildm_core.evaluation import METRICS, Result, Row, compare, rank_methods, summary
+from mildm_core.catalog.metrics import METRICS
+from mildm_core.evaluation import MethodResult, Result, compare, rank_methods, summary
 from mildm_core.evaluation.results import Sweep
 
 
@@ -33,7 +34,7 @@ def as_plain(result: Result) -> dict[str, Any]:
     }
 
 
-def _row(row: Row) -> dict[str, Any]:
+def _row(row: MethodResult) -> dict[str, Any]:
     trial = row.trial
     return {
         "dataset": trial.name,

@@ -16,6 +16,7 @@ from mildm_core.bags import Bags
 from mildm_core.numerics import Floats
 from mildm_core.support.class_names import guess_positive
 from mildm_core.support.errors import DataError, SettingsError
+from mildm_core.target import Target, TargetKind, kind_of
 
 _ID_CUT = re.compile(r"stem|(?:1-)?[1-9]")
 _ID_WORDS = re.compile(r"\b(?:ids?|name|no|nr|num|number|code|key|column|\d+)\b")
@@ -173,6 +174,7 @@ class Dataset:
     bag_weights, instance_weights : kept for writing back, and never used in learning.
     notes : anything odd that reading found, in sentences.
     bag_column, label_column, group_column : the columns that these were read from.
+    target_kind : whether the labels are classes or numbers.
     """
 
     name: str
@@ -190,6 +192,7 @@ class Dataset:
     bag_column: str | None = None
     label_column: str | None = None
     group_column: str | None = None
+    target_kind: TargetKind = "classes"
 
     @classmethod
     def from_arrays(
@@ -209,7 +212,10 @@ class Dataset:
         given = [None] * len(bags) if labels is None else list(labels)
         # NaN, the one value that differs from itself, is how NumPy and pandas say "no label".
         given = [label if label == label else None for label in given]
-        classes = tuple(map(str, sorted({label for label in given if label is not None})))
+        kind = kind_of(given)
+        classes: tuple[str, ...] = ()
+        if kind == "classes":
+            classes = tuple(map(str, sorted({label for label in given if label is not None})))
         return cls(
             name=name,
             bags=bags,
@@ -219,7 +225,13 @@ class Dataset:
             positive=classes[guess_positive(classes)] if len(classes) == 2 else None,
             features=tuple(Feature(f"f{i + 1}") for i in range(bags.n_features)),
             groups=None if groups is None else tuple(map(str, groups)),
+            target_kind=kind,
         )
+
+    @property
+    def target(self) -> Target:
+        """What is to be predicted."""
+        return Target(self.target_kind, self.classes, self.positive)
 
     @property
     def group_word(self) -> str:

@@ -2,10 +2,9 @@ from .command import command_for as command_for
 from .command import command_of as command_of
 from .cost import estimate as estimate
 from .experiment import evaluate as evaluate
+from .results import DatasetTrial as DatasetTrial
+from .results import MethodResult as MethodResult
 from .results import Result as Result
-from .results import Row as Row
-from .results import Trial as Trial
-from .settings import METRICS as METRICS
 from .settings import Settings as Settings
 from .significance import compare as compare
 from .significance import rank_methods as rank_methods

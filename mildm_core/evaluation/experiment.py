@@ -18,7 +18,7 @@ from mildm_core.evaluation.cost import Cost, job_cost, shortage
 from mildm_core.evaluation.fold_work import Batch, Outcomes
 from mildm_core.evaluation.local import run_here
 from mildm_core.evaluation.plan import as_dataset, make_plan, read_test_file
-from mildm_core.evaluation.results import Failure, Result, Row
+from mildm_core.evaluation.results import Failure, MethodResult, Result
 from mildm_core.evaluation.rows import baseline_row, method_row
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.progress import Progress, reporting_to, step
@@ -31,7 +31,7 @@ Runner = Callable[[Batch, Cost], Callable[[], Outcomes]]
 
 
 class _Waiting(NamedTuple):
-    baseline: Row
+    baseline: MethodResult
     jobs: list[Job]
     seconds: float
     outcomes: Callable[[], Outcomes]
@@ -118,15 +118,16 @@ def _batches(jobs: list[Job], settings: Settings) -> list[list[Job]]:
     together: dict[object, list[Job]] = {}
     for job in jobs:
         entry = catalog.method(job.method)
-        module = entry.target.partition(":")[0]
-        key = job if entry.kind != "mapping" else settings.standardise or module
+        key: object = job
+        if entry.kind == "mapping":
+            key = "standardised table" if settings.standardise else entry.shares_work or entry.name
         together.setdefault(key, []).append(job)
     return list(together.values())
 
 
 def _findings(
     datasets: list[Dataset], settings: Settings, test: Dataset | None, runner: Runner
-) -> Iterator[tuple[Sequence[Row], Sequence[Row], Sequence[Failure]]]:
+) -> Iterator[tuple[Sequence[MethodResult], Sequence[MethodResult], Sequence[Failure]]]:
     """Yield new baselines, rows and failures as they come.
 
     Every batch is handed to the runner before any is waited for, which keeps a cluster busy.
@@ -165,8 +166,8 @@ def _findings(
 
 
 def _gathered(
-    jobs: list[Job], by_fold: list[list[Any]], baseline: Row
-) -> tuple[list[Row], list[Failure]]:
+    jobs: list[Job], by_fold: list[list[Any]], baseline: MethodResult
+) -> tuple[list[MethodResult], list[Failure]]:
     rows, failures = [], []
     for job, outcomes in zip(jobs, zip(*by_fold, strict=True), strict=True):
         if why := next((each for each in outcomes if isinstance(each, str)), None):

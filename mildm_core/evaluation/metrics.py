@@ -1,7 +1,12 @@
 """Metrics for many folds at once. Of two classes, code 1 is the positive one; more are averaged."""
 
+from collections.abc import Callable
+from functools import cache, cached_property
+from pkgutil import resolve_name
+
 import numpy as np
 
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.numerics import Floats, Ints
 
 SCORE_DECIMALS = 12
@@ -38,25 +43,89 @@ def mean_of_known(values: Floats, axis: int = -1) -> Floats:
     return _ratio(np.where(known, values, 0).sum(axis), known.sum(axis), np.nan)
 
 
+class Predicted:
+    """Predictions, divided into the units that are each measured alone, such as folds.
+
+    Attributes
+    ----------
+    actual, predicted, scores, units : as for `measure`, with the units counted on through any
+        leading axes.
+    scored : the classes that a metric is about: the positive one of two, or else all.
+    """
+
+    def __init__(self, actual: Ints, predicted: Ints, scores: Floats, units: Ints) -> None:
+        self.actual, self.predicted, self.scores, self.units = actual, predicted, scores, units
+        self.n_classes = scores.shape[-1]
+        self.scored = [1] if self.n_classes == 2 else list(range(self.n_classes))
+
+    @cached_property
+    def _counts(self) -> Ints:
+        return confusions(self.actual, self.predicted, self.units, self.n_classes)
+
+    @property
+    def right(self) -> Ints:
+        """The bags of each class that got its label, of shape (n_units, n_classes)."""
+        return self._counts.diagonal(0, 1, 2)
+
+    @cached_property
+    def truly(self) -> Ints:
+        """The bags of each class, of the same shape."""
+        return self._counts.sum(axis=2)
+
+    @cached_property
+    def called(self) -> Ints:
+        """The bags that got each label, of the same shape."""
+        return self._counts.sum(axis=1)
+
+    def mean_over_classes(self, by_class: Floats) -> Floats:
+        """Over the scored classes that each unit holds."""
+        return mean_of_known(np.where(self.truly > 0, by_class, np.nan)[:, self.scored])
+
+
+def accuracy(found: Predicted) -> Floats:
+    return found.right.sum(axis=1) / found.truly.sum(axis=1)
+
+
+def balanced_accuracy(found: Predicted) -> Floats:
+    return mean_of_known(_ratio(found.right, found.truly, np.nan))
+
+
+def recall(found: Predicted) -> Floats:
+    return found.mean_over_classes(_ratio(found.right, found.truly, np.nan))
+
+
+def precision(found: Predicted) -> Floats:
+    """With nothing predicted in a class, its precision is 0."""
+    return found.mean_over_classes(_ratio(found.right, found.called, 0.0))
+
+
+def f_measure(found: Predicted) -> Floats:
+    return found.mean_over_classes(_ratio(2 * found.right, found.truly + found.called, 0.0))
+
+
+def mean_auc(found: Predicted) -> Floats:
+    by_class = [
+        auc(found.actual == code, found.scores[..., code], found.units) for code in found.scored
+    ]
+    return mean_of_known(np.column_stack(by_class))
+
+
+@cache
+def _function(name: str) -> Callable[[Predicted], Floats]:
+    return resolve_name(name)
+
+
 def measure(actual: Ints, predicted: Ints, scores: Floats, units: Ints) -> dict[str, Floats]:
-    """Every metric in each unit, such as a fold. NaN where a unit lacks the bags it needs.
+    """Every metric of classes in each unit, such as a fold. NaN where it lacks the bags it needs.
 
     `actual` and `units` have shape (n,). `predicted` is (..., n), `scores` is (..., n, n_classes)
-    and each answer is (..., n_units). With nothing predicted in a class, its precision is 0.
+    and each answer is (..., n_units).
     """
-    n_classes, n_units, outer = scores.shape[-1], int(units.max()) + 1, predicted.shape[:-1]
+    n_units, outer = int(units.max()) + 1, predicted.shape[:-1]
     units = units + n_units * np.arange(int(np.prod(outer))).reshape(*outer, 1)
-    counts = confusions(actual, predicted, units, n_classes)
-    right, truly, called = counts.diagonal(0, 1, 2), counts.sum(axis=2), counts.sum(axis=1)
-    scored = [1] if n_classes == 2 else list(range(n_classes))
-    recall = _ratio(right, truly, np.nan)
-    absent = np.where(truly > 0, 0, np.nan)
-    by_class = {
-        "f1": (_ratio(2 * right, truly + called, 0.0) + absent)[:, scored],
-        "auc": np.column_stack([auc(actual == c, scores[..., c], units) for c in scored]),
-        "balanced_accuracy": recall,
-        "accuracy": (right.sum(axis=1) / truly.sum(axis=1))[:, None],
-        "precision": (_ratio(right, called, 0.0) + absent)[:, scored],
-        "recall": recall[:, scored],
+    found = Predicted(actual, predicted, scores, units)
+    return {
+        key: _function(metric.function)(found).reshape(*outer, n_units)
+        for key, metric in METRICS.items()
+        if "classes" in metric.suits
     }
-    return {name: mean_of_known(v).reshape(*outer, n_units) for name, v in by_class.items()}

@@ -14,7 +14,7 @@ from mildm_core.data.norms import Norms
 from mildm_core.data.schema import aligned, class_order, positions_in
 from mildm_core.evaluation import folds
 from mildm_core.evaluation.folds import Split
-from mildm_core.evaluation.results import Trial
+from mildm_core.evaluation.results import DatasetTrial
 from mildm_core.evaluation.settings import MOST_FOLDS, Settings
 from mildm_core.io import read
 from mildm_core.numerics import Ints, stack_rows
@@ -30,7 +30,7 @@ _MOST_POSITIONS = 200_000_000
 class Plan:
     """`splits` index `bags` and `y`, where a test file's bags follow the training file's."""
 
-    trial: Trial
+    trial: DatasetTrial
     bags: Bags
     y: Ints
     features: tuple[Feature, ...]
@@ -121,7 +121,7 @@ def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None)
     sizes = [len(split.test) for split in splits]
     repeat, fold = np.divmod(np.repeat(np.arange(len(splits)), sizes), len(repetitions[0]))
     tested_bags = np.concatenate([split.test for split in splits])
-    trial = Trial(
+    trial = DatasetTrial(
         name=dataset.name,
         source=dataset.source,
         test_source=test.source if test else None,

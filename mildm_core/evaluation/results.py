@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mildm_core.catalog.metrics import METRICS, metric_key
 from mildm_core.data.dataset import Source
 from mildm_core.data.description import Description
 from mildm_core.evaluation import curves
 from mildm_core.evaluation.metrics import auc, confusions, mean_of_known
-from mildm_core.evaluation.settings import METRICS, Job, Settings, metric_key
+from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.numerics import Floats, Ints
 from mildm_core.support.errors import SettingsError
 
@@ -32,7 +33,7 @@ class Spread(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class DatasetTrial:
     """One data set, and the test that every method sat on it.
 
     Attributes
@@ -112,7 +113,7 @@ class BagOutcome(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class MethodResult:
     """How one method did in one trial.
 
     Attributes
@@ -125,7 +126,7 @@ class Row:
     choice : what the method chose in its first fold, in words, if it chooses anything.
     """
 
-    trial: Trial
+    trial: DatasetTrial
     method: str
     classifier: str | None
     predicted: Ints
@@ -228,8 +229,8 @@ class Result:
     """
 
     settings: Settings
-    rows: tuple[Row, ...] = ()
-    baselines: tuple[Row, ...] = ()
+    rows: tuple[MethodResult, ...] = ()
+    baselines: tuple[MethodResult, ...] = ()
     failures: tuple[Failure, ...] = ()
     finished: bool = False
     started: str = ""
@@ -237,18 +238,18 @@ class Result:
     versions: dict[str, str] = field(default_factory=dict)
 
     @property
-    def trials(self) -> tuple[Trial, ...]:
+    def trials(self) -> tuple[DatasetTrial, ...]:
         return tuple(baseline.trial for baseline in self.baselines)
 
-    def rows_of(self, trial: Trial) -> list[Row]:
+    def rows_of(self, trial: DatasetTrial) -> list[MethodResult]:
         return [row for row in self.rows if row.trial is trial]
 
-    def baseline_of(self, trial: Trial) -> Row:
+    def baseline_of(self, trial: DatasetTrial) -> MethodResult:
         return self.baselines[self.trials.index(trial)]
 
     def row(
         self, method: str | None = None, classifier: str | None = None, dataset: str | None = None
-    ) -> Row:
+    ) -> MethodResult:
         """The first row with these names, in any letter case."""
         for row in self.rows:
             pairs = (method, row.method), (classifier, row.classifier), (dataset, row.trial.name)
@@ -271,7 +272,9 @@ class Result:
     def __repr__(self) -> str:
         lines = [
             f"{row.trial.name}, {row.name}: "
-            + ", ".join(f"{METRICS[k]} {row.metric(k).mean:.3f}" for k in ("f1", "auc", "accuracy"))
+            + ", ".join(
+                f"{METRICS[k].name} {row.metric(k).mean:.3f}" for k in ("f1", "auc", "accuracy")
+            )
             for row in self.rows
         ]
         return "\n".join([*lines, *map(str, self.failures)]) or "No results."

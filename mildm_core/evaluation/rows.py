@@ -6,12 +6,12 @@ from mildm_core.estimator import joined
 from mildm_core.evaluation.fold_work import FoldOutcome
 from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
 from mildm_core.evaluation.plan import Plan
-from mildm_core.evaluation.results import BASELINE, Row, Sweep, Trial
+from mildm_core.evaluation.results import BASELINE, DatasetTrial, MethodResult, Sweep
 from mildm_core.evaluation.settings import Job
 from mildm_core.evaluation.sweep import Swept
 
 
-def baseline_row(plan: Plan) -> Row:
+def baseline_row(plan: Plan) -> MethodResult:
     """Always answering the commonest class of all the bags that are ever trained on.
 
     Each fold's own commonest class would be the one that its test bags have least of, which makes
@@ -22,10 +22,10 @@ def baseline_row(plan: Plan) -> Row:
     predicted = np.full(len(trial.actual), np.bincount(trained).argmax())
     scores = np.full((len(predicted), count), 1 / count)
     per_fold = measure(trial.actual, predicted, scores, trial.units)
-    return Row(trial, BASELINE, None, predicted, scores, per_fold)
+    return MethodResult(trial, BASELINE, None, predicted, scores, per_fold)
 
 
-def method_row(job: Job, outcomes: list[FoldOutcome], baseline: Row) -> Row:
+def method_row(job: Job, outcomes: list[FoldOutcome], baseline: MethodResult) -> MethodResult:
     trial = baseline.trial
     predicted, scores = joined(outcome.verdict for outcome in outcomes)
     scores = scores.round(SCORE_DECIMALS)
@@ -35,7 +35,7 @@ def method_row(job: Job, outcomes: list[FoldOutcome], baseline: Row) -> Row:
         kind: _sweep(trial, [outcome.sweeps[kind] for outcome in outcomes])
         for kind in outcomes[0].sweeps
     }
-    return Row(
+    return MethodResult(
         trial,
         job.method,
         job.classifier,
@@ -52,7 +52,7 @@ def method_row(job: Job, outcomes: list[FoldOutcome], baseline: Row) -> Row:
     )
 
 
-def _warnings(predicted: np.ndarray, baseline: Row) -> list[str]:
+def _warnings(predicted: np.ndarray, baseline: MethodResult) -> list[str]:
     trial = baseline.trial
     if len(predicted) > 1 and (predicted == predicted[0]).all():
         return [f"It predicts only one class, {trial.classes[predicted[0]]}."]
@@ -61,7 +61,7 @@ def _warnings(predicted: np.ndarray, baseline: Row) -> list[str]:
     return []
 
 
-def _sweep(trial: Trial, folds: list[Swept]) -> Sweep:
+def _sweep(trial: DatasetTrial, folds: list[Swept]) -> Sweep:
     """As far as every fold reached."""
     count = min(len(fold.values) for fold in folds)
     predicted = np.concatenate([fold.verdict.predicted[:count] for fold in folds], axis=1)

@@ -8,30 +8,14 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from mildm_core import catalog
+from mildm_core.catalog.metrics import metric_key
 from mildm_core.support.errors import SettingsError
-
-METRICS = {
-    "f1": "F-measure",
-    "auc": "AUC",
-    "balanced_accuracy": "Balanced accuracy",
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-}
-"""Each metric's key and its name for people."""
 
 UNNAMED: Any = None
 """Leaves the choice to the defaults. `Settings` puts the names in its place."""
 
 MOST_FOLDS = 10_000
 MOST_REPEATS = 1_000
-
-
-def metric_key(name: str) -> str:
-    """A key of `METRICS`, from that key in any letter case."""
-    if name.lower() not in METRICS:
-        raise SettingsError(f"There is no metric called {name}. Choose from {', '.join(METRICS)}.")
-    return name.lower()
 
 
 class Job(NamedTuple):

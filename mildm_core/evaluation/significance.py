@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from mildm_core.evaluation.results import Result, Row, Trial
-from mildm_core.evaluation.settings import metric_key
+from mildm_core.catalog.metrics import METRICS, metric_key
+from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.numerics import Floats, Ints
 
 LEVEL = 0.05
@@ -18,7 +18,6 @@ _TRAINED_ON_TOO = 2
 """In cross-validation each bag also trains the models that test the others. Two bags that decide
 each other's labels are right or wrong together, which can double the variance."""
 
-_COUNTED_BY_BAGS = ("accuracy", "balanced_accuracy")
 _MOST_SETS_PERMUTED = 30
 _PERMUTATIONS = 20_000
 
@@ -41,7 +40,7 @@ def sign_test(wins: int, losses: int) -> float:
     return min(1.0, float(2 * special.bdtr(min(wins, losses), wins + losses, 0.5)))
 
 
-def bag_test(trial: Trial, first: Ints, second: Ints, balanced: bool) -> float:
+def bag_test(trial: DatasetTrial, first: Ints, second: Ints, balanced: bool) -> float:
     """The two-sided p-value for a difference in accuracy, or in balanced accuracy, between two
     methods' predicted classes. It counts bags or groups, however often each was tested.
 
@@ -85,8 +84,8 @@ def holm(p_values: Floats) -> Floats:
 class Pair(NamedTuple):
     """`better` is ahead by `difference`. `adjusted_p` allows for all the pairs tested."""
 
-    better: Row
-    worse: Row
+    better: MethodResult
+    worse: MethodResult
     difference: float
     p: float
     adjusted_p: float
@@ -102,15 +101,20 @@ class Comparison(NamedTuple):
     `pairs` holds every two methods, and `against_baseline` each method with the majority class.
     """
 
-    trial: Trial
+    trial: DatasetTrial
     metric: str
     test: str
-    ranked: list[Row]
+    ranked: list[MethodResult]
     pairs: list[Pair]
     against_baseline: list[Pair]
 
 
-def _fold_differences(first: Row, second: Row, metric: str) -> Floats:
+def _merit(row: MethodResult, metric: str) -> float:
+    """Higher is better. Rounded, so that means which differ only by rounding are tied."""
+    return METRICS[metric].direction * round(row.metric(metric).mean, 12)
+
+
+def _fold_differences(first: MethodResult, second: MethodResult, metric: str) -> Floats:
     trial = first.trial
     if not trial.pooled:
         return first.per_fold[metric] - second.per_fold[metric]
@@ -125,12 +129,14 @@ def _test_name(metric: str, single: bool, plain: bool) -> str:
         return "paired t-test over bags"
     if plain:
         return "plain paired t-test"
-    if metric in _COUNTED_BY_BAGS:
+    if METRICS[metric].counts_bags:
         return "stricter of the corrected resampled t-test and a paired t-test over bags,"
     return "corrected resampled t-test"
 
 
-def compare(result: Result, trial: Trial | None = None, metric: str | None = None) -> Comparison:
+def compare(
+    result: Result, trial: DatasetTrial | None = None, metric: str | None = None
+) -> Comparison:
     """Test the differences in one trial, by default the first, on the settings' metric."""
     trial, baseline = trial or result.trials[0], result.baseline_of(trial or result.trials[0])
     metric, splits = metric_key(metric or result.settings.compare_by), trial.splits
@@ -140,7 +146,7 @@ def compare(result: Result, trial: Trial | None = None, metric: str | None = Non
     if lacks_folds and metric != "accuracy":
         metric = "balanced_accuracy"
 
-    def p_value(first: Row, second: Row) -> float:
+    def p_value(first: MethodResult, second: MethodResult) -> float:
         by_bags = bag_test(trial, first.predicted, second.predicted, metric != "accuracy")
         if single:
             return by_bags
@@ -151,15 +157,22 @@ def compare(result: Result, trial: Trial | None = None, metric: str | None = Non
         if plain:
             return corrected_t_test(differences, 0)
         by_folds = corrected_t_test(differences, trial.test_ratio)
-        return max(by_folds, by_bags) if metric in _COUNTED_BY_BAGS else by_folds
+        return max(by_folds, by_bags) if METRICS[metric].counts_bags else by_folds
 
-    def best_first(rows: list[Row]) -> list[Row]:
-        return sorted(rows, key=lambda row: -round(row.metric(metric).mean, 12))
+    def best_first(rows: list[MethodResult]) -> list[MethodResult]:
+        return sorted(rows, key=lambda row: -_merit(row, metric))
 
-    def tested(couples: list[list[Row]]) -> list[Pair]:
+    def tested(couples: list[list[MethodResult]]) -> list[Pair]:
+        direction = METRICS[metric].direction
         p_values = np.array([p_value(*couple) for couple in couples])
         return [
-            Pair(a, b, a.metric(metric).mean - b.metric(metric).mean, float(p), float(adjusted))
+            Pair(
+                a,
+                b,
+                direction * (a.metric(metric).mean - b.metric(metric).mean),
+                float(p),
+                float(adjusted),
+            )
             for (a, b), p, adjusted in zip(couples, p_values, holm(p_values), strict=True)
         ]
 
@@ -187,7 +200,7 @@ def rank_methods(result: Result, metric: str | None = None) -> Ranking | None:
     """Rank the methods that finished on every data set. None with fewer than two of either."""
     metric = metric_key(metric or result.settings.compare_by)
     by_trial = [
-        {row.name: round(row.metric(metric).mean, 12) for row in rows}
+        {row.name: _merit(row, metric) for row in rows}
         for rows in map(result.rows_of, result.trials)
         if rows and not np.isnan(rows[0].metric(metric).mean)
     ]

@@ -2,9 +2,9 @@
 
 from math import isnan
 
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import name_some, plural
-from mildm_core.evaluation.results import Result, Trial
-from mildm_core.evaluation.settings import METRICS
+from mildm_core.evaluation.results import DatasetTrial, Result
 from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking, compare, rank_methods
 
 
@@ -12,24 +12,19 @@ def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def metric_words(metric: str) -> str:
-    """A metric's name inside a sentence."""
-    return METRICS[metric] if metric in ("f1", "auc") else METRICS[metric].lower()
-
-
 def _listed(names: list[str]) -> str:
     *others, last = names
     return f"{', '.join(others)} and {last}" if 0 < len(others) < 3 else name_some(names, 3)
 
 
-def trial_verdict(result: Result, trial: Trial, metric: str | None = None) -> str:
+def trial_verdict(result: Result, trial: DatasetTrial, metric: str | None = None) -> str:
     """How good the best method is on one data set, and whether its lead is real."""
     if not result.rows_of(trial):
         return f"No method finished on {trial.name}."
     comparison = compare(result, trial, metric)
     best, check = comparison.ranked[0], comparison.against_baseline[0]
     accuracy, auc = best.metric("accuracy").mean, best.metric("auc").mean
-    lead = f" had the best {metric_words(comparison.metric)}. It" if comparison.pairs else ""
+    lead = f" had the best {METRICS[comparison.metric].words}. It" if comparison.pairs else ""
     guess = result.baseline_of(trial)
     tested = f"the bags of unseen {plural(trial.group_word)}" if trial.group_word else "unseen bags"
     sentences = [
@@ -40,7 +35,7 @@ def trial_verdict(result: Result, trial: Trial, metric: str | None = None) -> st
     own, guessed = (row.metric(comparison.metric).mean for row in (best, guess))
     # What follows is about the compared metric, so show it where accuracy tells another story.
     if abs(guessed - guess.metric("accuracy").mean) > 0.05:
-        words = metric_words(comparison.metric)
+        words = METRICS[comparison.metric].words
         sentences.append(f"Its {words} was {own:.2f}, against {guessed:.2f} for that guess.")
     if check.better is not best:
         sentences.append("It is no better than that guess.")
@@ -86,7 +81,7 @@ def overall_verdict(result: Result, metric: str | None = None) -> str:
     )
     return (
         f"Over {ranking.datasets} data sets, {_listed(best)} "
-        f"{'ranks' if len(best) == 1 else 'rank'} best by {metric_words(ranking.metric)} "
+        f"{'ranks' if len(best) == 1 else 'rank'} best by {METRICS[ranking.metric].words} "
         f"(mean rank {least:.1f} of {len(ranking.mean_ranks)}). {finding} ({test})."
     )
 

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.classifiers.grading import graded
+from mildm_core.classifiers.grading import scores_from_evidence
 from mildm_core.classifiers.newton import Expansion, minimise
 from mildm_core.distances.kernel import nearest
 from mildm_core.estimator import BagClassifier
@@ -114,7 +114,7 @@ class MIEMDD(BagClassifier):
         if not is_sparse(rows):  # far from the origin, the expanded square would cancel
             rows, point = rows - point, np.zeros(len(point))
         distances = Concept(point, self.weights_).distances(rows, rows**2)
-        return graded(_evidence(distances, bags) - self.threshold_)
+        return scores_from_evidence(_evidence(distances, bags) - self.threshold_)
 
 
 class Concept(NamedTuple):

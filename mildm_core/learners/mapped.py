@@ -93,7 +93,7 @@ class MappedClassifier(BagClassifier):
         def shares_in(part: slice) -> Floats:
             some = bags[part]
             importance = np.zeros((some.n_instances, len(slopes)))
-            for instances, members, values, shares in self.mapping_.attaining(some):
+            for instances, members, values, shares in self.mapping_.nearest_instances(some):
                 for code, (origin, slope) in enumerate(zip(origins, slopes, strict=True)):
                     terms = (values - origin[members]) * slope[members] * shares
                     importance[:, code] += np.bincount(instances, terms, some.n_instances)

@@ -13,7 +13,7 @@ from scipy import optimize, sparse
 
 from mildm_core.bags import Bags
 from mildm_core.classifiers.columns import SortedColumns
-from mildm_core.classifiers.grading import graded
+from mildm_core.classifiers.grading import scores_from_evidence
 from mildm_core.estimator import BagClassifier
 from mildm_core.learners.scaling import Scaled
 from mildm_core.numerics import TIE, Floats, Ints, Matrix, dense, is_sparse
@@ -71,7 +71,7 @@ class MIBoost(BagClassifier):
         for stump in zip(self.features_, self.thresholds_, self.votes_, strict=True):
             checkpoint()
             evidence += _votes_cast(rows, *stump)
-        return graded(2 * np.add.reduceat(evidence, bags.offsets[:-1]) / bags.sizes)
+        return scores_from_evidence(2 * np.add.reduceat(evidence, bags.offsets[:-1]) / bags.sizes)
 
 
 class _Stumps:

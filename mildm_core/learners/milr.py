@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from mildm_core.bags import Bags
-from mildm_core.classifiers.grading import graded
+from mildm_core.classifiers.grading import scores_from_evidence
 from mildm_core.classifiers.linear import LinearProblem, LocalLoss, Loss
 from mildm_core.estimator import BagClassifier
 from mildm_core.learners.scaling import Scaled
@@ -55,7 +55,7 @@ class MILR(BagClassifier):
         outputs = bags.instances @ self.coef_ + self.intercept_
         # log S orders bags as P does but never saturates. Far below 0, log softplus(z) is z.
         logs = np.log(_softplus(np.maximum(outputs, -30))) + np.minimum(outputs + 30, 0)
-        return graded(np.logaddexp.reduceat(logs, bags.offsets[:-1]) - np.log(EVEN))
+        return scores_from_evidence(np.logaddexp.reduceat(logs, bags.offsets[:-1]) - np.log(EVEN))
 
 
 def _softplus(outputs: Floats) -> Floats:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.classifiers.grading import graded
+from mildm_core.classifiers.grading import scores_from_evidence
 from mildm_core.classifiers.linear import LinearProblem, rounded_hinge
 from mildm_core.estimator import BagClassifier
 from mildm_core.learners.scaling import Scaled
@@ -72,4 +72,4 @@ class MISVM(BagClassifier):
 
     def _scores(self, bags: Bags) -> Floats:
         outputs = bags.instances @ self.coef_ + self.intercept_
-        return graded(2 * np.maximum.reduceat(outputs, bags.offsets[:-1]))
+        return scores_from_evidence(2 * np.maximum.reduceat(outputs, bags.offsets[:-1]))

@@ -214,7 +214,7 @@ class PoolMapping(BagMapping):
             below_one(distances[part], self.sigma2_, out=distances[part])
         return distances
 
-    def attaining(self, bags: Bags) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
+    def nearest_instances(self, bags: Bags) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
         """Which instances set the features. Yields parallel arrays: an instance, a member that it
         is its bag's nearest to, that feature's value, and 1 over the number of instances tied."""
         owners, rows = bags.owners, self.scaled(bags.instances)

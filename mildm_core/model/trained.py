@@ -11,6 +11,7 @@ import numpy as np
 
 from mildm_core import catalog
 from mildm_core.bags import Bags
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import Dataset, Feature, ReadOptions, counted, name_some
 from mildm_core.data.norms import Norms
 from mildm_core.data.preprocessing import Preprocessor
@@ -19,7 +20,7 @@ from mildm_core.data.schema import aligned, positions_in
 from mildm_core.estimator import BagClassifier, Verdict
 from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
 from mildm_core.evaluation.results import shown_scores
-from mildm_core.evaluation.settings import METRICS, Job
+from mildm_core.evaluation.settings import Job
 from mildm_core.io import read
 from mildm_core.model import pools
 from mildm_core.model.answers import Explanation, Listing, Predictions
@@ -89,7 +90,7 @@ class Model:
         if len(self.classes) == 2:
             sentences.append(f"The positive class is {self.classes[1]}.")
         figures = [
-            f"{METRICS[key]} {self.estimate[key][0]:.3f}"
+            f"{METRICS[key].name} {self.estimate[key][0]:.3f}"
             for key in ("accuracy", "f1", "auc")
             if key in self.estimate and not np.isnan(self.estimate[key][0])
         ]

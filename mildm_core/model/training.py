@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from mildm_core import catalog
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.norms import Norms
 from mildm_core.data.preprocessing import Preprocessor
 from mildm_core.evaluation.cost import job_cost, shortage
 from mildm_core.evaluation.plan import as_dataset, digest_of, learnable, make_plan
-from mildm_core.evaluation.results import Result, Row
-from mildm_core.evaluation.settings import METRICS, Job, Settings
+from mildm_core.evaluation.results import MethodResult, Result
+from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.model.trained import Model
 from mildm_core.numerics import Ints
 from mildm_core.progress import Progress, collecting_notes, reporting_to, step
@@ -63,7 +64,7 @@ def train_with(dataset: Dataset, settings: Settings) -> Model:
 
 
 def train_row(
-    dataset: Dataset, result: Result, row: Row, *, progress: Progress | None = None
+    dataset: Dataset, result: Result, row: MethodResult, *, progress: Progress | None = None
 ) -> Model:
     """Train a result row's method on all its data. The model keeps the row's figures."""
     with reporting_to(progress):
@@ -75,7 +76,7 @@ def train_row(
 def fold_model(
     dataset: Dataset,
     result: Result,
-    row: Row,
+    row: MethodResult,
     repeat: int = 0,
     fold: int = 0,
     *,
@@ -92,7 +93,7 @@ def fold_model(
         return _fitted(dataset, result.settings, Job(row.method, row.classifier), chosen)
 
 
-def _as_tested(dataset: Dataset, row: Row) -> Dataset:
+def _as_tested(dataset: Dataset, row: MethodResult) -> Dataset:
     """The data set with the positive class that it had in the experiment, if it is the same."""
     if len(dataset.classes) == len(row.trial.classes) == 2:
         positive = row.trial.classes[1]

@@ -6,12 +6,12 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from mildm_core import reporting
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import counted, name_some
 from mildm_core.evaluation.command import command_of
-from mildm_core.evaluation.results import Result, Row, Trial
-from mildm_core.evaluation.settings import METRICS
+from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.evaluation.significance import Comparison, Ranking, compare, rank_methods
-from mildm_core.evaluation.verdicts import metric_words, summary
+from mildm_core.evaluation.verdicts import summary
 from mildm_core.progress import checkpoint
 from mildm_core.reporting import tables
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot, Section
@@ -94,7 +94,7 @@ def _warnings(result: Result) -> Iterator[str]:
         yield from (f"{prefix}{', '.join(names)}: {text}" for text, names in owners.items())
 
 
-def _data(trials: Sequence[Trial]) -> Iterator[Block]:
+def _data(trials: Sequence[DatasetTrial]) -> Iterator[Block]:
     if trials:
         yield tables.data_table(trials)
     for trial in trials:
@@ -119,7 +119,7 @@ def _findings(result: Result, comparison: Comparison, in_full: bool) -> Iterator
     rows = result.rows_of(trial)
     yield tables.results_table(result, trial)
     if len(rows) > 1:
-        caption = f"Methods from best to worst by {metric_words(metric)}."
+        caption = f"Methods from best to worst by {METRICS[metric].words}."
         yield _plot(caption, "comparison_figure", rows, result.baseline_of(trial), metric=metric)
     choices = [f"{row.name}: {row.choice}" for row in rows if row.choice]
     yield from _items("Chosen in the first fold, from its training bags", choices)
@@ -146,7 +146,7 @@ def _differences(comparison: Comparison, in_full: bool) -> Table:
     return replace(table, rows=table.rows[:rivals], caption=table.caption + rest)
 
 
-def _mistakes(row: Row) -> Iterator[Table]:
+def _mistakes(row: MethodResult) -> Iterator[Table]:
     table = tables.outcomes_table(row)
     lines: list[Any] = [line for line in table.rows if line[-2]]
     if lines:
@@ -156,14 +156,16 @@ def _mistakes(row: Row) -> Iterator[Table]:
         yield Table("Bags most often misclassified", table.header, worst, caption.strip())
 
 
-def _leading(rows: Sequence[Row], comparison: Comparison) -> tuple[list[Row], str]:
+def _leading(
+    rows: Sequence[MethodResult], comparison: Comparison
+) -> tuple[list[MethodResult], str]:
     """As many rows as one plot shows clearly, and a sentence if that leaves some out."""
     best = [row for row in comparison.ranked if row in rows][:_MOST_CURVES]
     left_out = f" Only the best {len(best)} of {len(rows)} methods are drawn."
     return [row for row in rows if row in best], left_out if len(best) < len(rows) else ""
 
 
-def _curves(rows: Sequence[Row], comparison: Comparison) -> Iterator[Plot]:
+def _curves(rows: Sequence[MethodResult], comparison: Comparison) -> Iterator[Plot]:
     trial = comparison.trial
     if len(set(trial.actual.tolist())) < 2:
         return
@@ -180,14 +182,16 @@ def _curves(rows: Sequence[Row], comparison: Comparison) -> Iterator[Plot]:
             yield _plot(caption + left_out, function, shown, classes=classes)
 
 
-def _sweeps(rows: Sequence[Row], comparison: Comparison, in_full: bool) -> Iterator[Block]:
+def _sweeps(rows: Sequence[MethodResult], comparison: Comparison, in_full: bool) -> Iterator[Block]:
     metric = comparison.metric
     functions: dict[tables.SweepKind, str] = {"pool": "pool_size_figure", "sigma": "sigma_figure"}
     for kind, function in functions.items():
         if not (swept := [row for row in rows if tables.sweep_of(row, kind)]):
             continue
         shown, left_out = _leading(swept, comparison)
-        caption = f"{METRICS[metric]} at each {tables.SWEPT[kind]}. A ringed point {OPTIMISTIC}."
+        caption = (
+            f"{METRICS[metric].name} at each {tables.SWEPT[kind]}. A ringed point {OPTIMISTIC}."
+        )
         # With every row given, each method keeps the colour that it has in the other plots.
         yield _plot(caption + left_out, function, shown if left_out else rows, metric=metric)
         yield tables.sweep_table(swept, kind, metric)

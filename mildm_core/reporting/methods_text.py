@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from mildm_core import catalog
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
 from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking
-from mildm_core.evaluation.verdicts import metric_words, ranking_test
+from mildm_core.evaluation.verdicts import ranking_test
 from mildm_core.reporting.document import Block, Items, Paragraph
 from mildm_core.support.errors import SettingsError
 
@@ -145,13 +146,13 @@ def _tests(
         tests.setdefault((comparison.metric, comparison.test), []).append(comparison.trial.name)
     for (metric, test), names in tests.items():
         yield (
-            f"Differences in {metric_words(metric)}{_on(names, len(comparisons))} were judged by "
+            f"Differences in {METRICS[metric].words}{_on(names, len(comparisons))} were judged by "
             f"the two-sided {references.cite_test(test)}, at the {LEVEL} level."
         )
         if test.startswith("plain"):
             yield "That test is overconfident when training sets overlap, as they do here."
     if ranking:
         yield (
-            f"Across data sets, methods were ranked by {metric_words(ranking.metric)} and the "
+            f"Across data sets, methods were ranked by {METRICS[ranking.metric].words} and the "
             f"ranks compared by the {references.cite_test(ranking_test(ranking))}."
         )

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from mildm_core.catalog.metrics import METRICS, metric_names
 from mildm_core.data.dataset import counted
-from mildm_core.evaluation.results import Result, Row, Spread, Sweep, Trial
-from mildm_core.evaluation.settings import METRICS
+from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result, Spread, Sweep
 from mildm_core.evaluation.significance import LEVEL, Comparison, Pair, Ranking
-from mildm_core.evaluation.verdicts import metric_words, p_text, ranking_test
+from mildm_core.evaluation.verdicts import p_text, ranking_test
 
 DASH = "–"
 
@@ -90,28 +90,31 @@ def flat(table: Table) -> tuple[list[str], list[list[Any]]]:
     return [name for name, _ in columns], list(map(list, rows))
 
 
-def listed_rows(result: Result, trial: Trial | None = None) -> list[Row]:
+def listed_rows(result: Result, trial: DatasetTrial | None = None) -> list[MethodResult]:
     """What each line of `results_table` shows: each data set's methods, then its baseline."""
     trials = [trial] if trial else result.trials
     return [row for each in trials for row in (*result.rows_of(each), result.baseline_of(each))]
 
 
 def _by_method(
-    title: str, rows: Sequence[Row], header: Sequence[str], cells: Sequence[Sequence[Cell]],
+    title: str,
+    rows: Sequence[MethodResult],
+    header: Sequence[str],
+    cells: Sequence[Sequence[Cell]],
     caption: str,
-) -> Table:  # fmt: skip
+) -> Table:
     """Each line starts with its method, after its data set if there are several."""
     skip = int(len({row.trial for row in rows}) < 2)
     lines = [(row.trial.name, row.name, *own)[skip:] for row, own in zip(rows, cells, strict=True)]
     return Table(title, ("Data set", "Method", *header)[skip:], lines, caption)
 
 
-def unit_name(trial: Trial) -> str:
+def unit_name(trial: DatasetTrial) -> str:
     """What each of a trial's measurements is taken over."""
     return "repetition" if trial.pooled else "fold" if trial.fold.any() else "split"
 
 
-def spread_words(trial: Trial) -> str:
+def spread_words(trial: DatasetTrial) -> str:
     """What a trial's figures are a mean over."""
     count = int(trial.units.max()) + 1
     if count == 1:
@@ -119,7 +122,7 @@ def spread_words(trial: Trial) -> str:
     return f"Mean ± standard deviation over {counted(count, unit_name(trial))}"
 
 
-def results_table(result: Result, trial: Trial | None = None) -> Table:
+def results_table(result: Result, trial: DatasetTrial | None = None) -> Table:
     """Every metric of every method, beside the majority class, for one data set or for all."""
     rows = listed_rows(result, trial)
     spreads = {spread_words(row.trial) for row in rows}
@@ -128,7 +131,7 @@ def results_table(result: Result, trial: Trial | None = None) -> Table:
     cells = [[row.metric(key) for key in METRICS] for row in rows]
     if any(np.isnan(cell.mean) for line in cells for cell in line):
         caption += " A dash means that the test bags lack a class which the metric needs."
-    return _by_method("Results", rows, list(METRICS.values()), cells, caption)
+    return _by_method("Results", rows, metric_names(), cells, caption)
 
 
 def overview_table(result: Result, metric: str) -> Table:
@@ -142,10 +145,10 @@ def overview_table(result: Result, metric: str) -> Table:
     caption = "Higher is better."
     if any(cell_text(cell) == DASH for line in lines for cell in line[1:]):
         caption += " A dash means that the method did not finish, or the test bags lack a class."
-    return Table(f"{METRICS[metric]} on each data set", header, lines, caption)
+    return Table(f"{METRICS[metric].name} on each data set", header, lines, caption)
 
 
-def data_table(trials: Sequence[Trial]) -> Table:
+def data_table(trials: Sequence[DatasetTrial]) -> Table:
     header = "Data set", "Bags", "Instances", "Features", "Bag sizes", "Bags by class", "Positive"
     lines = [
         (
@@ -176,7 +179,7 @@ def _pairs_table(title: str, comparison: Comparison, pairs: Sequence[Pair]) -> T
         for pair in pairs
     ]
     caption = (
-        f"Differences in {metric_words(comparison.metric)}, by the {comparison.test} for "
+        f"Differences in {METRICS[comparison.metric].words}, by the {comparison.test} for "
         f"{counted(len(pairs), 'pair')}. Significant means an adjusted p below {LEVEL}."
     )
     return Table(
@@ -195,7 +198,7 @@ def baseline_table(comparison: Comparison) -> Table:
 
 def ranks_table(ranking: Ranking) -> Table:
     caption = (
-        f"By {metric_words(ranking.metric)} over {ranking.datasets} data sets, for the methods "
+        f"By {METRICS[ranking.metric].words} over {ranking.datasets} data sets, for the methods "
         f"that finished on all of them. Rank 1 is the best. "
         f"By the {ranking_test(ranking)}, {p_text(ranking.p)}."
     )
@@ -203,7 +206,7 @@ def ranks_table(ranking: Ranking) -> Table:
     return Table("Mean ranks", ("Method", "Mean rank"), lines, caption)
 
 
-def times_table(rows: Sequence[Row]) -> Table:
+def times_table(rows: Sequence[MethodResult]) -> Table:
     own = [(row.train_seconds, row.test_seconds, row.shared_seconds) for row in rows]
     caption = (
         "Time for one fold, on average. Shared work, such as the table of distances, is done once "
@@ -214,7 +217,7 @@ def times_table(rows: Sequence[Row]) -> Table:
     return _by_method("Times", rows, ("Training", "Testing", "Shared", "Total"), cells, caption)
 
 
-def class_auc_table(rows: Sequence[Row]) -> Table:
+def class_auc_table(rows: Sequence[MethodResult]) -> Table:
     """The area under each ROC curve, for rows of one data set."""
     classes = rows[0].trial.curve_classes
     cells = [[row.roc(name).area for name in classes] for row in rows]
@@ -222,7 +225,7 @@ def class_auc_table(rows: Sequence[Row]) -> Table:
     return _by_method("AUC of each class", rows, classes, cells, caption)
 
 
-def confusion_table(row: Row) -> Table:
+def confusion_table(row: MethodResult) -> Table:
     classes, repeats = row.trial.classes, int(row.trial.repeat.max()) + 1
     caption = f"Test bags of {row.name}, by actual and predicted class"
     caption += f", added up over {repeats:,} repetitions." if repeats > 1 else "."
@@ -233,7 +236,7 @@ def confusion_table(row: Row) -> Table:
     return Table("Confusion matrix", header, lines, caption)
 
 
-def outcomes_table(row: Row) -> Table:
+def outcomes_table(row: MethodResult) -> Table:
     """A line for each of `row.outcomes()`, in that order."""
     classes = row.trial.classes
     scored = f"class {classes[1]}" if len(classes) == 2 else "that class"
@@ -247,7 +250,7 @@ def outcomes_table(row: Row) -> Table:
     )
 
 
-def sweep_of(row: Row, kind: SweepKind) -> Sweep | None:
+def sweep_of(row: MethodResult, kind: SweepKind) -> Sweep | None:
     return row.pool_sweep if kind == "pool" else row.sigma_sweep
 
 
@@ -256,7 +259,7 @@ def best_point(sweep: Sweep, metric: str) -> int:
     return int(np.nan_to_num(sweep.means[metric]).round(12).argmax())
 
 
-def sweep_table(rows: Sequence[Row], kind: SweepKind, metric: str) -> Table:
+def sweep_table(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> Table:
     """The average and the best point of each row that has this sweep."""
     swept = {row: sweep for row in rows if (sweep := sweep_of(row, kind))}
     cells: list[list[Cell]] = []
@@ -266,13 +269,14 @@ def sweep_table(rows: Sequence[Row], kind: SweepKind, metric: str) -> Table:
         cells.append([row.metric(metric).mean, float(means.mean()), float(means[best]), at])
     header = "As run", "Average", "Best (optimistic)", f"At {SWEPT[kind]}"
     caption = (
-        f"{METRICS[metric]} with the run's own settings, averaged over the values tried, and at "
+        f"{METRICS[metric].name} with the run's own settings, averaged over the values tried, "
+        "and at "
         f"the best of them. The best {OPTIMISTIC}."
     )
     return _by_method(f"Sweep of {SWEPT[kind]}", list(swept), header, cells, caption)
 
 
-def sweep_points_table(rows: Sequence[Row], kind: SweepKind) -> Table:
+def sweep_points_table(rows: Sequence[MethodResult], kind: SweepKind) -> Table:
     """Every metric at every point of the sweeps."""
     points = [
         (row, (Plain(value), *(float(sweep.means[key][i]) for key in METRICS)))
@@ -284,7 +288,7 @@ def sweep_points_table(rows: Sequence[Row], kind: SweepKind) -> Table:
     return _by_method(
         f"Every {swept}",
         [row for row, _ in points],
-        (swept.capitalize(), *METRICS.values()),
+        (swept.capitalize(), *metric_names()),
         [cells for _, cells in points],
         "Means over the folds.",
     )

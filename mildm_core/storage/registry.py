@@ -19,8 +19,8 @@ PARTS = {
     "mildm_core.ReadOptions": "mildm_core.data.dataset:ReadOptions",
     "mildm_core.Description": "mildm_core.data.description:Description",
     "mildm_core.Result": "mildm_core.evaluation.results:Result",
-    "mildm_core.Trial": "mildm_core.evaluation.results:Trial",
-    "mildm_core.Row": "mildm_core.evaluation.results:Row",
+    "mildm_core.Trial": "mildm_core.evaluation.results:DatasetTrial",
+    "mildm_core.Row": "mildm_core.evaluation.results:MethodResult",
     "mildm_core.Sweep": "mildm_core.evaluation.results:Sweep",
     "mildm_core.Failure": "mildm_core.evaluation.results:Failure",
     # Models

@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout
 
 from mildm_core import catalog
-from mildm_core.evaluation import METRICS, Settings, command_for
+from mildm_core.catalog.metrics import METRICS, metric_names
+from mildm_core.evaluation import Settings, command_for
 from mildm_core.support.errors import MildmError
 from mildm_gui import glossary
 from mildm_gui.opening import Opener
@@ -102,7 +103,7 @@ class ExperimentPage(QFrame):
         for key, box in self.switches.items():
             explained(box, glossary.meaning(_SWITCHES[key])).clicked.connect(self._changed)
             lines.append(row(box, help_button(_SWITCHES[key]), None, spacing=5))
-        self.compare_by = Choice("Compare by", METRICS.values())
+        self.compare_by = Choice("Compare by", metric_names())
         self.compare_by.activated.connect(self._changed)
         self.options = OptionForm()
         ranking = row(term("Compare by"), self.compare_by, grow=self.compare_by)
@@ -137,7 +138,7 @@ class ExperimentPage(QFrame):
         self.scheme.load(settings, uses_test)
         for key, box in self.switches.items():
             box.setChecked(getattr(settings, key))
-        self.compare_by.setCurrentText(METRICS[settings.compare_by])
+        self.compare_by.setCurrentText(METRICS[settings.compare_by].name)
         self.options.load(settings.options)
         if settings.options:
             self._fold(False)

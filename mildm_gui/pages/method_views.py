@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from mildm_core import catalog
 from mildm_core.data.dataset import Dataset
-from mildm_core.evaluation import Row
+from mildm_core.evaluation import MethodResult
 from mildm_core.model import Model, fold_model, train_row
 from mildm_core.reporting import tables
 from mildm_core.reporting.tables import Table
@@ -31,9 +31,9 @@ class Bags(ResultView):
         self.instances = TablePanel(session, "Ranked instances", headed=True)
         self.setLayout(column(side_by_side(self.outcomes, self.instances, 0.6), margin=12))
         self._fold_model = lru_cache(3)(fold_model)
-        self._outcomes = lru_cache(1)(Row.outcomes)
+        self._outcomes = lru_cache(1)(MethodResult.outcomes)
 
-    def subject(self) -> Row:
+    def subject(self) -> MethodResult:
         return self.focus.row
 
     def refresh(self) -> None:
@@ -62,7 +62,7 @@ class Bags(ResultView):
 class Pool(ResultView):
     """The pool of the chosen method. If that has none, it offers one that does."""
 
-    def __init__(self, session: Session, choose: Callable[[Row], object]) -> None:
+    def __init__(self, session: Session, choose: Callable[[MethodResult], object]) -> None:
         super().__init__(session)
         self.panel = PoolPanel(session)
         self.title = label("", "heading")
@@ -74,7 +74,7 @@ class Pool(ResultView):
     def subject(self) -> object:
         return self.focus.row, bool(self._mapping_rows())
 
-    def _mapping_rows(self) -> list[Row]:
+    def _mapping_rows(self) -> list[MethodResult]:
         mappings = {entry.name for entry in catalog.methods() if entry.kind == "mapping"}
         return [row for row in self.focus.rows if row.method in mappings]
 

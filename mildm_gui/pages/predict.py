@@ -7,8 +7,8 @@ import mildm_resources
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import io
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import Dataset, counted, name_some
-from mildm_core.evaluation import METRICS
 from mildm_core.model import Model, Predictions, load_model
 from mildm_core.model.trained import PRIVACY_NOTICE
 from mildm_core.reporting.tables import cell_text
@@ -260,7 +260,7 @@ def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
     words = f"Labelled {share} {counted(len(predictions), 'bag')} of {dataset.name}: {shares}."
     if not predictions.metrics:
         return words
-    metrics = ", ".join(f"{METRICS[k]} {cell_text(v)}" for k, v in predictions.metrics.items())
+    metrics = ", ".join(f"{METRICS[k].name} {cell_text(v)}" for k, v in predictions.metrics.items())
     words += f" Against the file's own labels: {metrics}."
     if dataset.name == model.trained_on:
         words += " If these are the training bags, the figures are optimistic."

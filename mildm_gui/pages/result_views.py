@@ -4,7 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from mildm_core.evaluation import METRICS, Result, Row, Trial, command_of, compare, rank_methods
+from mildm_core.catalog.metrics import METRICS, metric_names
+from mildm_core.evaluation import (
+    DatasetTrial,
+    MethodResult,
+    Result,
+    command_of,
+    compare,
+    rank_methods,
+)
 from mildm_core.evaluation.results import PREDICTION_COLUMNS
 from mildm_core.evaluation.significance import Ranking
 from mildm_core.reporting import figures, tables
@@ -25,11 +33,11 @@ _LEGEND_LINE = 19
 
 class Focus(NamedTuple):
     result: Result
-    trial: Trial
-    row: Row
+    trial: DatasetTrial
+    row: MethodResult
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[MethodResult]:
         return self.result.rows_of(self.trial)
 
     @property
@@ -70,7 +78,7 @@ class ResultView(View):
 
 
 class Overview(ResultView):
-    def __init__(self, session: Session, choose: Callable[[Row], object]) -> None:
+    def __init__(self, session: Session, choose: Callable[[MethodResult], object]) -> None:
         super().__init__(session)
         self.table = TablePanel(session, "Results")
         self.table.chosen.connect(
@@ -110,7 +118,7 @@ class Overview(ResultView):
 class Plots(ResultView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.kind, self.measure = Choice("Plot", width=20), Choice("Metric", METRICS.values(), 14)
+        self.kind, self.measure = Choice("Plot", width=20), Choice("Metric", metric_names(), 14)
         self.against = Choice("Class")
         for choice in self.kind, self.measure, self.against:
             choice.activated.connect(self.refresh)
@@ -156,7 +164,7 @@ class Plots(ResultView):
     def refresh(self) -> None:
         if self._default_metric != self.focus.metric:
             self._default_metric = self.focus.metric
-            self.measure.setCurrentText(METRICS[self.focus.metric])
+            self.measure.setCurrentText(METRICS[self.focus.metric].name)
         self.against.offer(["Every class", *self.focus.trial.curve_classes])
         plots = self._offered(list(METRICS)[self.measure.currentIndex()])
         self.kind.offer(plots)
@@ -244,7 +252,7 @@ class MoreTables(Tables):
         return offered
 
 
-def warnings_of(result: Result, only: Trial | None = None) -> list[str]:
+def warnings_of(result: Result, only: DatasetTrial | None = None) -> list[str]:
     """With `only`, those of that data set, and of any that has no results to stand above."""
     trials = [only] if only else result.trials
     elsewhere = {row.trial.name for row in result.rows} - {trial.name for trial in trials}

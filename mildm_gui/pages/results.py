@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import reporting
 from mildm_core.data.dataset import counted
-from mildm_core.evaluation import Result, Row, Trial, compare
+from mildm_core.evaluation import DatasetTrial, MethodResult, Result, compare
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
 from mildm_gui import dialogs
 from mildm_gui.exports import export
@@ -125,7 +125,7 @@ class ResultsPage(QFrame):
             self._show_nothing()
         self._refresh()
 
-    def _pick(self, chosen: Row) -> None:
+    def _pick(self, chosen: MethodResult) -> None:
         self._picked = chosen.name
         if self.focus:
             self._follow(self.focus._replace(row=chosen))
@@ -142,11 +142,11 @@ class ResultsPage(QFrame):
         self.trials.setVisible(len(result.trials) > 1)
         trial = trials[self.trials.currentIndex()]
 
-        def judge() -> tuple[str, Row]:
+        def judge() -> tuple[str, MethodResult]:
             verdicts = overall_verdict(result), trial_verdict(result, trial)
             return " ".join(filter(None, verdicts)), compare(result, trial).ranked[0]
 
-        def show(judged: tuple[str, Row]) -> None:
+        def show(judged: tuple[str, MethodResult]) -> None:
             verdict, best = judged
             styled(self.verdict, "lead" if len(verdict) < _LONG_VERDICT else "")
             self.verdict.setText(("So far: " if self._is_live(result) else "") + verdict)
@@ -169,7 +169,7 @@ class ResultsPage(QFrame):
         self.use_button.setEnabled(has_rows)
         self.export_button.setEnabled(has_rows)
 
-    def _show_warnings(self, result: Result, trial: Trial) -> None:
+    def _show_warnings(self, result: Result, trial: DatasetTrial) -> None:
         warnings = views.warnings_of(result)
         self.tabs.setTabText(
             self.tabs.count() - 1, f"Notes ({len(warnings)})" if warnings else "Notes"

@@ -33,7 +33,9 @@ class FeatureReview:
 
     def _reasons(self) -> dict[Column, str]:
         roles = self.roles
-        screen = screening.Screen(self.table, roles.owners, len(roles.bags.values), roles.traits)
+        screen = screening.NonFeatures(
+            self.table, roles.owners, len(roles.bags.values), roles.traits
+        )
         suspects = self.undecided
         if roles.is_nested:  # the file declares these as features, which only a name outweighs
             suspects = [c for c in suspects if c.kind == "string" or c.doubt or naming.hint(c.name)]

@@ -23,7 +23,7 @@ NAMES = "it holds names"
 ROW_NUMBERS = "it holds row numbers"
 
 
-class Screen:
+class NonFeatures:
     """Gives the reason to leave a column out, given each row's bag."""
 
     def __init__(self, table: Table, owners: Ints, n_bags: int, traits: list[Trait]) -> None:

@@ -9,7 +9,7 @@ from mildm_core.io.roles import labels, stand_ins
 from mildm_core.io.roles.giveaways import Judge, annotation_columns
 from mildm_core.io.roles.groups import ask_about_ids
 from mildm_core.io.roles.ids import FEWEST_TO_JUDGE
-from mildm_core.io.roles.screening import Screen
+from mildm_core.io.roles.screening import NonFeatures
 from mildm_core.io.roles.traits import find_traits
 from mildm_core.io.tables import cells, headings, naming
 from mildm_core.io.tables.table import Categories, Codes, Column, Table
@@ -64,7 +64,7 @@ def _feature_headings(
     table = Table(columns, bags.instances, str)
     traits = find_traits(table, columns, bags.owners, len(bags))
     at_risk = {trait.column for trait in traits}
-    at_risk |= set(Screen(table, bags.owners, len(bags), traits).reasons(columns))
+    at_risk |= set(NonFeatures(table, bags.owners, len(bags), traits).reasons(columns))
     at_risk |= set(annotation_columns(table, columns, bags.owners, Judge(classes.codes)))
     at_risk = at_risk.union(*stand_ins.find_odd_numbers(table, columns, False).values())
     starts_missing = np.isnan(dense(bags.instances[:1])).sum(axis=0)

@@ -9,10 +9,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from mildm_core.evaluation.results import Row
-from mildm_core.evaluation.settings import METRICS
+from mildm_core.catalog.metrics import METRICS
+from mildm_core.evaluation.results import MethodResult
 from mildm_core.evaluation.significance import Ranking
-from mildm_core.evaluation.verdicts import metric_words, p_text
+from mildm_core.evaluation.verdicts import p_text
 from mildm_core.reporting.figures import canvas
 from mildm_core.reporting.figures.canvas import plain
 from mildm_core.reporting.figures.curves import why_no_sweep
@@ -32,7 +32,10 @@ def _dot(lines: int) -> float:
 
 
 def comparison_figure(
-    rows: Sequence[Row], baseline: Row, theme: Theme = LIGHT, metric: str = "balanced_accuracy"
+    rows: Sequence[MethodResult],
+    baseline: MethodResult,
+    theme: Theme = LIGHT,
+    metric: str = "balanced_accuracy",
 ) -> Figure:
     """Each method's mean ± deviation on one data set, best first, against the majority class."""
     guess = baseline.metric(metric).mean
@@ -49,13 +52,13 @@ def comparison_figure(
     canvas.name_rows(figure, axes, theme, [row.name for row in ranked])
     axes.set_xlim(max(min(low.min(), guess) - 0.05, -0.02), 1.02)
     line = canvas.guide(axes, theme, (guess, -1), (guess, len(rows)))
-    canvas.describe(axes, theme, METRICS[metric], spread_words(baseline.trial))
+    canvas.describe(axes, theme, METRICS[metric].name, spread_words(baseline.trial))
     canvas.legend(figure, theme, [(line, f"{baseline.name} ({guess:.3f})")])
     return figure
 
 
 def max_average_figure(
-    rows: Sequence[Row], theme: Theme = LIGHT, metrics: Sequence[str] = ("f1", "auc")
+    rows: Sequence[MethodResult], theme: Theme = LIGHT, metrics: Sequence[str] = ("f1", "auc")
 ) -> Figure:
     """The maximum and the average over pool sizes on one data set, as in the paper's Fig. 18."""
     swept = {row.name: row.pool_sweep for row in rows if row.pool_sweep}
@@ -78,7 +81,7 @@ def max_average_figure(
         axes.tick_params(labelleft=axes is panels[0])
         axes.set_xlim(max(ends.min() - 0.05, -0.01), min(ends.max() + 0.05, 1.01))
         axes.locator_params(axis="x", nbins=5)
-        canvas.describe(axes, theme, METRICS[metric])
+        canvas.describe(axes, theme, METRICS[metric].name)
     canvas.legend(
         figure, theme, [(Line2D([], [], **style), kind) for kind, style in styles.items()]
     )
@@ -96,11 +99,11 @@ def ranks_figure(ranking: Ranking, theme: Theme = LIGHT) -> Figure:
     axes.set_xticks(range(1, len(ranks) + 1, ceil(len(ranks) / 15)))
     axes.set_xlim(1 - 0.02 * len(ranks), 1.02 * len(ranks))
     title = f"Mean rank over {ranking.datasets} data sets ({p_text(ranking.p)})"
-    canvas.describe(axes, theme, title, f"Rank by {metric_words(ranking.metric)}; 1 is the best")
+    canvas.describe(axes, theme, title, f"Rank by {METRICS[ranking.metric].words}; 1 is the best")
     return figure
 
 
-def confusion_figure(row: Row, theme: Theme = LIGHT) -> Figure:
+def confusion_figure(row: MethodResult, theme: Theme = LIGHT) -> Figure:
     """Counts over all repetitions, shaded by their share of the actual class."""
     counts, classes = row.confusion(), row.trial.classes
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.evaluation.curves import Curve
-from mildm_core.evaluation.results import Row
-from mildm_core.evaluation.settings import METRICS
+from mildm_core.evaluation.results import MethodResult
 from mildm_core.reporting.figures import canvas
 from mildm_core.reporting.figures.canvas import plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
@@ -23,27 +23,32 @@ _MOST_PANELS = 12
 _LEAST_SPAN = 0.1
 
 
-def roc_figure(rows: Sequence[Row], theme: Theme = LIGHT, classes: Sequence[str] = ()) -> Figure:
+def roc_figure(
+    rows: Sequence[MethodResult], theme: Theme = LIGHT, classes: Sequence[str] = ()
+) -> Figure:
     """ROC curves of `classes`: by default the positive class or, with more than two, each class.
 
     One method's classes share a plot. Several methods get a panel for each class.
     """
-    return _class_curves(rows, theme, classes, Row.roc)
+    return _class_curves(rows, theme, classes, MethodResult.roc)
 
 
 def precision_recall_figure(
-    rows: Sequence[Row], theme: Theme = LIGHT, classes: Sequence[str] = ()
+    rows: Sequence[MethodResult], theme: Theme = LIGHT, classes: Sequence[str] = ()
 ) -> Figure:
     """Laid out like `roc_figure`."""
-    return _class_curves(rows, theme, classes, Row.precision_recall)
+    return _class_curves(rows, theme, classes, MethodResult.precision_recall)
 
 
 def _class_curves(
-    rows: Sequence[Row], theme: Theme, classes: Sequence[str], curve_of: Callable[[Row, str], Curve]
+    rows: Sequence[MethodResult],
+    theme: Theme,
+    classes: Sequence[str],
+    curve_of: Callable[[MethodResult, str], Curve],
 ) -> Figure:
     if not rows:
         return canvas.message(theme, canvas.NO_ROWS)
-    trial, is_roc = rows[0].trial, curve_of is Row.roc
+    trial, is_roc = rows[0].trial, curve_of is MethodResult.roc
     title, area, x, y = (
         ("ROC", "AUC", "False positive rate", "True positive rate")
         if is_roc
@@ -92,20 +97,20 @@ def _class_curves(
 
 
 def pool_size_figure(
-    rows: Sequence[Row], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
+    rows: Sequence[MethodResult], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
 ) -> Figure:
     """A metric at each pool size, for the rows that were swept."""
     return _sweeps(rows, theme, metric, "pool")
 
 
 def sigma_figure(
-    rows: Sequence[Row], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
+    rows: Sequence[MethodResult], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
 ) -> Figure:
     """A metric at each σ², for the rows that were swept."""
     return _sweeps(rows, theme, metric, "sigma")
 
 
-def _sweeps(rows: Sequence[Row], theme: Theme, metric: str, kind: SweepKind) -> Figure:
+def _sweeps(rows: Sequence[MethodResult], theme: Theme, metric: str, kind: SweepKind) -> Figure:
     figure, (axes,) = canvas.new_figure(theme)
     entries: list[tuple[Artist, str]] = []
     best = []
@@ -123,7 +128,7 @@ def _sweeps(rows: Sequence[Row], theme: Theme, metric: str, kind: SweepKind) -> 
     axes.scatter(xs, ys, 110, facecolors="none", edgecolors=colours, linewidths=1.4, zorder=3)
     ring = Line2D([], [], ls="", marker="o", ms=9, mfc="none", color=theme.muted)
     canvas.legend(figure, theme, [*entries, (ring, "Best point (optimistic)")])
-    _sweep_axis(axes, theme, METRICS[metric], kind)
+    _sweep_axis(axes, theme, METRICS[metric].name, kind)
     return figure
 
 
@@ -143,7 +148,7 @@ def _sweep_axis(axes: Axes, theme: Theme, metric: str, kind: SweepKind) -> None:
     canvas.describe(axes, theme, f"{metric} by σ²", "σ² ÷ the instances' total variance", metric)
 
 
-def why_no_sweep(rows: Sequence[Row], kind: SweepKind) -> str:
+def why_no_sweep(rows: Sequence[MethodResult], kind: SweepKind) -> str:
     if any(sweep_of(row, kind) for row in rows):
         return canvas.NO_CLASS
     return f"This run has no sweep of {'pool size' if kind == 'pool' else 'σ²'}."

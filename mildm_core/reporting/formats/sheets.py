@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from mildm_core.catalog.metrics import METRICS, metric_names
 from mildm_core.evaluation.results import Result
-from mildm_core.evaluation.settings import METRICS, Job
+from mildm_core.evaluation.settings import Job
 from mildm_core.io import write_sheets, write_table
 from mildm_core.reporting import tables
 from mildm_core.reporting.contents import UNFINISHED, report_of
@@ -53,7 +54,7 @@ def write_workbook(result: Result, path: Path) -> None:
 def write_csv(result: Result, path: Path) -> None:
     """One rectangular table, which any program can read: a line for each result or failure."""
     times = "Training", "Testing", "Shared"
-    header = ("Data set", "Method", "Test", "Positive class", *METRICS.values(), *times, "Notes")
+    header = ("Data set", "Method", "Test", "Positive class", *metric_names(), *times, "Notes")
     lines: list[list[Cell]] = []
     for row in tables.listed_rows(result):
         trial = row.trial
