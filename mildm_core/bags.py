@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from copy import copy
 from typing import Any, TypeVar
 
 import numpy as np
 
 from mildm_core.numerics import Floats, Ints, Matrix, is_sparse, squared_norms, stack_rows
+from mildm_core.support.cache import Cache, Memory
 from mildm_core.support.errors import DataError
+from mildm_core.support.frames import is_frame
 from mildm_core.support.timing import SharedValue
 
 T = TypeVar("T")
@@ -18,33 +21,64 @@ LARGEST_VALUE = 1e60
 
 
 class Bags:
-    """An immutable sequence of bags.
+    """A read-only sequence of bags.
 
-    `bags[3]` is one bag's 2-D array. A slice, an index array or a mask gives a subset that
-    remembers its `root`, so that folds look up what was computed once for all the bags.
+    `bags[3]` is one bag's 2-D array. A slice, an index array or a mask gives a fold: a subset that
+    knows its `root`, and so can share the work that was done once for all the bags.
 
     Parameters
     ----------
     instances : array or sparse matrix of shape (n_instances, n_features)
+        It is not copied, so it must not be changed afterwards. `from_arrays` does copy.
     offsets : array of shape (n_bags + 1,)
         Bag i is `instances[offsets[i]:offsets[i + 1]]`.
+    feature_names : the columns' names, if they have any.
+
+    Examples
+    --------
+    >>> bags = Bags.from_arrays([[[0, 1], [2, 3]], [[4, 5]]])
+    >>> bags
+    <2 bags, 3 instances, 2 features>
+    >>> bags[1].tolist()
+    [[4.0, 5.0]]
     """
 
-    def __init__(self, instances: Matrix, offsets: Any) -> None:
-        self._instances = as_matrix(instances)
-        self._link(None, np.arange(len(offsets) - 1), np.asarray(offsets, dtype=np.intp))
+    def __init__(
+        self, instances: Matrix, offsets: Any, feature_names: Sequence[str] | None = None
+    ) -> None:
+        self._instances = _read_only(as_matrix(instances))
+        self.feature_names = None if feature_names is None else tuple(feature_names)
+        self._link(None, np.arange(len(offsets) - 1), np.array(offsets, dtype=np.intp))
 
     def _link(self, parent: Bags | None, positions: Ints, offsets: Ints) -> None:
         self.parent = parent
         self.positions = positions  # of these bags in the root
         self.offsets = offsets
         self.sizes: Ints = offsets[1:] - offsets[:-1]
+        for array in self.positions, self.offsets, self.sizes:
+            array.setflags(write=False)
         self._instance_rows: Ints | None = None
-        self._memory: dict[Hashable, SharedValue] = {}
+        self._memory: Memory = {}
 
     @classmethod
     def from_arrays(cls, arrays: Any) -> Bags:
-        """Copy a sequence of 2-D arrays, one a bag."""
+        """Copy bags from separate tables.
+
+        Parameters
+        ----------
+        arrays : a 2-D array, sparse matrix or DataFrame for each bag, with a row for each
+            instance. The columns of DataFrames are matched by name.
+
+        Returns
+        -------
+        Bags
+        """
+        if is_frame(arrays):
+            raise DataError("Give a table for each bag. For one long table, use read(frame).bags.")
+        arrays, names = list(arrays), None
+        if arrays and all(map(is_frame, arrays)):
+            names = [str(name) for name in arrays[0].columns]
+            arrays = [_values_of(frame, names, number) for number, frame in enumerate(arrays, 1)]
         matrices = [as_matrix(array) for array in arrays]
         if not matrices:
             raise DataError("There are no bags.")
@@ -54,7 +88,7 @@ class Bags:
                     f"Bag {number} has shape {matrix.shape}. Each bag must be a 2-D array with a "
                     "row for each instance, and all must have the same number of columns."
                 )
-        return cls(stack_rows(matrices), np.cumsum([0, *(m.shape[0] for m in matrices)]))
+        return cls(stack_rows(matrices), np.cumsum([0, *(m.shape[0] for m in matrices)]), names)
 
     @property
     def root(self) -> Bags:
@@ -72,7 +106,7 @@ class Bags:
     def instances(self) -> Matrix:
         """All instances as one matrix. A subset copies them on first use."""
         if self._instances is None:
-            self._instances = self.root.instances[self.instance_rows]
+            self._instances = _read_only(self.root.instances[self.instance_rows])
         return self._instances
 
     @property
@@ -107,20 +141,36 @@ class Bags:
         offsets = np.zeros(len(positions) + 1, dtype=np.intp)
         np.cumsum(root.sizes[positions], out=offsets[1:])
         subset = object.__new__(Bags)
-        subset._instances = None
+        subset._instances, subset.feature_names = None, self.feature_names
         subset._link(root, positions, offsets)
         return subset
 
-    def __reduce__(self) -> tuple[type[Bags], tuple[Matrix, Ints]]:
+    def __reduce__(self) -> tuple[type[Bags], tuple[Any, ...]]:
         """Travel to another process without the root or anything remembered."""
-        return Bags, (self.instances, self.offsets)
+        return Bags, (self.instances, self.offsets, self.feature_names)
 
     def __repr__(self) -> str:
         return f"<{len(self)} bags, {self.n_instances} instances, {self.n_features} features>"
 
     def detached(self) -> Bags:
-        """The same bags as a root of their own, with nothing remembered."""
+        """The same numbers as a root of their own, which shares no work and has no names."""
         return Bags(self.instances, self.offsets)
+
+    def as_fold(self) -> Bags:
+        """The same bags as a fold, so that several fits on them share one table of distances."""
+        return self[:]
+
+    def in_order(self, names: Sequence[str]) -> Bags:
+        """The bags with their named features in this order."""
+        if self.feature_names is None or self.feature_names == tuple(names):
+            return self
+        places = _places_of(names, self.feature_names, "The bags")
+        return Bags(self.instances[:, places], self.offsets, names)
+
+    @property
+    def cache(self) -> Cache:
+        """What has been computed for these bags."""
+        return Cache(self, self._memory)
 
     def singletons(self) -> Bags:
         """Every instance as a bag of its own."""
@@ -130,34 +180,52 @@ class Bags:
         """Compute a value once for these bags. The caller must not change it."""
         return (self._memory.get(key) or self._memory.setdefault(key, SharedValue())).get(compute)
 
-    def remembers(self, key: Hashable) -> bool:
-        return key in self._memory
-
-    def per_bag(self, key: Hashable, compute: Callable[[Bags], Matrix]) -> Matrix:
-        """Rows of `compute(root)`, computed once. Each row must depend on its own bag alone."""
-        root = self.root
-        return root.remember(key, lambda: compute(root))[self.positions]
-
     def means(self) -> Matrix:
         """Each bag's mean instance, of shape (n_bags, n_features); sparse if the bags are."""
-        return self._root_means()[self.positions]
-
-    def _root_means(self) -> Matrix:
-        return self.root.remember("means", lambda: _means(self.root))
+        return self.cache.of_each_bag(_means)
 
     def total_variance(self) -> float:
         """The instances' variance, summed over the features."""
-        return self.remember("total variance", self._total_variance)
+        return self.cache.own(_total_variance)
 
-    def _total_variance(self) -> float:
-        # From each bag's own figures, so a fold costs bags × features and copies no instance.
-        means, shares = self._root_means(), self.sizes / self.n_instances
-        if is_sparse(means):  # centring would make it dense
-            centre = np.bincount(self.positions, shares, len(self.root)) @ means
-            return max(0.0, float(shares @ self.per_bag("squares", _squares) - centre @ centre))
-        means = means[self.positions]
-        between = squared_norms(means - shares @ means)
-        return float(shares @ (self.per_bag("scatter", _scatter) + between))
+
+def _read_only(matrix: Matrix) -> Matrix:
+    """A view that cannot be written to, so that nothing in a cache can go stale."""
+    if not is_sparse(matrix):
+        view = matrix.view()
+        view.setflags(write=False)
+        return view
+    if not matrix.has_canonical_format:  # SciPy would later put it right in place
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    view = copy(matrix)
+    view.data = _read_only(matrix.data)
+    return view
+
+
+def _places_of(wanted: Sequence[str], names: Sequence[str], whose: str) -> list[int]:
+    places = {name: place for place, name in enumerate(names)}
+    if len(places) < len(names):
+        raise DataError(f"{whose}: two columns have the same name, so they cannot be matched.")
+    if different := sorted(set(wanted) ^ set(names)):
+        raise DataError(f"{whose}: the columns differ in {', '.join(different[:5])}.")
+    return [places[name] for name in wanted]
+
+
+def _values_of(frame: Any, names: list[str], number: int) -> Any:
+    places = _places_of(names, [str(name) for name in frame.columns], f"Bags 1 and {number}")
+    return frame.to_numpy(na_value=np.nan)[:, places]
+
+
+def _total_variance(bags: Bags) -> float:
+    """From each bag's own figures, so a fold costs bags × features and copies no instance."""
+    shares = bags.sizes / bags.n_instances
+    means = bags.means()
+    if is_sparse(means):  # centring would make it dense
+        centre = shares @ means
+        return max(0.0, float(shares @ bags.cache.of_each_bag(_squares) - centre @ centre))
+    between = squared_norms(means - shares @ means)
+    return float(shares @ (bags.cache.of_each_bag(_scatter) + between))
 
 
 def _means(bags: Bags) -> Matrix:
@@ -198,17 +266,15 @@ def stored_values(matrix: Matrix) -> Floats:
     return matrix.data if is_sparse(matrix) else matrix
 
 
-def as_bags(bags: Any, n_features: int | None = None) -> Bags:
+def as_bags(bags: Any) -> Bags:
     """Bags that an estimator can use, from `Bags` or a sequence of 2-D arrays."""
     if not isinstance(bags, Bags):
         bags = Bags.from_arrays(bags)
-    if bags.root.remember("fault", lambda: _fault(bags.root)):
+    if bags.root.cache.own(_fault):
         # The fault may lie in a bag outside this subset, which then cannot use its root.
         if fault := _fault(bags):
             raise DataError(fault)
-        bags = bags.detached()
-    if n_features not in (None, bags.n_features):
-        raise DataError(f"The bags have {bags.n_features} features, but training had {n_features}.")
+        bags = Bags(bags.instances, bags.offsets, bags.feature_names)
     return bags
 
 

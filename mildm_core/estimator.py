@@ -1,8 +1,6 @@
 """What every estimator shares: label handling, graded scores and one-against-rest."""
 
 from collections.abc import Iterable
-from functools import cache
-from inspect import signature
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -14,13 +12,7 @@ from mildm_core.numerics import TIE, Floats, Ints
 from mildm_core.progress import step
 from mildm_core.support.class_names import guess_positive
 from mildm_core.support.errors import DataError, SettingsError
-
-
-@cache
-def _parameter_names(kind: type) -> tuple[str, ...]:
-    """The arguments of an estimator's constructor."""
-    parameters = signature(kind).parameters.values()
-    return tuple(p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
+from mildm_core.target import CLASSES_ONLY, is_missing, kind_of
 
 
 class Estimator(BaseEstimator):
@@ -30,23 +22,29 @@ class Estimator(BaseEstimator):
     numbers, text, arrays, lists, dicts with text keys, or other `Estimator`s.
     """
 
-    def __sklearn_clone__(self) -> Self:
-        # The general clone inspects the constructor each time, which outlasts a small fold's fit.
-        arguments = {name: getattr(self, name) for name in _parameter_names(type(self))}  # type: ignore[arg-type]
-        return type(self)(
-            **{
-                name: clone(value) if isinstance(value, BaseEstimator) else value
-                for name, value in arguments.items()
-            }
-        )
-
     def _require_fit(self) -> None:
         if not hasattr(self, "n_features_in_"):
             raise NotFittedError(f"Call fit before using this {type(self).__name__}.")
 
-    def _fitted_bags(self, X: Any) -> Bags:
+    def _note_features(self, bags: Bags) -> None:
+        """Keep the number and the names of the training features, as scikit-learn does."""
+        self.n_features_in_ = bags.n_features
+        self.__dict__.pop("feature_names_in_", None)  # of an earlier fit
+        if bags.feature_names is not None:
+            self.feature_names_in_ = np.array(bags.feature_names, dtype=object)
+
+    def _with_fitted_features(self, bags: Bags) -> Bags:
         self._require_fit()
-        return as_bags(X, self.n_features_in_)
+        if hasattr(self, "feature_names_in_"):
+            bags = bags.in_order(self.feature_names_in_.tolist())
+        if bags.n_features != self.n_features_in_:
+            raise DataError(
+                f"The bags have {bags.n_features} features, but training had {self.n_features_in_}."
+            )
+        return bags
+
+    def _fitted_bags(self, X: Any) -> Bags:
+        return self._with_fitted_features(as_bags(X))
 
 
 class Verdict(NamedTuple):
@@ -92,8 +90,12 @@ def encode_labels(y: Any, count: int, positive: Any = None) -> Labels:
         raise DataError(
             f"Expected one label for each of {count} bags or rows, not shape {y.shape}."
         )
-    if y.dtype.kind in "fO" and (None in y or (y != y).any()):
-        raise DataError("Some labels are missing. Dataset.labelled() leaves those bags out.")
+    if y.dtype.kind in "fO":
+        labels = y.tolist()
+        if any(map(is_missing, labels)):
+            raise DataError("Some labels are missing. Dataset.labelled() leaves those bags out.")
+        if kind_of(labels) == "numbers":
+            raise DataError(f"The labels are continuous numbers. {CLASSES_ONLY}")
     classes = np.unique(y)
     if len(classes) < 2:
         raise DataError("The training data has only one class, so there is nothing to learn.")
@@ -116,12 +118,38 @@ class Classifier(ClassifierMixin, Estimator):
         raise NotImplementedError
 
     def predict(self, X: Any) -> np.ndarray:
+        """Label `X`, which is given as for `fit`.
+
+        Returns
+        -------
+        An array with one of `classes_` for each bag or row.
+        """
         predicted = self.classify(X).predicted
         return self.classes_[predicted]
 
     def predict_proba(self, X: Any) -> Floats:
-        """Scores of shape (n, n_classes), under scikit-learn's name. They are not calibrated."""
+        """Score `X`, under scikit-learn's name. The scores are not calibrated.
+
+        Returns
+        -------
+        An array of shape (n, n_classes), whose rows add up to 1.
+        """
         return self.classify(X).scores
+
+    def decision_function(self, X: Any) -> Floats:
+        """How strongly each bag or row of `X` leans to a class.
+
+        Returns
+        -------
+        For two classes an array of shape (n,), which is above 0 where `classes_[1]` is predicted.
+        For more, the scores of `predict_proba`.
+        """
+        predicted, scores = self.classify(X)
+        if len(self.classes_) > 2:
+            return scores
+        lead = scores[:, 1] - scores[:, 0]
+        # Where the scores tie, the sign must still say what was predicted.
+        return np.where(predicted == 1, np.maximum(lead, np.finfo(float).tiny), np.minimum(lead, 0))
 
 
 class BagClassifier(Classifier):
@@ -156,7 +184,17 @@ class BagClassifier(Classifier):
         return self.needs_positive
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from `Bags` or a list of arrays of shape (n_instances, n_features)."""
+        """Learn from labelled bags.
+
+        Parameters
+        ----------
+        X : `Bags`, or a list with an array or DataFrame of instances for each bag.
+        y : each bag's class.
+
+        Returns
+        -------
+        The classifier itself.
+        """
         bags = as_bags(X)
         self.classes_, codes, self.swapped_ = encode_labels(y, len(bags), self._positive())
         self.against_rest_: list[Self] = []
@@ -167,7 +205,7 @@ class BagClassifier(Classifier):
                     self.against_rest_.append(member.fit(bags, (codes == code).astype(np.intp)))
         else:
             self._fit(bags, codes)
-        self.n_features_in_ = bags.n_features
+        self._note_features(bags)
         return self
 
     def classify(self, X: Any) -> Verdict:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import isnan
 from numbers import Real
 from typing import Any, Literal
 
 TargetKind = Literal["classes", "numbers"]
+
+CLASSES_ONLY = "MILDM cannot learn a number yet. Use classes, such as high and low."
 
 _MOST_FRACTIONAL_CLASSES = 10
 """A few values such as 0.5 and 1.5 may be doses or grades, and so classes."""
@@ -27,9 +30,14 @@ class Target:
     positive: str | None = None
 
 
+def is_missing(label: Any) -> bool:
+    """NaN is how NumPy and pandas say "no label"."""
+    return label is None or (isinstance(label, Real) and isnan(label))
+
+
 def kind_of(labels: Iterable[Any]) -> TargetKind:
     """Numbers with fractions are amounts, unless they are a few values that each come again."""
-    known = [label for label in labels if label is not None]
+    known = [label for label in labels if not is_missing(label)]
     values = set(known)
     has_fractions = any(isinstance(value, Real) and value % 1 != 0 for value in values)
     are_many = len(values) > max(2, min(_MOST_FRACTIONAL_CLASSES, len(known) / 2))

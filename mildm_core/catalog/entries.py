@@ -113,5 +113,5 @@ class Entry:
         except Exception as error:
             raise SettingsError(f"{self.name} could not be loaded: {error}") from error
 
-    def build(self, options: Mapping[str, Any], **more: Any) -> Any:
-        return self.estimator_class()(**self.arguments(options), **more)
+    def build(self, options: Mapping[str, Any]) -> Any:
+        return self.estimator_class()(**self.arguments(options))

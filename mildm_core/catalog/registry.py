@@ -101,17 +101,38 @@ def build(
     classifier_name: str | None = None,
     options: Mapping[str, Any] | None = None,
 ) -> "BagClassifier":
-    """An unfitted scikit-learn classifier of bags. A method that needs no classifier ignores it.
+    """Make a method by its name.
 
-    With no method named it is `auto` or, given a classifier or options, aMILLDM.
+    Parameters
+    ----------
+    method_name : None means `auto` or, given a classifier or options, aMILLDM.
+    classifier_name : None means ib1. A method that needs no classifier ignores it.
+    options : values by "option" or by "method.option".
+
+    Returns
+    -------
+    An unfitted scikit-learn classifier of bags.
+
+    Examples
+    --------
+    >>> build("MILES", "svm", {"C": 10})
+    MappedClassifier(classifier=LinearSVM(C=10.0), mapping=MILES())
     """
+    default = DEFAULT_POOL_METHOD if classifier_name or options else DEFAULT_METHOD
+    entry, options, inner = method(method_name or default), options or {}, None
+    if entry.uses_classifier:
+        inner = classifier(classifier_name or DEFAULT_CLASSIFIER).build(options)
+    return assembled(entry, entry.build(options), inner)
+
+
+def assembled(entry: Entry, estimator: Any, row_classifier: Any) -> "BagClassifier":
+    """A method's estimator, joined to its classifier in the way that its kind needs."""
+    from mildm_core.estimator import BagClassifier
+    from mildm_core.learners.foreign import ForeignLearner
     from mildm_core.learners.mapped import MappedClassifier
 
-    default = DEFAULT_POOL_METHOD if classifier_name or options else DEFAULT_METHOD
-    entry, options = method(method_name or default), options or {}
-    if not entry.uses_classifier:
-        return entry.build(options)
-    inner = classifier(classifier_name or DEFAULT_CLASSIFIER).build(options)
+    if entry.kind == "mapping":
+        return MappedClassifier(estimator, row_classifier)
     if entry.kind == "wrapper":
-        return entry.build(options, classifier=inner)
-    return MappedClassifier(entry.build(options), inner)
+        return estimator.set_params(classifier=row_classifier)
+    return estimator if isinstance(estimator, BagClassifier) else ForeignLearner(estimator)

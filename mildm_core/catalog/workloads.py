@@ -14,6 +14,7 @@ class Size(NamedTuple):
     positive_share: float = 0.5  # of the instances
     tested_share: float = 0.1  # test bags for each training bag
     is_exact: bool = False  # σ² or the pool size is given, so nothing is sampled
+    pool_size: int | None = None  # if it is given
 
 
 class Work(NamedTuple):
@@ -26,6 +27,7 @@ class Work(NamedTuple):
     shared_distances : pairs that are measured once for all folds, where the table fits.
     held : the most float64 values held at once, beside the data.
     rows : what the classifier is then trained on.
+    sweep_fits : for a classifier, how many more fits a sweep of pool sizes is worth.
     """
 
     steps: float = 0
@@ -33,6 +35,7 @@ class Work(NamedTuple):
     shared_distances: float = 0
     held: float = 0
     rows: Size | None = None
+    sweep_fits: float = 15
 
 
 def _mapped(size: Size, columns: float) -> Size:
@@ -56,27 +59,36 @@ def mildm(size: Size) -> Work:
     pool = _pool_of_bags(size)
     if size.is_exact or size.bags <= MOST_SOURCE_BAGS:
         steps = 1e5 + 1.5 * size.bags * size.instances
-        return Work(steps, 0, size.instances**2 / 2, 0, _mapped(size, pool))
+        return Work(steps, shared_distances=size.instances**2 / 2, rows=_mapped(size, pool))
     candidates = size.instances * MOST_SOURCE_BAGS / size.bags
     distances = (candidates + pool) * size.instances
-    return Work(10 * size.bags * (candidates + pool), distances, 0, 0, _mapped(size, pool))
+    return Work(10 * size.bags * (candidates + pool), distances, rows=_mapped(size, pool))
+
+
+def _sampled_pool(size: Size, pool: int) -> Work:
+    return Work(distances=pool * size.instances, rows=_mapped(size, pool))
 
 
 def miles(size: Size) -> Work:
+    if size.pool_size and size.pool_size < size.instances:
+        return _sampled_pool(size, size.pool_size)
     pool = min(size.instances, MOST_MAPPED_VALUES / size.bags)
-    return Work(4 * size.bags * pool, 0, size.instances * pool / 1.5, 0, _mapped(size, pool))
+    shared = size.instances * pool / 1.5
+    return Work(4 * size.bags * pool, shared_distances=shared, rows=_mapped(size, pool))
 
 
 def milfm(size: Size) -> Work:
+    if size.pool_size and size.pool_size < size.instances:
+        return _sampled_pool(size, size.pool_size)._replace(held=_cells(size))
     pool = min(size.instances * size.positive_share, MOST_MAPPED_VALUES / size.bags)
     distances = size.instances * (pool + 10 * min(size.bags, 2 * DEFAULT_POOL_CEILING))
-    return Work(3e6 + 60 * _cells(size), distances, 0, _cells(size), _mapped(size, pool))
+    return Work(3e6 + 60 * _cells(size), distances, held=_cells(size), rows=_mapped(size, pool))
 
 
 def milis(size: Size) -> Work:
     pairs = size.instances**2 * (1 - size.positive_share)
     rows = _mapped(size, _pool_of_bags(size))
-    return Work(2e6 + 1500 * size.instances, pairs / 3, 3 * pairs, 0, rows)
+    return Work(2e6 + 1500 * size.instances, pairs / 3, shared_distances=3 * pairs, rows=rows)
 
 
 def milir(size: Size) -> Work:
@@ -107,7 +119,7 @@ def auto(size: Size) -> Work:
 def ib1(size: Size) -> Work:
     pairs = size.tested_share * size.instances**2
     steps = 4e5 + 3 * _cells(size) + pairs * (1 + 0.04 * size.values)
-    return Work(steps, held=1.2 * _cells(size))
+    return Work(steps, held=1.2 * _cells(size), sweep_fits=4)
 
 
 def naive_bayes(size: Size) -> Work:

@@ -21,7 +21,7 @@ class NaiveBayes(RowClassifier):
 
     A feature's resolution is the mean gap between its distinct values. No class's deviation is
     taken as less than a sixth of that, so a feature that is constant within a class cannot
-    decide alone.
+    decide alone. It has no parameters.
 
     Attributes
     ----------

@@ -19,8 +19,10 @@ from mildm_core.progress import checkpoint, step
 class IB1(RowClassifier):
     """One nearest neighbour on min-max scaled rows. Ties go to the earliest row.
 
-    MethodResult weights have no effect.
+    It has no parameters. A row's weight has no effect, unless it is 0.
     """
+
+    classifies_every_width = True
 
     def _fit(self, rows: Matrix, y: Ints, weights: Floats) -> None:
         self.rows_, self.codes_ = rows, y

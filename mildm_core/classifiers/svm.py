@@ -1,9 +1,11 @@
 """A linear support vector machine, one class against another as in Weka's SMO."""
 
+import warnings
 from itertools import combinations
 
 import numpy as np
 from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from mildm_core.classifiers.base import RowClassifier
@@ -16,6 +18,9 @@ from mildm_core.support.errors import SettingsError
 MOST_EXACT_ROWS = 400
 MOST_EXACT_STEPS = 200_000
 """libsvm cannot be interrupted. These two bounds keep one call to a fraction of a second."""
+
+# Stopping at that bound becomes a note instead. A filter around each call is not thread-safe.
+warnings.filterwarnings("ignore", rf".*\(max_iter={MOST_EXACT_STEPS}\)", ConvergenceWarning)
 
 
 class LinearSVM(RowClassifier):
@@ -39,6 +44,15 @@ class LinearSVM(RowClassifier):
 
     def _pairs(self) -> list[tuple[int, int]]:
         return list(combinations(range(len(self.classes_)), 2))
+
+    def _condensed(self, rows: Matrix, y: Ints, weights: Floats) -> tuple[Matrix, Ints, Floats]:
+        """Copies of a row become one, so that they give exactly what its weight would."""
+        if len(y) > MOST_EXACT_ROWS:
+            return rows, y, weights
+        _, firsts, copies = np.unique(
+            np.column_stack([dense(rows), y]), axis=0, return_index=True, return_inverse=True
+        )
+        return rows[firsts], y[firsts], np.bincount(copies, weights).astype(float)
 
     def _fit(self, rows: Matrix, y: Ints, weights: Floats) -> None:
         if not self.C > 0:
@@ -66,11 +80,6 @@ class LinearSVM(RowClassifier):
         return scores_from_evidence(2 * votes + lead / (1 + np.abs(lead)))
 
 
-class _QuietSVC(SVC):
-    def _warn_from_fit_status(self) -> None:
-        """An early stop becomes a note instead. Filtering the warning is not thread-safe."""
-
-
 def _exact_plane(rows: Matrix, signs: Floats, costs: Floats) -> tuple[Floats, float]:
     gram = dense(rows @ rows.T)
     along_centre = gram.mean(axis=0)
@@ -81,7 +90,7 @@ def _exact_plane(rows: Matrix, signs: Floats, costs: Floats) -> tuple[Floats, fl
     gram = gram.astype(np.float32)
     order = np.lexsort((costs, signs, np.abs(gram).max(axis=0), gram.diagonal()))
     # libsvm draws random numbers only for probabilities; the seed leaves NumPy's generator alone.
-    model = _QuietSVC(kernel="precomputed", tol=1e-5, max_iter=MOST_EXACT_STEPS, random_state=0)
+    model = SVC(kernel="precomputed", tol=1e-5, max_iter=MOST_EXACT_STEPS, random_state=0)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         model.fit(gram[order][:, order], signs[order] > 0, costs[order])
     if model.fit_status_:

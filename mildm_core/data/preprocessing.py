@@ -20,7 +20,6 @@ from mildm_core.numerics import (
     reciprocal,
     rescale,
 )
-from mildm_core.support.errors import DataError
 
 _MOST_DENSE_VALUES = 30
 
@@ -50,34 +49,33 @@ class Preprocessor(TransformerMixin, Estimator):
         return self.standardise or not is_plain(bags, self.features or ())
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        instances = _any_bags(X).instances
+        """Learn the fill-in values and scales from the bags `X`, and return the preprocessor."""
+        bags = _any_bags(X)
+        instances = bags.instances
         count, width = instances.shape
-        known = count - (instances != instances).sum(axis=0)
+        known = count - _missing_counts(instances)
         self.fill_ = _filled(instances, np.zeros(width)).sum(axis=0) / np.maximum(known, 1)
         # How many values each feature has; 0 for a numeric one.
-        counts = [f.kind == "nominal" and max(2, len(f.values)) for f in self.features or ()]
+        counts = [max(2, len(f.values)) if f.kind == "nominal" else 0 for f in self.features or ()]
         self.values_ = np.array(counts or np.zeros(width), dtype=np.intp)
         numeric, binary = self.values_ == 0, self.values_ == 2
         self.fill_[binary] = self.fill_[binary] > 0.5
         for column in np.flatnonzero(self.values_ > 2):
             codes = dense(instances[:, column : column + 1]).ravel()
-            self.fill_[column] = np.bincount(codes[codes == codes].astype(int), None, 1).argmax()
+            self.fill_[column] = np.bincount(
+                codes[~np.isnan(codes)].astype(int), minlength=1
+            ).argmax()
         deviation = np.sqrt(column_moments(_filled(instances, self.fill_))[1])
         self.factor_ = reciprocal(deviation) if self.standardise else np.ones(width)
         spread = (deviation * self.factor_)[numeric & (deviation > 0)]
         self.height_ = float(np.sqrt(np.mean(spread**2))) if len(spread) else 1.0
         self.factor_[binary] = np.sqrt(2) * self.height_  # as far apart as two indicators are
-        self.n_features_in_ = width
+        self._note_features(bags)
         return self
 
     def transform(self, X: Any) -> Bags:
         """Numeric and two-valued features first, in their order, then the indicators."""
-        self._require_fit()
-        bags = _any_bags(X)
-        if bags.n_features != self.n_features_in_:
-            raise DataError(
-                f"The bags have {bags.n_features} features, but training had {self.n_features_in_}."
-            )
+        bags = self._with_fitted_features(_any_bags(X))
         if not self.changes(bags):
             return bags
         instances, spelled = _filled(bags.instances, self.fill_), self.values_ > 2
@@ -99,6 +97,13 @@ class Preprocessor(TransformerMixin, Estimator):
 
 def _any_bags(X: Any) -> Bags:
     return X if isinstance(X, Bags) else Bags.from_arrays(X)
+
+
+def _missing_counts(instances: Matrix) -> np.ndarray:
+    if is_sparse(instances):
+        columns = instances.indices[np.isnan(instances.data)]
+        return np.bincount(columns, minlength=instances.shape[1])
+    return np.isnan(instances).sum(axis=0)
 
 
 def _filled(instances: Matrix, fill: Floats) -> Matrix:

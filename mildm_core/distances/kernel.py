@@ -33,9 +33,6 @@ TILE = 512
 BLOCK = 2**21
 """The most distances that a thread gathers before handing them on."""
 
-SHARED_TABLE_BYTES = 2**30
-"""The largest table that is kept for folds to share."""
-
 _NARROW = 512
 _FEW_ROWS = 8
 _UNINTERRUPTED_PRODUCTS = 2**32
@@ -306,15 +303,3 @@ def table(bags: Bags) -> Floats:
 
     list(table_parts(bags, store))
     return whole
-
-
-def shared_table(bags: Bags) -> Floats | None:
-    """The table of a fold's root, computed once. None if it is too large, or would serve one fit.
-
-    Its rows are indexed by `bags.instance_rows` and its columns by `bags.positions`.
-    """
-    root = bags.root
-    fits = 8 * len(root) * root.n_instances <= SHARED_TABLE_BYTES
-    is_fold = bags is not root and 4 * len(bags) >= len(root)  # a few bags are cheaper alone
-    wanted = (fits and is_fold) or root.remembers("table")
-    return root.remember("table", lambda: table(root)) if wanted else None

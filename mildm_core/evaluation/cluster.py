@@ -6,7 +6,7 @@ the worker then holds it with its distance table.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from math import inf
 from time import monotonic, sleep
 from typing import Any
@@ -44,6 +44,11 @@ def _version_finder() -> Callable[[], str]:
     return version
 
 
+@cache
+def _version_here() -> str:
+    return _version_finder()()
+
+
 def _check_version(ours: str, theirs: str) -> None:
     if theirs != ours:
         raise SettingsError(
@@ -56,7 +61,7 @@ def _run_unit(
     version: str, plan: Plan, settings: Settings, jobs: list[Job], folds: range
 ) -> Outcomes:
     # A worker may have joined since the first check.
-    _check_version(version, plan.bags.remember("version", _version_finder()))
+    _check_version(version, _version_here())
     batch = Batch(plan, settings, jobs)
     with using_workers(1), one_blas_thread():  # the cluster decides how many run at once
         return [batch.run(index) for index in folds]

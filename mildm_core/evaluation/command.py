@@ -47,8 +47,8 @@ def command_for(settings: Settings, sources: Sequence[Source], test: Source | No
 
 
 def command_of(result: Result) -> str:
-    """The command that repeats a result; "" if some of its data came from no file."""
+    """The command that repeats a result; "" if it had data or estimators from Python."""
     sources = [trial.source for trial in result.trials if trial.source]
-    if not sources or len(sources) < len(result.trials):
+    if not sources or len(sources) < len(result.trials) or result.settings.estimators:
         return ""
     return command_for(result.settings, sources, result.trials[0].test_source)

@@ -11,7 +11,7 @@ from mildm_core.bags import stored_values
 from mildm_core.catalog.workloads import Size
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.schema import is_plain
-from mildm_core.distances.kernel import SHARED_TABLE_BYTES
+from mildm_core.distances.cache import SHARED_TABLE_BYTES
 from mildm_core.evaluation.plan import check_testable
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.mappings.units import KEPT_BYTES, learn_factors
@@ -48,12 +48,12 @@ def _amount(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
-def shortage(cost: Cost, job: Job) -> str:
+def shortage(cost: Cost, entry: catalog.Entry) -> str:
     """Why the method cannot run here, or "" if it can."""
     if cost.least_bytes <= (free := available_memory()):
         return ""
     remedy = "Close other programs, or use fewer bags or features."
-    if catalog.method(job.method).has_pool:
+    if entry.has_pool:
         remedy = "Set a smaller pool size, such as 100."
     return (
         f"It would need about {_amount(cost.least_bytes)} of memory, and {_amount(free)} is free. "
@@ -74,13 +74,13 @@ def _splits(dataset: Dataset, settings: Settings, test: Dataset | None) -> tuple
 
 
 def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | None = None) -> Cost:
-    bags, entry = dataset.bags, catalog.method(job.method)
+    bags, entry = dataset.bags, settings.method(job.method)
     splits, trained, tested = _splits(dataset, settings, test)
     stored = stored_values(bags.instances).size
     values = stored / max(1, bags.n_instances) * (10 if is_sparse(bags.instances) else 1)
     positive = np.array([label == dataset.positive for label in dataset.labels], dtype=bool)
     positive_share = bags.sizes[positive].sum() / max(1, bags.n_instances) or 0.5
-    arguments = entry.arguments(settings.effective_options())
+    arguments = settings.arguments(entry)
     size = Size(
         bags=len(bags) * trained,
         instances=bags.n_instances * trained,
@@ -88,25 +88,24 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
         positive_share=positive_share,
         tested_share=tested / trained,
         is_exact=bool(arguments.get("sigma2") or arguments.get("pool_size")),
+        pool_size=arguments.get("pool_size"),
     )
     work = entry.workload(size)
-    if pool_size := arguments.get("pool_size"):
-        work = work._replace(rows=work.rows and work.rows._replace(values=pool_size))
-        if pool_size < size.instances and entry.name in ("MILES", "MILFM"):
-            work = work._replace(steps=0, distances=pool_size * size.instances, shared_distances=0)
+    if size.pool_size and work.rows:
+        work = work._replace(rows=work.rows._replace(values=size.pool_size))
     if candidates := arguments.get("candidates"):
         pairs = min(candidates, size.instances) * size.instances
         work = work._replace(steps=0, distances=pairs, shared_distances=0)
     pair = 1 + 0.04 * values
     steps, held = work.steps + pair * work.distances, work.held
     if job.classifier and work.rows:
-        inner = catalog.classifier(job.classifier).workload(work.rows)
-        sweeping = entry.has_pool and settings.pool_sweep
-        steps += inner.steps * (1 + sweeping * (4 if job.classifier == "ib1" else 15))
+        inner = settings.classifier(job.classifier).workload(work.rows)
+        extra_fits = inner.sweep_fits if entry.has_pool and settings.pool_sweep else 0
+        steps += inner.steps * (1 + extra_fits)
         held += inner.held + work.rows.instances * work.rows.values
     if settings.sigma_sweep and entry.takes("width"):
         steps *= 10
-    table_bytes = 8.0 * len(bags) * bags.n_instances * bool(work.shared_distances)
+    table_bytes = 8.0 * len(bags) * bags.n_instances if work.shared_distances else 0.0
     shared = splits > 1 and table_bytes <= SHARED_TABLE_BYTES and not settings.standardise
     shared = shared and is_plain(bags, dataset.features)
     once = pair * work.shared_distances
@@ -162,7 +161,17 @@ def workers_for(cost: Cost) -> int:
 def estimate(
     datasets: Dataset | Sequence[Dataset], settings: Settings, test: Dataset | None = None
 ) -> Estimate:
-    """Forecast an experiment without running any of it."""
+    """Forecast an experiment without running any of it.
+
+    Parameters
+    ----------
+    datasets, settings, test : what `evaluate` would be given, with the files already read.
+
+    Returns
+    -------
+    Estimate
+        Its `seconds` and `memory` in bytes, and the `refusals` of what cannot run.
+    """
     seconds, memory, refusals, can_run = 0.0, 0.0, [], False
     for dataset in [datasets] if isinstance(datasets, Dataset) else datasets:
         try:
@@ -173,7 +182,7 @@ def estimate(
         splits, once = _splits(dataset, settings, test)[0], 0.0
         for job in settings.jobs():
             cost = job_cost(dataset, job, settings, test)
-            if why := shortage(cost, job):
+            if why := shortage(cost, settings.method(job.method)):
                 refusals.append(f"{job.name} cannot run on {dataset.name}. {why}")
                 continue
             can_run = True

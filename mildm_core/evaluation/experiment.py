@@ -12,7 +12,7 @@ from sys import modules
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from mildm_core import __version__, catalog
+from mildm_core import __version__
 from mildm_core.data.dataset import Dataset, name_some
 from mildm_core.evaluation.cost import Cost, job_cost, shortage
 from mildm_core.evaluation.fold_work import Batch, Outcomes
@@ -23,6 +23,7 @@ from mildm_core.evaluation.rows import baseline_row, method_row
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.progress import Progress, reporting_to, step
 from mildm_core.support.errors import Cancelled, DataError, SettingsError
+from mildm_core.support.frames import is_frame
 from mildm_core.support.parallel import one_blas_thread, using_workers
 
 Data = Dataset | str | Path
@@ -48,10 +49,11 @@ def evaluate(
     scheduler: str | None = None,
     **choices: Any,
 ) -> Result:
-    """Test methods on one or more data sets, or the paths of their files.
+    """Test methods on one or more data sets.
 
     Parameters
     ----------
+    data : a `Dataset`, the path of a file or a long DataFrame, or a list of those.
     settings, choices : a `Settings`, or its fields as keywords, or both.
     test : train on all the data and test on this, in place of folds.
     progress : if it raises `Cancelled`, the methods that have finished are returned.
@@ -59,11 +61,20 @@ def evaluate(
     workers : the most threads to use. Results do not depend on it.
     scheduler : the address of a Dask scheduler to run on.
 
-    A method that fails is recorded in `failures` while the others go on. So is a data set that
-    cannot be learned from, unless it is the only one.
+    Returns
+    -------
+    Result
+        A method that fails is recorded in its `failures` while the others go on. So is a data set
+        that cannot be learned from, unless it is the only one.
+
+    Examples
+    --------
+    >>> result = evaluate("molecules.arff", methods=["MILMR", mildm.MILR(ridge=5)], repeats=1)
+    >>> [row.name for row in result.rows]
+    ['MILMR + ib1', 'MILR(ridge=5)']
     """
     settings = replace(settings, **choices) if settings else Settings(**choices)
-    given = [data] if isinstance(data, Data) else list(data)
+    given: list[Any] = [data] if isinstance(data, Data) or is_frame(data) else list(data)
     if not given:
         raise SettingsError("Choose at least one data set.")
     datasets = _named_apart(list(map(as_dataset, given)))
@@ -117,7 +128,7 @@ def _batches(jobs: list[Job], settings: Settings) -> list[list[Job]]:
     """Mappings that share scores, neighbours or a fold's own table go together."""
     together: dict[object, list[Job]] = {}
     for job in jobs:
-        entry = catalog.method(job.method)
+        entry = settings.method(job.method)
         key: object = job
         if entry.kind == "mapping":
             key = "standardised table" if settings.standardise else entry.shares_work or entry.name
@@ -144,7 +155,8 @@ def _findings(
             continue
         baseline = baseline_row(plan)
         costs = {job: job_cost(dataset, job, settings, test) for job in settings.jobs()}
-        refused = {job: why for job in costs if (why := shortage(costs[job], job))}
+        shortages = {job: shortage(costs[job], settings.method(job.method)) for job in costs}
+        refused = {job: why for job, why in shortages.items() if why}
         yield [baseline], [], [Failure(dataset.name, *job, why) for job, why in refused.items()]
         seconds = {
             job: c.once_seconds + len(plan.splits) * c.fold_seconds for job, c in costs.items()

@@ -1,6 +1,7 @@
 """Training and testing some methods on one fold, here or on a cluster's worker."""
 
 import logging
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,9 +55,11 @@ class Batch:
         fewest_bags = min(len(split.train) for split in self.plan.splits)
         self._largest_pool = min(fewest_bags, DEFAULT_POOL_CEILING)
         self._models: dict[Job, Any] = {}
+        self._entries: dict[Job, catalog.Entry] = {}
         for job in self.jobs:
             try:
-                self._models[job] = catalog.build(*job, self.settings.effective_options())
+                self._models[job] = self.settings.build(job)
+                self._entries[job] = self.settings.method(job.method)
             except Exception as error:
                 self.failures[job] = _explained(error)
 
@@ -88,18 +91,20 @@ class Batch:
             return train, test
         preprocessor = clone(self._preprocessor).fit(train)
         train, test = preprocessor.transform(train), preprocessor.transform(test)
-        # As a fold of its new root, the training set gets a table for this fold's fits to share.
         several = len(self.jobs) > 1 or self.settings.sigma_sweep
-        return train[:] if several and len(self.plan.splits) > 1 else train, test
+        if several and len(self.plan.splits) > 1:
+            train = train.as_fold()
+        return train, test
 
     def _outcome(self, job: Job, train: Bags, y: Ints, test: Bags, first: bool) -> FoldOutcome:
-        unfitted, entry, sweeps = self._models[job], catalog.method(job.method), {}
+        unfitted, entry, sweeps = self._models[job], self._entries[job], {}
         by_size = self.settings.pool_sweep and entry.has_pool
         by_width = self.settings.sigma_sweep and entry.kind == "mapping" and entry.takes("width")
         parts = 1 + by_size + by_width
         with collecting_notes() as notes:
             with step(0, parts, length=0.9), timed() as training:
-                model = clone(unfitted).fit(train, y)
+                # Fitting only adds attributes, so a copy serves, and is far quicker than a clone.
+                model = (clone if self.settings.estimators else copy)(unfitted).fit(train, y)
             with step(0.9, parts, length=0.1), timed() as testing:
                 verdict = model.classify(test)
             if not (np.abs(verdict.scores - 0.5) <= 0.5 + 1e-12).all():

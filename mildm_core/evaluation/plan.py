@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mildm_core.bags import Bags
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import Dataset, Feature, ReadOptions, counted, name_some, plural
 from mildm_core.data.description import describe, dominance_note, fingerprints, first_copies
 from mildm_core.data.norms import Norms
@@ -20,6 +21,8 @@ from mildm_core.io import read
 from mildm_core.numerics import Ints, stack_rows
 from mildm_core.progress import checkpoint, collecting_notes, note
 from mildm_core.support.errors import DataError
+from mildm_core.support.frames import is_frame
+from mildm_core.target import CLASSES_ONLY
 
 _FEWEST_FOLDS = 5
 _MOST_CLASSES = 200
@@ -38,12 +41,27 @@ class Plan:
 
 
 def as_dataset(data: Any) -> Dataset:
-    """A data set, or the one in the file at a path."""
-    if not isinstance(data, Dataset | str | os.PathLike):
+    """A data set, or the one in a long DataFrame or in the file at a path."""
+    if not (isinstance(data, Dataset | str | os.PathLike) or is_frame(data)):
         raise DataError(
-            "Give a Dataset or the path of a file. Dataset.from_arrays(bags, labels) makes one."
+            "Give a Dataset, a DataFrame or the path of a file. "
+            "Dataset.from_arrays(bags, labels) makes a Dataset."
         )
     return data if isinstance(data, Dataset) else read(data)
+
+
+def check_suited(dataset: Dataset, settings: Settings) -> None:
+    """Refuse a target that a chosen method cannot learn, or the chosen metric cannot measure."""
+    kind = dataset.target.kind
+    unsuited = [name for name in settings.methods if kind not in settings.method(name).suits]
+    if kind not in METRICS[settings.compare_by].suits:
+        unsuited.append(METRICS[settings.compare_by].name)
+    if unsuited:
+        advice = f" {CLASSES_ONLY}" if kind == "numbers" else ""
+        raise DataError(
+            f"The labels of {dataset.name} are {kind}, which do not suit "
+            f"{name_some(unsuited)}.{advice}"
+        )
 
 
 def learnable(dataset: Dataset) -> tuple[Dataset, tuple[str, ...], Ints]:
@@ -76,6 +94,7 @@ def digest_of(bags: Bags, y: Ints) -> str:
 
 def check_testable(dataset: Dataset, settings: Settings, test: Dataset | None = None) -> None:
     """Raise the `DataError` that an experiment would, without drawing all its folds."""
+    check_suited(dataset, settings)
     usable, classes, y = learnable(dataset)
     with collecting_notes():
         if test is not None:
@@ -87,6 +106,7 @@ def check_testable(dataset: Dataset, settings: Settings, test: Dataset | None = 
 
 
 def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None) -> Plan:
+    check_suited(dataset, settings)
     usable, classes, y = learnable(dataset)
     # A root of its own, so that the distance table goes when the experiment ends.
     bags, ids, digests = usable.bags.detached(), usable.ids, fingerprints(usable.bags)
@@ -139,6 +159,7 @@ def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None)
         notes=tuple(notes),
         groups=groups,
         group_word="" if groups is None else dataset.group_word,
+        has_test_file=test is not None,
     )
     return Plan(trial, bags, y, dataset.features, splits)
 

@@ -4,24 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mildm_core.catalog.metrics import METRICS, metric_key
+from mildm_core.catalog.metrics import METRICS, metric_key, metric_names
 from mildm_core.data.dataset import Source
 from mildm_core.data.description import Description
 from mildm_core.evaluation import curves
-from mildm_core.evaluation.metrics import auc, confusions, mean_of_known
+from mildm_core.evaluation.metrics import auc, confusions, mean_of_known, measure
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.numerics import Floats, Ints
 from mildm_core.support.errors import SettingsError
+from mildm_core.support.frames import frame_of, html_of
 
 BASELINE = "Majority class"
 
+_HEADLINE = ("f1", "auc", "accuracy")
+
 PREDICTION_COLUMNS = (
-    "dataset", "method", "classifier", "repeat", "fold", "bag", "actual", "predicted", "score",
-)  # fmt: skip
+    "dataset",
+    "method",
+    "classifier",
+    "repeat",
+    "fold",
+    "bag",
+    "actual",
+    "predicted",
+    "score",
+)
 
 
 class Spread(NamedTuple):
@@ -47,6 +59,7 @@ class DatasetTrial:
     test_ratio : test bags for each training bag.
     groups : each bag's group, from 0, if groups were kept together.
     group_word : what the user calls a group, such as "patient".
+    has_test_file : the test bags were given apart, and not drawn by chance.
     """
 
     name: str
@@ -66,6 +79,10 @@ class DatasetTrial:
     notes: tuple[str, ...]
     groups: Ints | None = None
     group_word: str = ""
+    has_test_file: bool = False
+
+    def __repr__(self) -> str:
+        return f"<{self.name}, by {self.scheme}>"
 
     @property
     def splits(self) -> Ints:
@@ -96,6 +113,13 @@ class Sweep:
 
     values: np.ndarray
     means: dict[str, Floats]
+
+    def to_frame(self) -> Any:
+        """A DataFrame with a row for each `value` tried, and a column for each metric."""
+        return frame_of({"value": self.values, **self.means})
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {len(self.values)} values>"
 
 
 class BagOutcome(NamedTuple):
@@ -144,9 +168,34 @@ class MethodResult:
     def name(self) -> str:
         return Job(self.method, self.classifier).name
 
+    def __repr__(self) -> str:
+        figures = (f"{METRICS[key].name} {self.metric(key).mean:.3f}" for key in _HEADLINE)
+        return f"{self.trial.name}, {self.name}: {', '.join(figures)}"
+
+    def by_fold(self, key: str) -> Floats:
+        """A metric in each of the trial's units. One newer than a stored result is measured now."""
+        key, trial = metric_key(key), self.trial
+        if key in self.per_fold:
+            return self.per_fold[key]
+        return measure(trial.actual, self.predicted, self.scores, trial.units)[key]
+
+    def to_frame(self) -> Any:
+        """A DataFrame with a row for each fold, and a column for each metric."""
+        return frame_of({key: self.by_fold(key) for key in METRICS})
+
     def metric(self, key: str) -> Spread:
-        """One of `METRICS`. The mean is NaN if the test bags lack a class that it needs."""
-        values = self.per_fold[metric_key(key)]
+        """Sum up a metric over the folds.
+
+        Parameters
+        ----------
+        key : such as "auc" or "f1".
+
+        Returns
+        -------
+        Spread
+            Its mean is NaN if the test bags lack a class that the metric needs.
+        """
+        values = self.by_fold(key)
         spread = float(values.std(ddof=1)) if len(values) > 1 else 0.0
         return Spread(float(values.mean()), spread, len(values))
 
@@ -250,7 +299,17 @@ class Result:
     def row(
         self, method: str | None = None, classifier: str | None = None, dataset: str | None = None
     ) -> MethodResult:
-        """The first row with these names, in any letter case."""
+        """Find how one method did.
+
+        Parameters
+        ----------
+        method, classifier, dataset : names in any letter case. None matches any.
+
+        Returns
+        -------
+        MethodResult
+            The first that matches.
+        """
         for row in self.rows:
             pairs = (method, row.method), (classifier, row.classifier), (dataset, row.trial.name)
             if all(not wanted or wanted.lower() == str(own).lower() for wanted, own in pairs):
@@ -269,12 +328,29 @@ class Result:
                 outcome = trial.ids[bag], classes[actual], classes[predicted], score
                 yield trial.name, row.method, row.classifier or "", *place, *outcome
 
+    def to_frame(self) -> Any:
+        """A DataFrame with a row for each method on each data set, the majority class included.
+
+        Each metric has a column of means, such as `auc`, and one of deviations, `auc_std`.
+        """
+        lines = []
+        for row in (*self.rows, *self.baselines):
+            line = {"dataset": row.trial.name, "method": row.method, "classifier": row.classifier}
+            spreads = {key: row.metric(key) for key in METRICS}
+            means = {key: spread.mean for key, spread in spreads.items()}
+            deviations = {f"{key}_std": spread.std for key, spread in spreads.items()}
+            lines.append({**line, **means, **deviations})
+        return frame_of(lines)
+
+    def predictions_frame(self) -> Any:
+        """`predictions` as a DataFrame."""
+        return frame_of(self.predictions(), PREDICTION_COLUMNS)
+
+    def _repr_html_(self) -> str:
+        rows = (*self.rows, *self.baselines)
+        lines = ([r.trial.name, r.name, *(r.metric(key).mean for key in METRICS)] for r in rows)
+        table = html_of(["Data set", "Method", *metric_names()], lines, len(rows))
+        return table + "".join(f"<p>{escape(str(failure))}</p>" for failure in self.failures)
+
     def __repr__(self) -> str:
-        lines = [
-            f"{row.trial.name}, {row.name}: "
-            + ", ".join(
-                f"{METRICS[k].name} {row.metric(k).mean:.3f}" for k in ("f1", "auc", "accuracy")
-            )
-            for row in self.rows
-        ]
-        return "\n".join([*lines, *map(str, self.failures)]) or "No results."
+        return "\n".join(map(str, [*self.rows, *self.failures])) or "No results."

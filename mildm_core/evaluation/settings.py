@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mildm_core import catalog
+from mildm_core.catalog import objects
 from mildm_core.catalog.metrics import metric_key
 from mildm_core.support.errors import SettingsError
+
+if TYPE_CHECKING:
+    from mildm_core.estimator import BagClassifier
 
 UNNAMED: Any = None
 """Leaves the choice to the defaults. `Settings` puts the names in its place."""
@@ -33,11 +38,12 @@ class Job(NamedTuple):
 class Settings:
     """An experiment, checked when it is made.
 
-    Attributes
+    Parameters
     ----------
     methods, classifiers : names in any letter case, as a sequence or joined by commas; or "all".
         With no method named, `auto` is tested beside aMILLDM. If a classifier, an option, `paper`
         or a sweep is asked for, aMILLDM is tested alone. The classifier is ib1 unless named.
+        An estimator object, ours or scikit-learn's, may stand in place of a name.
     options : values by "option", for each chosen entry that has it, or by "method.option".
     paper : use the paper's σ² of 800,000, on unscaled features.
     standardise : divide each feature by its standard deviation in the training bags.
@@ -47,10 +53,16 @@ class Settings:
     pool_sweep, sigma_sweep : also try the pool methods at a range of pool sizes, or of σ².
     compare_by : the metric that ranks methods and that significance tests use.
     plain_t_test : use the paper's paired t-test, which is overconfident on overlapping folds.
+    estimators : filled in with the objects that were given, by the names that they got.
+
+    Examples
+    --------
+    >>> Settings(methods="milr, MILES", classifiers="svm").jobs()[1].name
+    'MILES + svm'
     """
 
-    methods: Sequence[str] = UNNAMED
-    classifiers: Sequence[str] = UNNAMED
+    methods: Any = UNNAMED
+    classifiers: Any = UNNAMED
     options: Mapping[str, Any] = field(default_factory=dict)
     paper: bool = False
     standardise: bool = False
@@ -63,21 +75,27 @@ class Settings:
     sigma_sweep: bool = False
     compare_by: str = "balanced_accuracy"
     plain_t_test: bool = False
+    estimators: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.methods is UNNAMED:
             about_pool = self.options or self.paper or self.pool_sweep or self.sigma_sweep
-            others = () if about_pool or self.classifiers else (catalog.DEFAULT_METHOD,)
+            others = (
+                () if about_pool or self.classifiers is not UNNAMED else (catalog.DEFAULT_METHOD,)
+            )
             object.__setattr__(self, "methods", (*others, catalog.DEFAULT_POOL_METHOD))
         if self.classifiers is UNNAMED:
             object.__setattr__(self, "classifiers", (catalog.DEFAULT_CLASSIFIER,))
-        methods = _chosen(self.methods, catalog.method, catalog.methods(), "method")
-        needed = any(entry.uses_classifier for entry in methods)
-        classifiers: tuple[catalog.Entry, ...] = ()
-        if needed or self.classifiers:  # a misspelt name is an error even where none is needed
-            offered = catalog.classifiers()
-            classifiers = _chosen(self.classifiers, catalog.classifier, offered, "classifier")
-        classifiers = classifiers if needed else ()
+        object.__setattr__(self, "estimators", dict(self.estimators))
+        methods = self._chosen(self.methods, self.method, catalog.methods())
+        # A misspelt classifier is an error even where none is needed.
+        classifiers = self._chosen(self.classifiers, self.classifier, catalog.classifiers())
+        if not methods:
+            raise SettingsError("Choose at least one method.")
+        if not any(entry.uses_classifier for entry in methods):
+            classifiers = ()
+        elif not classifiers:
+            raise SettingsError("Choose at least one classifier.")
         catalog.check_options(self.options, methods + classifiers)
         object.__setattr__(self, "methods", tuple(entry.name for entry in methods))
         object.__setattr__(self, "classifiers", tuple(entry.name for entry in classifiers))
@@ -95,19 +113,76 @@ class Settings:
             raise SettingsError("The paper's settings leave features unscaled: do not standardise.")
         object.__setattr__(self, "compare_by", metric_key(self.compare_by))
 
+    def _chosen(
+        self, given: Any, find: Callable[[str], catalog.Entry], offered: Sequence[catalog.Entry]
+    ) -> tuple[catalog.Entry, ...]:
+        is_one = isinstance(given, str) or hasattr(given, "get_params")
+        entries: list[catalog.Entry] = []
+        for item in [given] if is_one else given:
+            if not isinstance(item, str):
+                entries.append(find(self._adopt(item)))
+            elif item in self.estimators:
+                entries.append(find(item))
+            else:
+                for word in item.replace(",", " ").split():
+                    entries += offered if word.lower() == "all" else [find(word)]
+        return tuple({entry.name: entry for entry in entries}.values())
+
+    def _adopt(self, estimator: Any) -> str:
+        """Keep an object under a name that no other has."""
+        first_choice = name = objects.name_of(estimator)
+        taken = set(self.estimators)
+        if estimator.get_params(deep=False) and not repr(estimator).endswith("()"):
+            # A catalog name must mean that method with its default settings.
+            taken |= {entry.name for entry in (*catalog.methods(), *catalog.classifiers())}
+        for number in count(2):
+            if name not in taken:
+                break
+            name = f"{first_choice} ({number})"
+        object.__setattr__(self, "estimators", {**self.estimators, name: estimator})
+        return name
+
+    def method(self, name: str) -> catalog.Entry:
+        """The entry of a method, whether it was named or given as an object."""
+        if name in self.estimators:
+            return objects.entry_of(name, self.estimators[name], is_classifier=False)
+        return catalog.method(name)
+
+    def classifier(self, name: str) -> catalog.Entry:
+        """The entry of a classifier, whether it was named or given as an object."""
+        if name in self.estimators:
+            return objects.entry_of(name, self.estimators[name], is_classifier=True)
+        return catalog.classifier(name)
+
+    def arguments(self, entry: catalog.Entry) -> dict[str, Any]:
+        """The value of each of an entry's options in this experiment."""
+        defaults = {option.name: option.default for option in entry.options}
+        return defaults | entry.arguments(self.effective_options())
+
     def jobs(self) -> list[Job]:
+        """Each method, with each classifier if it takes one."""
         return [
             Job(method, classifier)
             for method in self.methods
-            for classifier in (
-                self.classifiers if catalog.method(method).uses_classifier else [None]
-            )
+            for classifier in (self.classifiers if self.method(method).uses_classifier else [None])
         ]
+
+    def build(self, job: Job) -> BagClassifier:
+        """A job's estimator, unfitted."""
+        entry = self.method(job.method)
+        inner = self._estimator(self.classifier(job.classifier)) if job.classifier else None
+        return catalog.assembled(entry, self._estimator(entry), inner)
+
+    def _estimator(self, entry: catalog.Entry) -> Any:
+        from sklearn.base import clone
+
+        if entry.name not in self.estimators:
+            return entry.build(self.effective_options())
+        return clone(self.estimators[entry.name]).set_params(**self.arguments(entry))
 
     def depends_on_units(self) -> bool:
         """Whether a chosen method was told to measure distances in the features as they come."""
-        options = self.effective_options()
-        given = [catalog.method(name).arguments(options) for name in self.methods]
+        given = [self.arguments(self.method(name)) for name in self.methods]
         unscaled = any(own.get("sigma2") or own.get("scaling") == "none" for own in given)
         return unscaled and not self.standardise
 
@@ -119,19 +194,6 @@ class Settings:
         if self.standardise:
             implied["scaling"] = "none"
         return implied | dict(self.options)
-
-
-def _chosen(
-    names: Sequence[str],
-    find: Callable[[str], catalog.Entry],
-    offered: tuple[catalog.Entry, ...],
-    what: str,
-) -> tuple[catalog.Entry, ...]:
-    words = (names if isinstance(names, str) else ",".join(names)).replace(",", " ").split()
-    if not words:
-        raise SettingsError(f"Choose at least one {what}.")
-    entries = (e for word in words for e in (offered if word.lower() == "all" else [find(word)]))
-    return tuple({entry.name: entry for entry in entries}.values())
 
 
 def _require_whole(what: str, value: Any, least: int, most: int) -> None:

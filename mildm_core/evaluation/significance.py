@@ -1,7 +1,7 @@
 """Whether differences between methods are larger than chance would make them."""
 
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -9,6 +9,7 @@ from scipy import special
 from mildm_core.catalog.metrics import METRICS, metric_key
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.numerics import Floats, Ints
+from mildm_core.support.frames import frame_of, html_of
 
 LEVEL = 0.05
 
@@ -94,11 +95,20 @@ class Pair(NamedTuple):
     def significant(self) -> bool:
         return self.adjusted_p < LEVEL
 
+    def __repr__(self) -> str:
+        lead = f"{self.better.name} ahead of {self.worse.name} by {self.difference:.3f}"
+        return f"<{lead}, adjusted p = {self.adjusted_p:.3g}>"
+
+
+_PAIR_COLUMNS = ("better", "worse", "difference", "p", "adjusted_p", "significant")
+
 
 class Comparison(NamedTuple):
     """The methods of one trial, best first by `metric`.
 
     `pairs` holds every two methods, and `against_baseline` each method with the majority class.
+    `test` is in words, and `corrects_overlap` and `ignores_overlap` say which t-test over folds
+    it used, if any.
     """
 
     trial: DatasetTrial
@@ -107,6 +117,29 @@ class Comparison(NamedTuple):
     ranked: list[MethodResult]
     pairs: list[Pair]
     against_baseline: list[Pair]
+    corrects_overlap: bool = False
+    ignores_overlap: bool = False
+
+    def _lines(self) -> list[tuple[Any, ...]]:
+        return [
+            (each.better.name, each.worse.name, *each[2:], each.significant)
+            for each in (*self.pairs, *self.against_baseline)
+        ]
+
+    def to_frame(self) -> Any:
+        """A DataFrame with a row for each pair, then for each method with the majority class."""
+        return frame_of(self._lines(), _PAIR_COLUMNS)
+
+    def _repr_html_(self) -> str:
+        lines = self._lines()
+        return html_of(_PAIR_COLUMNS, lines, len(lines))
+
+    def __repr__(self) -> str:
+        found = sum(pair.significant for pair in self.pairs)
+        return (
+            f"<Comparison on {self.trial.name} by {METRICS[self.metric].words}: "
+            f"{found} of {len(self.pairs)} pairs differ significantly>"
+        )
 
 
 def _merit(row: MethodResult, metric: str) -> float:
@@ -117,7 +150,7 @@ def _merit(row: MethodResult, metric: str) -> float:
 def _fold_differences(first: MethodResult, second: MethodResult, metric: str) -> Floats:
     trial = first.trial
     if not trial.pooled:
-        return first.per_fold[metric] - second.per_fold[metric]
+        return first.by_fold(metric) - second.by_fold(metric)
     gains = (first.predicted == trial.actual) * 1.0 - (second.predicted == trial.actual)
     if metric != "accuracy":
         gains /= np.bincount(trial.actual)[trial.actual]
@@ -137,12 +170,29 @@ def _test_name(metric: str, single: bool, plain: bool) -> str:
 def compare(
     result: Result, trial: DatasetTrial | None = None, metric: str | None = None
 ) -> Comparison:
-    """Test the differences in one trial, by default the first, on the settings' metric."""
+    """Test whether the methods differ on one data set.
+
+    Parameters
+    ----------
+    result : what `evaluate` returned.
+    trial : one of `result.trials`. None means the first.
+    metric : such as "auc". None means the settings' `compare_by`.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> result = mildm.evaluate("molecules.arff", methods="aMILLDM,MILMR", repeats=2)
+    >>> len(compare(result).pairs)
+    1
+    """
     trial, baseline = trial or result.trials[0], result.baseline_of(trial or result.trials[0])
     metric, splits = metric_key(metric or result.settings.compare_by), trial.splits
     single, plain = splits.max() == 0, result.settings.plain_t_test
     # One split, or folds that lack a class, can only be compared bag by bag.
-    lacks_folds = single or trial.pooled or np.isnan(baseline.per_fold[metric]).any()
+    lacks_folds = single or trial.pooled or np.isnan(baseline.by_fold(metric)).any()
     if lacks_folds and metric != "accuracy":
         metric = "balanced_accuracy"
 
@@ -178,12 +228,14 @@ def compare(
 
     ranked = best_first(result.rows_of(trial))
     return Comparison(
-        trial,
-        metric,
-        f"{_test_name(metric, single, plain)} with Holm's adjustment",
-        ranked,
-        tested(list(map(list, combinations(ranked, 2)))),
-        tested([best_first([baseline, row]) for row in ranked]),
+        trial=trial,
+        metric=metric,
+        test=f"{_test_name(metric, single, plain)} with Holm's adjustment",
+        ranked=ranked,
+        pairs=tested(list(map(list, combinations(ranked, 2)))),
+        against_baseline=tested([best_first([baseline, row]) for row in ranked]),
+        corrects_overlap=not (single or plain),
+        ignores_overlap=plain and not single,
     )
 
 
@@ -195,9 +247,27 @@ class Ranking(NamedTuple):
     mean_ranks: dict[str, float]
     p: float
 
+    @property
+    def is_by_friedman(self) -> bool:
+        """Between two methods, the sign test takes its place."""
+        return len(self.mean_ranks) > 2
+
+    def to_frame(self) -> Any:
+        """A DataFrame of each `method` and its `mean_rank`."""
+        return frame_of(list(self.mean_ranks.items()), ["method", "mean_rank"])
+
 
 def rank_methods(result: Result, metric: str | None = None) -> Ranking | None:
-    """Rank the methods that finished on every data set. None with fewer than two of either."""
+    """Rank the methods that finished on every data set.
+
+    Parameters
+    ----------
+    result, metric : as for `compare`.
+
+    Returns
+    -------
+    Ranking, or None with fewer than two methods or data sets.
+    """
     metric = metric_key(metric or result.settings.compare_by)
     by_trial = [
         {row.name: _merit(row, metric) for row in rows}

@@ -1,12 +1,11 @@
 """One fold's verdicts over a range of pool sizes or of σ²."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
 from mildm_core.bags import Bags
-from mildm_core.classifiers.ib1 import IB1
 from mildm_core.estimator import Verdict, shares, verdict_of
 from mildm_core.learners.mapped import MappedClassifier
 from mildm_core.numerics import Ints
@@ -50,12 +49,12 @@ def by_pool_size(model: MappedClassifier, train: Bags, y: Ints, test: Bags, most
     """Sizes from 1 to `most`, or as far as the candidates go. The pool is selected once."""
     with collecting_notes():  # that there are fewer candidates is expected here
         fitted = _with(model, pool_size=most).fit(train, y)
-    if isinstance(model.classifier, IB1) and most <= _EVERY_SIZE_UP_TO:
+    members = fitted.against_rest_ or [fitted]
+    if members[0].classifier_.classifies_every_width and most <= _EVERY_SIZE_UP_TO:
         sizes = np.arange(1, most + 1)
     else:
         # Closer together at the small end, where the curve moves most.
         sizes = np.unique(np.linspace(1, most**0.5, _SPACED_SIZES) ** 2 + 0.5).astype(np.intp)
-    members = fitted.against_rest_ or [fitted]
     sizes = np.unique(sizes[sizes <= min(len(m.mapping_.members_) for m in members)])
     if not fitted.against_rest_:
         return Swept(sizes, _by_prefix(fitted, train, y, test, sizes))
@@ -68,11 +67,12 @@ def by_pool_size(model: MappedClassifier, train: Bags, y: Ints, test: Bags, most
 
 def _by_prefix(fitted: MappedClassifier, train: Bags, y: Ints, test: Bags, sizes: Ints) -> Verdict:
     unknown = fitted.mapping_.features(test)
-    if isinstance(fitted.classifier_, IB1):
-        return fitted.classifier_.classify_by_width(unknown, sizes)
+    classifier: Any = fitted.classifier_
+    if classifier.classifies_every_width:
+        return classifier.classify_by_width(unknown, sizes)
     known, verdicts = fitted.mapping_.features(train), []
     for size in sizes:
         checkpoint()
-        classifier = clone(fitted.classifier_).fit(known[:, :size], y)
-        verdicts.append(classifier.classify(unknown[:, :size]))
+        smaller = clone(classifier).learn(known[:, :size], y)
+        verdicts.append(smaller.classify_checked(unknown[:, :size]))
     return _stacked(verdicts)

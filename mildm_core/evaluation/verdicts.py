@@ -63,7 +63,7 @@ def _leads(comparison: Comparison) -> list[str]:
 
 
 def ranking_test(ranking: Ranking) -> str:
-    return "Friedman test" if len(ranking.mean_ranks) > 2 else "sign test"
+    return "Friedman test" if ranking.is_by_friedman else "sign test"
 
 
 def overall_verdict(result: Result, metric: str | None = None) -> str:
@@ -87,6 +87,15 @@ def overall_verdict(result: Result, metric: str | None = None) -> str:
 
 
 def summary(result: Result, metric: str | None = None) -> list[str]:
-    """The overall verdict if there is one, then a verdict for each data set."""
+    """Say what an experiment found.
+
+    Parameters
+    ----------
+    result, metric : as for `compare`.
+
+    Returns
+    -------
+    A list of paragraphs: the overall verdict if there is one, then one for each data set.
+    """
     verdicts = [trial_verdict(result, trial, metric) for trial in result.trials]
     return list(filter(None, [overall_verdict(result, metric), *verdicts]))

@@ -4,12 +4,12 @@ A row classifier learns from all instances, weighted so that every bag counts eq
 score for a class is the geometric mean of its instances' scores, normalised over the classes.
 """
 
+from typing import Any
+
 import numpy as np
-from sklearn.base import clone
 
 from mildm_core.bags import Bags
-from mildm_core.classifiers.base import RowClassifier
-from mildm_core.classifiers.ib1 import IB1
+from mildm_core.classifiers.foreign import unfitted_row_classifier
 from mildm_core.estimator import BagClassifier, shares
 from mildm_core.numerics import Floats, Ints
 
@@ -22,16 +22,16 @@ class MILWA(BagClassifier):
 
     Parameters
     ----------
-    classifier : a classifier of rows whose `fit` takes `sample_weight`. None means IB1.
+    classifier : a classifier of rows, ours or scikit-learn's. None means IB1.
     """
 
-    def __init__(self, classifier: RowClassifier | None = None) -> None:
+    def __init__(self, classifier: Any = None) -> None:
         self.classifier = classifier
 
     def _fit(self, bags: Bags, y: Ints) -> None:
         weights = np.repeat(bags.n_instances / len(bags) / bags.sizes, bags.sizes)
-        self.classifier_ = IB1() if self.classifier is None else clone(self.classifier)
-        self.classifier_.fit(bags.instances, y[bags.owners], sample_weight=weights)
+        self.classifier_ = unfitted_row_classifier(self.classifier)
+        self.classifier_.learn(bags.instances, y[bags.owners], weights)
 
     def _scores(self, bags: Bags) -> Floats:
         # Squeezed rather than clipped, so that the surest instances keep their order.
@@ -39,4 +39,4 @@ class MILWA(BagClassifier):
         return shares(np.exp(np.add.reduceat(logs, bags.offsets[:-1]) / bags.sizes[:, None]))
 
     def _importance(self, bags: Bags) -> Floats:
-        return self.classifier_.predict_proba(bags.instances)
+        return self.classifier_.classify_checked(bags.instances).scores

@@ -8,19 +8,23 @@ import numpy as np
 from sklearn.base import TransformerMixin
 
 from mildm_core.bags import Bags, as_bags
-from mildm_core.distances.kernel import BLOCK, bag_minima, nearest, shared_table, squared_distances
+from mildm_core.distances.cache import FoldDistances
+from mildm_core.distances.kernel import BLOCK, bag_minima, nearest, squared_distances
 from mildm_core.estimator import Estimator, encode_labels
 from mildm_core.mappings.limits import DEFAULT_POOL_CEILING, MOST_MAPPED_VALUES
 from mildm_core.mappings.units import is_mostly_zeros, learn_factors, scaled_bags, scaled_rows
 from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks, slabs
 from mildm_core.progress import note, step
 from mildm_core.support.errors import SettingsError
+from mildm_core.support.parallel import parallel_map
 
 WIDTH, SPARSE_WIDTH = 1.0, 32.0
 """The default σ², as a multiple of the training instances' total variance.
 
 Where most values are zero, a few instances lie very far out, and a wider σ² keeps them in reach.
 """
+
+_EXPLAINED_AT_ONCE = 2048  # instances
 
 
 class BagMapping(TransformerMixin, Estimator):
@@ -40,7 +44,7 @@ class BagMapping(TransformerMixin, Estimator):
         """Fit on coded labels, and return the training bags' features."""
         with step(0, 10, length=9):
             self._fit(bags, y)
-        self.n_features_in_ = bags.n_features
+        self._note_features(bags)
         with step(9, 10):
             return self.features(bags)
 
@@ -59,19 +63,64 @@ class BagMapping(TransformerMixin, Estimator):
         return features
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from `Bags` or a list of arrays of shape (n_instances, n_features)."""
+        """Learn the mapping.
+
+        Parameters
+        ----------
+        X : `Bags`, or a list with an array or DataFrame of instances for each bag.
+        y : each bag's label.
+
+        Returns
+        -------
+        The mapping itself.
+        """
         bags = as_bags(X)
         self._fit(bags, self._codes(bags, y))
-        self.n_features_in_ = bags.n_features
+        self._note_features(bags)
         return self
 
     def transform(self, X: Any) -> Matrix:
-        """One row for each bag."""
+        """Map the bags `X`, given as for `fit`.
+
+        Returns
+        -------
+        A matrix with a row for each bag.
+        """
         return self._published(self.features(self._fitted_bags(X)))
 
     def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+        """`fit`, then `transform` of the same bags, which share their work."""
         bags = as_bags(X)
         return self._published(self.learn(bags, self._codes(bags, y)))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the columns of `transform`.
+
+        Parameters
+        ----------
+        input_features : the features' names. None means those seen in `fit`, or f1, f2, ...
+
+        Returns
+        -------
+        An array of names.
+        """
+        self._require_fit()
+        if input_features is None:
+            numbered = [f"f{number + 1}" for number in range(self.n_features_in_)]
+            input_features = getattr(self, "feature_names_in_", numbered)
+        return np.array(self._names_out(list(input_features)), dtype=object)
+
+    def _names_out(self, names_in: list[str]) -> list[str]:
+        width = self.features(Bags(np.zeros((1, len(names_in))), [0, 1])).shape[1]
+        return [f"value_{number + 1}" for number in range(width)]
+
+    def instance_shares(self, bags: Bags, origins: Floats, slopes: Floats) -> Floats:
+        """Each instance's share of its bag's position, (features - origin) · slope, on each line.
+
+        The answer has shape (n_instances, n_lines).
+        """
+        alone = self.features(bags.singletons()) @ slopes.T - np.vecdot(origins, slopes)
+        return alone / bags.sizes[bags.owners, None]
 
 
 def choose_sigma2(bags: Bags, sigma2: float | None, width: float | None) -> float:
@@ -200,8 +249,8 @@ class PoolMapping(BagMapping):
     def distances(self, bags: Bags) -> Floats:
         """Squared distances from each bag to each member, of shape (n_bags, pool_size)."""
         scaled = scaled_bags(bags, self.factors_)
-        if self.drawn_from(bags) and (table := shared_table(scaled)) is not None:
-            return table.take(self.members_.positions, 0).take(bags.positions, 1).T
+        if self.drawn_from(bags) and (table := FoldDistances.of(scaled)):
+            return table.from_instances(self.members_.positions).T
         return nearest(scaled, self.scaled(self.pool_))
 
     def scaled(self, instances: Matrix) -> Matrix:
@@ -227,13 +276,32 @@ class PoolMapping(BagMapping):
             values = below_one(least.ravel()[cells], self.sigma2_)
             yield instances, members + part.start, values, 1 / np.bincount(cells)[cells]
 
+    def instance_shares(self, bags: Bags, origins: Floats, slopes: Floats) -> Floats:
+        """The position is a sum over the pool. Each term is owed to the instance nearest that
+        member, or equally to those tied."""
+
+        def shares_in(part: slice) -> Floats:
+            some = bags[part]
+            importance = np.zeros((some.n_instances, len(slopes)))
+            for instances, members, values, shares in self.nearest_instances(some):
+                for code, (origin, slope) in enumerate(zip(origins, slopes, strict=True)):
+                    terms = (values - origin[members]) * slope[members] * shares
+                    importance[:, code] += np.bincount(instances, terms, some.n_instances)
+            return importance
+
+        parts = blocks(len(bags), _EXPLAINED_AT_ONCE * len(bags) // bags.n_instances)
+        return np.vstack(list(parallel_map(shares_in, parts)))
+
+    def _names_out(self, names_in: list[str]) -> list[str]:
+        return [f"pool_{number + 1}" for number in range(len(self.members_))]
+
     def _published(self, features: Floats) -> Floats:
         features += 1
         return features
 
 
 def _singletons(root: Bags) -> Bags:
-    return root.remember("singletons", root.singletons)
+    return root.cache.own(Bags.singletons)
 
 
 def seeded_sample(count: int, size: int) -> Ints:

@@ -9,7 +9,15 @@ from mildm_core.numerics import Matrix, is_sparse
 
 def extremes(bags: Bags, extreme: np.ufunc) -> Matrix:
     """Each bag's `np.minimum` or `np.maximum` of each feature; sparse if the bags are."""
-    return bags.per_bag(extreme.__name__, lambda root: _extremes(root, extreme))
+    return bags.cache.of_each_bag(_minima if extreme is np.minimum else _maxima)
+
+
+def _minima(bags: Bags) -> Matrix:
+    return _extremes(bags, np.minimum)
+
+
+def _maxima(bags: Bags) -> Matrix:
+    return _extremes(bags, np.maximum)
 
 
 def _extremes(bags: Bags, extreme: np.ufunc) -> Matrix:

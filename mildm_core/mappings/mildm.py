@@ -17,11 +17,7 @@ from mildm_core.support.errors import SettingsError
 
 
 class _MILDM(PoolMapping):
-    """Parameters are those of `PoolMapping`, and:
-
-    candidates : score only about this many instances, drawn equally from the bags. None scores
-        them all.
-    """
+    """What the four variants share."""
 
     one_a_bag: ClassVar[bool]
 
@@ -58,8 +54,7 @@ class _MILDM(PoolMapping):
         if self._is_sampled:
             scores = exact_scores(rows, bags.detached(), y, self.sigma2_)  # without the full table
         else:
-            key = ("scores", y.tobytes(), self.sigma2_)
-            values, margins = bags.remember(key, lambda: instance_scores(bags, y, self.sigma2_))
+            values, margins = bags.cache.own(instance_scores, y, self.sigma2_)
             scores = values[rows]
             if margins is not None:
                 rows = rows[self._in_reach(scores, margins[rows], by_bag(rows), size)]
@@ -96,26 +91,56 @@ def _drawn(rows: Ints, offsets: Ints, count: int) -> Ints:
 
 
 class aMILGDM(_MILDM):
-    """The best-scoring instances of all training bags; by default as many as there are bags."""
+    """The best-scoring instances of all training bags; by default as many as there are bags.
+
+    Parameters
+    ----------
+    pool_size, sigma2, width, positive, scaling : as for `mappings.base.PoolMapping`.
+    candidates : score only about this many instances, drawn equally from the bags. None is all.
+    """
 
     one_a_bag = False
 
 
 class pMILGDM(_MILDM):
-    """The best-scoring instances of the positive bags; by default as many as those bags."""
+    """The best-scoring instances of the positive bags; by default as many as those bags.
+
+    Parameters
+    ----------
+    pool_size, sigma2, width, positive, scaling : as for `mappings.base.PoolMapping`.
+    candidates : score only about this many instances, drawn equally from the bags. None is all.
+    """
 
     one_a_bag = False
     needs_positive = True
 
 
 class aMILLDM(_MILDM):
-    """The best-scoring instance of each training bag."""
+    """The best-scoring instance of each training bag.
+
+    Parameters
+    ----------
+    pool_size, sigma2, width, positive, scaling : as for `mappings.base.PoolMapping`.
+    candidates : score only about this many instances, drawn equally from the bags. None is all.
+
+    Examples
+    --------
+    >>> data = mildm.read("molecules.arff")
+    >>> aMILLDM(pool_size=5).fit_transform(data.bags, data.labels).shape
+    (100, 5)
+    """
 
     one_a_bag = True
 
 
 class pMILLDM(_MILDM):
-    """The best-scoring instance of each positive bag."""
+    """The best-scoring instance of each positive bag.
+
+    Parameters
+    ----------
+    pool_size, sigma2, width, positive, scaling : as for `mappings.base.PoolMapping`.
+    candidates : score only about this many instances, drawn equally from the bags. None is all.
+    """
 
     one_a_bag = True
     needs_positive = True

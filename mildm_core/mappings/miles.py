@@ -8,7 +8,12 @@ from mildm_core.numerics import Floats, Ints
 
 
 class MILES(PoolMapping):
-    """Every training instance is in the pool. MILES ranks none, so a smaller pool is a sample."""
+    """Every training instance is in the pool. MILES ranks none, so a smaller pool is a sample.
+
+    Parameters
+    ----------
+    pool_size, sigma2, width, positive, scaling : as for `mappings.base.PoolMapping`.
+    """
 
     needs_labels = False
     grows_with_instances = True

@@ -17,7 +17,12 @@ _SETTLED = 0.005
 
 class MILFM(PoolMapping):
     """All instances of the positive bags, and as many k-means centres of the negative instances
-    as there are positive bags. MILFM ranks none, so a smaller pool is a sample."""
+    as there are positive bags. MILFM ranks none, so a smaller pool is a sample.
+
+    Parameters
+    ----------
+    pool_size, sigma2, width, positive, scaling : as for `mappings.base.PoolMapping`.
+    """
 
     needs_positive = True
     grows_with_instances = True
@@ -26,9 +31,7 @@ class MILFM(PoolMapping):
         positive = np.repeat(y == 1, bags.sizes)
         count = min(int(y.sum()), DEFAULT_POOL_CEILING)
         self._negative = ~positive
-        self._averaging = bags.remember(
-            ("centres", y.tobytes()), lambda: _k_means(bags.instances[~positive], count)
-        )
+        self._averaging = bags.cache.own(_clusters, self._negative, count)
         # Centres count as further rows, after the last instance.
         centres = bags.n_instances + np.arange(self._averaging.shape[0])
         rows = np.append(np.flatnonzero(positive), centres)
@@ -37,6 +40,10 @@ class MILFM(PoolMapping):
     def _members(self, bags: Bags, rows: Ints) -> Bags:
         centres = self._averaging @ bags.instances[self._negative]
         return Bags(stack_rows([bags.instances, centres])[rows], np.arange(len(rows) + 1))
+
+
+def _clusters(bags: Bags, chosen: np.ndarray, count: int) -> Matrix:
+    return _k_means(bags.instances[chosen], count)
 
 
 def _k_means(points: Matrix, count: int) -> Matrix:

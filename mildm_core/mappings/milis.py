@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.distances.kernel import reduce_distances, smallest_distances
+from mildm_core.distances.cache import nearest_among
 from mildm_core.mappings.base import (
     BagMapping,
     PoolMapping,
@@ -19,48 +19,15 @@ from mildm_core.mappings.base import (
     choose_sigma2,
 )
 from mildm_core.mappings.units import learn_factors, scaled_bags
-from mildm_core.numerics import NOISE, Floats, Ints, Matrix, best_in_segments, ranking
+from mildm_core.numerics import NOISE, Floats, Ints, Matrix, best_in_segments, ranking, reciprocal
 from mildm_core.support.errors import SettingsError
 
 NEIGHBOURS = 10
 
-_LISTED = 96
-_MOST_LISTED_INSTANCES = 200_000
 
-
-def _neighbour_lists(root: Bags) -> tuple[Floats, Ints]:
-    """Each instance's nearest instances of any class, nearest first, for all folds to share."""
-    count = min(_LISTED, root.n_instances)
-
-    def listed(distances: Floats) -> tuple[Floats, Ints]:
-        distances = np.ascontiguousarray(distances)
-        places = np.argpartition(distances, count - 1, axis=1)[:, :count]
-        found = np.take_along_axis(distances, places, 1)
-        order = np.argsort(found, axis=1)
-        return np.take_along_axis(found, order, 1), np.take_along_axis(places, order, 1)
-
-    distances, places = zip(*reduce_distances(root.instances, root.instances, listed), strict=True)
-    return np.vstack(distances), np.vstack(places)
-
-
-def _nearest_negatives(bags: Bags, negatives: Bags, count: int) -> Floats:
-    """Each instance's `count` smallest squared distances to the negative instances, ascending."""
-    root, rows = bags.root, bags.instance_rows
-    found, unknown = np.empty((len(rows), count)), np.ones(len(rows), dtype=bool)
-    is_fold = bags is not root and negatives.root is root
-    if is_fold and root.n_instances <= _MOST_LISTED_INSTANCES:
-        copies = np.bincount(negatives.instance_rows, minlength=root.n_instances)
-        if copies.max() == 1:  # a list cannot show a bag that was drawn twice
-            distances, places = root.remember("neighbours", lambda: _neighbour_lists(root))
-            negative = copies.astype(bool)[places[rows]]
-            seen = negative.cumsum(axis=1, dtype=np.uint8)
-            unknown = seen[:, -1] < min(count, _LISTED + 1)
-            wanted = negative & (seen <= min(count, _LISTED)) & ~unknown[:, None]
-            found[~unknown] = distances[rows][wanted].reshape(-1, count)
-    if unknown.any():
-        instances = root.instances[rows[unknown]]
-        found[unknown] = smallest_distances(instances, negatives.instances, count)
-    return found
+def _nearest_negatives(bags: Bags, root: Bags, positions: Ints, count: int) -> Floats:
+    """The negatives go by their place in their root, which is the same for each method."""
+    return nearest_among(bags, root[positions], count)
 
 
 def _remoteness(bags: Bags, negatives: Bags, neighbours: int, sigma2: float, own: Any) -> Floats:
@@ -68,10 +35,8 @@ def _remoteness(bags: Bags, negatives: Bags, neighbours: int, sigma2: float, own
     if neighbours < 1:
         raise SettingsError(f"The number of neighbours must be at least 1, not {neighbours}.")
     count = min(neighbours + 1, negatives.n_instances)
-    key = ("nearest negatives", negatives.root, negatives.positions.tobytes(), count)
-    terms = -below_one(
-        bags.remember(key, lambda: _nearest_negatives(bags, negatives, count)), sigma2
-    )
+    distances = bags.cache.own(_nearest_negatives, negatives.root, negatives.positions, count)
+    terms = -below_one(distances, sigma2)
     without_self = terms[:, 1:].sum(axis=1) / max(1, count - 1)
     return np.where(own, without_self, terms[:, :neighbours].mean(axis=1))
 
@@ -88,7 +53,10 @@ def _noise(training: Bags, sigma2: float) -> float:
 class pMILIS(PoolMapping):
     """The least negative instance of each positive bag.
 
-    Parameters are those of `PoolMapping`, and `neighbours`, the k of the density estimate.
+    Parameters
+    ----------
+    pool_size, sigma2, width, positive, scaling : as for `mappings.base.PoolMapping`.
+    neighbours : how many of the nearest negative instances decide how negative one is.
     """
 
     needs_positive = True
@@ -118,7 +86,11 @@ class pMILIS(PoolMapping):
 class aMILIS(pMILIS):
     """pMILIS's pool, and an instance of each negative bag.
 
-    `negatives` says which: the "least" negative, as in the MILDM paper, or the "most".
+    Parameters
+    ----------
+    pool_size, sigma2, width, positive, scaling : as for `mappings.base.PoolMapping`.
+    neighbours : how many of the nearest negative instances decide how negative one is.
+    negatives : which instance: the "least" negative, as in the MILDM paper, or the "most".
     """
 
     def __init__(
@@ -147,6 +119,11 @@ class MILIR(BagMapping):
 
     `fit_transform` leaves each negative training instance out of its own density. `transform`
     takes its bags to be new ones.
+
+    Parameters
+    ----------
+    sigma2, width, positive, scaling : as for `mappings.base.PoolMapping`.
+    neighbours : how many of the nearest negative instances decide how negative one is.
     """
 
     needs_positive = True
@@ -170,10 +147,10 @@ class MILIR(BagMapping):
         scaled = scaled_bags(bags, self.factors_)
         self.sigma2_ = choose_sigma2(scaled, self.sigma2, self.width)
         self.negatives_, self.noise_ = scaled[y == 0], _noise(scaled, self.sigma2_)
-        self.n_features_in_ = bags.n_features
 
     def learn(self, bags: Bags, y: Ints) -> Matrix:
         self._fit(bags, y)
+        self._note_features(bags)
         scaled = scaled_bags(bags, self.factors_)
         return self._remotest(bags, _training_remoteness(scaled, y, self.neighbours, self.sigma2_))
 
@@ -184,6 +161,15 @@ class MILIR(BagMapping):
 
     def features(self, bags: Bags) -> Matrix:
         return self._remotest(bags, self.remoteness(bags))
+
+    def instance_shares(self, bags: Bags, origins: Floats, slopes: Floats) -> Floats:
+        """Only the remotest instance reaches the classifier, so the others go by remoteness."""
+        remoteness = self.remoteness(bags)
+        most = np.maximum.reduceat(remoteness, bags.offsets[:-1])[bags.owners]
+        return np.tile(remoteness * reciprocal(most), (2, 1)).T
+
+    def _names_out(self, names_in: list[str]) -> list[str]:
+        return names_in
 
     def _remotest(self, bags: Bags, remoteness: Floats) -> Matrix:
         rows = best_in_segments(remoteness, bags.offsets, self.noise_)

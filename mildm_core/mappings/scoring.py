@@ -13,12 +13,14 @@ so it needs no Laplacian, and the sums can be gathered one part of the table at 
 constant to φ changes nothing, so φ - 1 is used.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.distances.kernel import BLOCK, TablePart, nearest, shared_table, table_parts
+from mildm_core.distances.cache import FoldDistances
+from mildm_core.distances.kernel import BLOCK, TablePart, nearest, table_parts
 from mildm_core.mappings.base import below_one
 from mildm_core.numerics import Floats, Ints, blocks
 from mildm_core.support.parallel import parallel_map
@@ -76,22 +78,18 @@ class Scores(NamedTuple):
 
 def instance_scores(bags: Bags, y: Ints, sigma2: float) -> Scores:
     """From the table that folds share, or else streamed."""
-    criterion, table = _Criterion(y, sigma2), shared_table(bags)
+    criterion, table = _Criterion(y, sigma2), FoldDistances.of(bags)
     if table is None:
         return _streamed(bags, criterion)
     # Screening pays if few instances need a second look, and float32 can tell φ from 1.
     rough = bags.n_instances >= 40 * len(bags) and sigma2 <= 1000 * bags.total_variance()
     own = criterion.weights if rough else criterion.weights[:-1]  # only margins need the last sum
-    # Bags outside this fold weigh exactly 0, which is quicker than cutting them out.
-    weights = np.zeros((len(own), table.shape[1]))
-    np.add.at(weights.T, bags.positions, own.T)
-    parts = [table[part] for part in blocks(len(table), BLOCK // table.shape[1])]
-    sums = np.hstack(list(parallel_map(lambda part: criterion.sums(part, weights, rough), parts)))
-    scores = criterion.scores(sums)[bags.instance_rows]
+    sums = table.weighted_sums(own, partial(criterion.sums, rough=rough))
+    scores = criterion.scores(sums)
     if not rough:
         return Scores(scores, None)
     # exp errs by under 4 roundings, and a sum by at most one for each term.
-    size = np.sqrt(sums[-1, bags.instance_rows])
+    size = np.sqrt(sums[-1])
     return Scores(scores, criterion.margins(size, _ROUNDING * (8 + len(bags) * size)))
 
 
@@ -117,13 +115,13 @@ def _streamed(bags: Bags, criterion: _Criterion) -> Scores:
 
 def exact_scores(rows: Ints, bags: Bags, y: Ints, sigma2: float) -> Floats:
     """The scores of some instances only, in float64."""
-    criterion, table = _Criterion(y, sigma2), shared_table(bags)
+    criterion, table = _Criterion(y, sigma2), FoldDistances.of(bags)
 
     def sums(part: slice) -> Floats:
         if table is None:
             distances = nearest(bags, bags.instances[rows[part]]).T
         else:
-            distances = table.take(bags.instance_rows[rows[part]], 0).take(bags.positions, 1)
+            distances = table.from_instances(bags.instance_rows[rows[part]])
         return criterion.sums(distances, criterion.weights[:-1])
 
     parts = blocks(len(rows), 4 * BLOCK // len(bags))

@@ -11,7 +11,12 @@ from mildm_core.support.errors import SettingsError
 
 
 class MILMR(BagMapping):
-    """The bag's "mean", its "midrange", or its minima followed by its maxima ("minmax")."""
+    """Represents a bag by a summary of each feature.
+
+    Parameters
+    ----------
+    summary : its "mean", its "midrange", or all minima followed by all maxima ("minmax").
+    """
 
     needs_labels = False
 
@@ -27,3 +32,7 @@ class MILMR(BagMapping):
         if self.summary == "minmax":
             return sparse.hstack([low, high], "csr") if is_sparse(low) else np.hstack([low, high])
         raise SettingsError(f"summary must be mean, midrange or minmax, not {self.summary}.")
+
+    def _names_out(self, names_in: list[str]) -> list[str]:
+        summaries = ["min", "max"] if self.summary == "minmax" else [self.summary]
+        return [f"{summary}_{name}" for summary in summaries for name in names_in]

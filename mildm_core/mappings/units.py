@@ -38,11 +38,12 @@ KEPT_BYTES = 2**29
 """The memory for scaled copies of the data and their tables."""
 
 
-def is_mostly_zeros(bags: Bags) -> bool:
-    def count(root: Bags) -> Floats:
-        return np.add.reduceat((root.instances != 0).sum(axis=1), root.offsets[:-1])
+def _non_zero_counts(bags: Bags) -> Floats:
+    return np.add.reduceat((bags.instances != 0).sum(axis=1), bags.offsets[:-1])
 
-    filled = bags.per_bag("non-zero values", count).sum()
+
+def is_mostly_zeros(bags: Bags) -> bool:
+    filled = bags.cache.of_each_bag(_non_zero_counts).sum()
     return bool(filled < MOSTLY_ZEROS * bags.n_instances * bags.n_features)
 
 
@@ -55,7 +56,7 @@ def learn_factors(bags: Bags, scaling: str, sigma2: float | None) -> Floats | No
         raise SettingsError(f"scaling must be auto or none, not {scaling}.")
     if scaling == "none" or sigma2 is not None:
         return None
-    return bags.remember("unit factors", lambda: _factors(bags))
+    return bags.cache.own(_factors)
 
 
 def _factors(bags: Bags) -> Floats | None:
@@ -101,11 +102,12 @@ def _spreads(bags: Bags) -> Floats:
     return np.maximum(spread, 8 * np.sqrt(column_moments(bags.instances)[1]))
 
 
-def _largest_sizes(bags: Bags) -> Floats:
-    def by_bag(root: Bags) -> Matrix:
-        return extremes(Bags(abs(root.instances), root.offsets), np.maximum)
+def _largest_in_each(bags: Bags) -> Matrix:
+    return extremes(Bags(abs(bags.instances), bags.offsets), np.maximum)
 
-    sizes = bags.per_bag("largest sizes", by_bag)
+
+def _largest_sizes(bags: Bags) -> Floats:
+    sizes = bags.cache.of_each_bag(_largest_in_each)
     if not is_sparse(sizes):
         return sizes.max(axis=0)
     largest = np.zeros(bags.n_features)
@@ -119,15 +121,17 @@ def scaled_rows(rows: Matrix, factors: Floats | None) -> Matrix:
 
 def scaled_bags(bags: Bags, factors: Floats | None) -> Bags:
     """The bags times the factors. Folds with the same factors are subsets of the same root."""
-    if factors is None:
-        return bags
+    return bags if factors is None else bags.cache.own(_scaled, factors)
 
-    def make() -> Bags:
-        root = bags.root
-        scaled = root.remember("scaled copies", _ScaledCopies).of(root, factors)
-        return scaled if bags is root else scaled[bags.positions]
 
-    return bags.remember(("scaled", factors.tobytes()), make)
+def _scaled(bags: Bags, factors: Floats) -> Bags:
+    root = bags.root
+    scaled = root.cache.own(_no_copies_yet).of(root, factors)
+    return scaled if bags is root else scaled[bags.positions]
+
+
+def _no_copies_yet(root: Bags) -> "_ScaledCopies":
+    return _ScaledCopies()
 
 
 class _ScaledCopies:

@@ -7,10 +7,19 @@ import numpy as np
 from mildm_core.bags import Bags
 from mildm_core.distances.kernel import nearest_point
 from mildm_core.learners.mapped import MappedClassifier
+from mildm_core.mappings.base import PoolMapping
 from mildm_core.numerics import Floats, Ints, column_range, dense, reciprocal, rescale
 from mildm_core.support.errors import DataError
 
 MOST_MAPPED_VALUES = 200_000_000
+
+
+def can_map(estimator: Any) -> bool:
+    return isinstance(estimator, MappedClassifier)
+
+
+def has_pool(estimator: Any) -> bool:
+    return can_map(estimator) and isinstance(_mappings(estimator)[0], PoolMapping)
 
 
 def _mappings(estimator: Any) -> list[Any]:

@@ -28,6 +28,7 @@ from mildm_core.numerics import Ints, ranks_in_segments
 from mildm_core.progress import Progress, collecting_notes, note, reporting_to, step
 from mildm_core.storage import archive
 from mildm_core.support.errors import DataError, SettingsError, UnlikeTraining
+from mildm_core.support.frames import is_frame
 from mildm_core.support.parallel import one_blas_thread
 
 PRIVACY_NOTICE = (
@@ -42,7 +43,10 @@ MAPPING_NOTICE = (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Its methods take a data set, the path of a file, or a list of 2-D arrays.
+    """A trained method, from `train` or `load_model`.
+
+    The `data` of its methods is a `Dataset`, the path of a file, a long DataFrame, or a list with
+    an array or DataFrame for each bag.
 
     Attributes
     ----------
@@ -74,11 +78,13 @@ class Model:
 
     @property
     def has_pool(self) -> bool:
-        return catalog.method(self.method).has_pool
+        """Whether it compares bags with a pool of instances, which `pool` lists."""
+        return pools.has_pool(self.estimator)
 
     @property
     def can_map(self) -> bool:
-        return catalog.method(self.method).kind == "mapping"
+        """Whether it turns each bag into one row, which `map` gives."""
+        return pools.can_map(self.estimator)
 
     def __repr__(self) -> str:
         return f"<Model {self.name}, trained on {self.trained_on}>"
@@ -99,13 +105,22 @@ class Model:
         return " ".join(filter(None, [*sentences, self.estimator.describe()]))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one .mildm file. See `PRIVACY_NOTICE`."""
+        """Write one .mildm file at `path`. See `PRIVACY_NOTICE`."""
         archive.save(path, "model", self)
 
     def read(
         self, path: str | os.PathLike[str], options: ReadOptions | None = None, **choices: Any
     ) -> Dataset:
-        """Read a file of new bags, looking for the columns that training had."""
+        """Read new bags, looking for the columns that training had.
+
+        Parameters
+        ----------
+        path, options, choices : as for `mildm_core.read`.
+
+        Returns
+        -------
+        Dataset
+        """
         return read(path, options, features=self.features, like=self.reading, **choices)
 
     @contextmanager
@@ -129,9 +144,11 @@ class Model:
     def _dataset(self, data: Any) -> Dataset:
         if isinstance(data, Dataset):
             return data
-        if isinstance(data, str | os.PathLike):
+        if isinstance(data, str | os.PathLike) or is_frame(data):
             return self.read(data)
         dataset = Dataset.from_arrays(data)
+        if dataset.bags.feature_names is not None:
+            return dataset  # whose features are then matched by name
         if len(dataset.features) != len(self.features):
             raise DataError(
                 f"The bags have {len(dataset.features)} features, "
@@ -146,11 +163,29 @@ class Model:
     def predict(
         self, data: Any, *, force: bool = False, progress: Progress | None = None
     ) -> Predictions:
-        """A label and a score for each bag, with metrics if the bags have labels.
+        """Label new bags.
 
-        A bag that is unlike any training bag gets neither, and a reason in `doubt`. If a feature
-        is empty, or far from its training values in most bags, `UnlikeTraining` is raised.
-        With `force`, every bag is answered all the same.
+        Parameters
+        ----------
+        data : the bags. If they have labels, the answer holds metrics too.
+        force : answer for every bag, however unlike the training bags it is.
+        progress : called with the share done and a message.
+
+        Returns
+        -------
+        Predictions
+            A bag that is unlike any training bag has no label or score, and a reason in `doubt`.
+
+        Raises
+        ------
+        UnlikeTraining
+            If a feature is empty, or far from its training values in most bags.
+
+        Examples
+        --------
+        >>> model = mildm.train("molecules.arff", "MILR")
+        >>> model.predict("new_molecules.csv").header
+        ('bag', 'predicted', 'score', 'doubt')
         """
         with self._given(data, progress, force) as (dataset, bags, doubts, notes):
             predicted, scores = self._classify(bags)
@@ -187,7 +222,16 @@ class Model:
     def explain(
         self, data: Any, *, force: bool = False, progress: Progress | None = None
     ) -> Explanation:
-        """Each instance's importance to its bag's score. New bags are checked as by `predict`."""
+        """Find each instance's importance to its bag's score.
+
+        Parameters
+        ----------
+        data, force, progress : as for `predict`.
+
+        Returns
+        -------
+        Explanation
+        """
         with self._given(data, progress, force) as (dataset, bags, doubts, notes):
             with step(0, 4):
                 predicted, scores = self._classify(bags)
@@ -222,7 +266,16 @@ class Model:
             )
 
     def map(self, data: Any, *, force: bool = False, progress: Progress | None = None) -> Listing:
-        """Each bag as one row, for another tool: `bag`, the mapped values, and `class` if known."""
+        """Turn each bag into one row, for another tool.
+
+        Parameters
+        ----------
+        data, force, progress : as for `predict`.
+
+        Returns
+        -------
+        A `Listing` of `bag`, the mapped values, and `class` if known.
+        """
         self._require_mapping()
         with self._given(data, progress, force) as (dataset, bags, _, notes):
             values, filled = pools.mapped(self.estimator, bags), dataset.bags.sizes > 0
@@ -257,7 +310,16 @@ class Model:
         )
 
     def pictures(self, data: Any, *, progress: Progress | None = None) -> tuple[Picture, Picture]:
-        """The bags before mapping, as their mean instances, and after."""
+        """Place the bags in two dimensions.
+
+        Parameters
+        ----------
+        data, progress : as for `predict`.
+
+        Returns
+        -------
+        A `Picture` of their mean instances, and one of the mapped bags.
+        """
         self._require_mapping()
         with self._given(data, progress, force=True) as (dataset, bags, _, _):
             chosen = shown(len(bags))
@@ -303,7 +365,16 @@ def _texts(values: Sequence[str | None]) -> np.ndarray:
 
 
 def load_model(path: str | Path) -> Model:
-    """Open a .mildm file. This runs no code from it."""
+    """Open a saved model. This runs no code from the file.
+
+    Parameters
+    ----------
+    path : of a .mildm file.
+
+    Returns
+    -------
+    Model
+    """
     with archive.opening(path, "model"):
         model = archive.load(path, "model")
         model.describe()

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.norms import Norms
 from mildm_core.data.preprocessing import Preprocessor
 from mildm_core.evaluation.cost import job_cost, shortage
-from mildm_core.evaluation.plan import as_dataset, digest_of, learnable, make_plan
+from mildm_core.evaluation.plan import as_dataset, check_suited, digest_of, learnable, make_plan
 from mildm_core.evaluation.results import MethodResult, Result
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.model.trained import Model
@@ -24,17 +23,33 @@ from mildm_core.support.parallel import one_blas_thread
 
 def train(
     data: Dataset | str | os.PathLike[str],
-    method: str | None = None,
-    classifier: str | None = None,
+    method: Any = None,
+    classifier: Any = None,
     *,
     options: dict[str, Any] | None = None,
     paper: bool = False,
     standardise: bool = False,
     progress: Progress | None = None,
 ) -> Model:
-    """Train one method on every labelled bag. The keywords are those of `Settings`.
+    """Train one method on every labelled bag.
 
-    With no method named it is `auto` or, given a classifier, options or `paper`, aMILLDM.
+    Parameters
+    ----------
+    data : a `Dataset`, the path of a file or a long DataFrame.
+    method : a name or an estimator. None means `auto` or, given a classifier, options or `paper`,
+        aMILLDM.
+    classifier : a name or an estimator, for a method that takes one. None means ib1.
+    options, paper, standardise : as in `Settings`.
+    progress : called with the share done and a message.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> train("molecules.arff", "MILR")
+    <Model MILR, trained on molecules>
     """
     settings = one_method(
         methods=method,
@@ -66,7 +81,19 @@ def train_with(dataset: Dataset, settings: Settings) -> Model:
 def train_row(
     dataset: Dataset, result: Result, row: MethodResult, *, progress: Progress | None = None
 ) -> Model:
-    """Train a result row's method on all its data. The model keeps the row's figures."""
+    """Train a result row's method on all its data.
+
+    Parameters
+    ----------
+    dataset : the data that was tested.
+    result, row : what `evaluate` returned, and one of its rows.
+    progress : as for `train`.
+
+    Returns
+    -------
+    Model
+        It keeps the row's figures.
+    """
     with reporting_to(progress):
         model = _fitted(_as_tested(dataset, row), result.settings, Job(row.method, row.classifier))
     estimate = {key: row.metric(key)[:2] for key in METRICS}
@@ -82,7 +109,17 @@ def fold_model(
     *,
     progress: Progress | None = None,
 ) -> Model:
-    """The model that made a row's predictions in one fold. Both numbers count from 0."""
+    """Train again the model that made a row's predictions in one fold.
+
+    Parameters
+    ----------
+    dataset, result, row, progress : as for `train_row`.
+    repeat, fold : both count from 0.
+
+    Returns
+    -------
+    Model
+    """
     dataset, trial, chosen = _as_tested(dataset, row), row.trial, None
     if not ((trial.repeat == repeat) & (trial.fold == fold)).any():
         raise SettingsError(f"There is no fold {fold} in repetition {repeat}. Both count from 0.")
@@ -107,15 +144,17 @@ def _as_tested(dataset: Dataset, row: MethodResult) -> Dataset:
 
 
 def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None = None) -> Model:
+    check_suited(dataset, settings)
     usable, classes, y = learnable(dataset)
-    if why := shortage(job_cost(usable, job, settings, test=usable.subset([0])), job):
+    cost = job_cost(usable, job, settings, test=usable.subset([0]))
+    if why := shortage(cost, settings.method(job.method)):
         raise SettingsError(f"{job.name} cannot be trained on {dataset.name}. {why}")
     bags = (usable.bags if chosen is None else usable.bags[chosen]).detached()
     chosen = np.arange(len(y)) if chosen is None else chosen
     options = settings.effective_options()
     preprocessor = Preprocessor(usable.features, settings.standardise)
     with collecting_notes() as notes, one_blas_thread(), step(0, 1, f"Training {job.name}"):
-        estimator = catalog.build(*job, options).fit(preprocessor.fit_transform(bags), y[chosen])
+        estimator = settings.build(job).fit(preprocessor.fit_transform(bags), y[chosen])
         norms = Norms.of(bags, usable.features)
     return Model(
         method=job.method,

@@ -11,15 +11,18 @@ from mildm_core.evaluation.verdicts import ranking_test
 from mildm_core.reporting.document import Block, Items, Paragraph
 from mildm_core.support.errors import SettingsError
 
-_TEST_SOURCES = {
-    "corrected": "C. Nadeau and Y. Bengio. Inference for the generalization error. Machine "
-    "Learning, 52(3), 2003.",
-    "Holm": "S. Holm. A simple sequentially rejective multiple test procedure. Scandinavian "
-    "Journal of Statistics, 6(2), 1979.",
-    "Friedman": "M. Friedman. The use of ranks to avoid the assumption of normality implicit in "
-    "the analysis of variance. Journal of the American Statistical Association, 32(200), 1937.",
-}
-"""By a word in the test's name."""
+_NADEAU_AND_BENGIO = (
+    "C. Nadeau and Y. Bengio. Inference for the generalization error. Machine Learning, 52(3), "
+    "2003."
+)
+_HOLM = (
+    "S. Holm. A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
+    "Statistics, 6(2), 1979."
+)
+_FRIEDMAN = (
+    "M. Friedman. The use of ranks to avoid the assumption of normality implicit in the analysis "
+    "of variance. Journal of the American Statistical Association, 32(200), 1937."
+)
 
 _OVERRIDDEN_BY_SIGMA = ("width", "scaling")
 
@@ -30,9 +33,6 @@ class _References(dict[str, int]):
     def cite(self, *sources: str) -> str:
         numbers = [self.setdefault(source, len(self) + 1) for source in sources if source]
         return f" {numbers}" if numbers else ""
-
-    def cite_test(self, test: str) -> str:
-        return test + self.cite(*(text for word, text in _TEST_SOURCES.items() if word in test))
 
 
 def methods_blocks(
@@ -49,7 +49,7 @@ def methods_blocks(
 
 
 def _entries(settings: Settings, references: _References) -> Iterator[str]:
-    kinds = (catalog.method, settings.methods), (catalog.classifier, settings.classifiers)
+    kinds = (settings.method, settings.methods), (settings.classifier, settings.classifiers)
     for find, names in kinds:
         for name in names:
             try:
@@ -57,13 +57,12 @@ def _entries(settings: Settings, references: _References) -> Iterator[str]:
             except SettingsError:  # a stored result can outlive its plug-in
                 yield f"{name}: not installed on this computer."
                 continue
-            given = entry.arguments(settings.effective_options())
-            values = [
-                f"{option.label}: {option.automatic if value is None else _shown(value)}."
-                for option in entry.options
-                for value in [given.get(option.name, option.default)]
-                if not (option.name in _OVERRIDDEN_BY_SIGMA and given.get("sigma2"))
-            ]
+            given, values = settings.arguments(entry), []
+            for option in entry.options:
+                if not (option.name in _OVERRIDDEN_BY_SIGMA and given.get("sigma2")):
+                    value = given[option.name]
+                    shown = option.automatic if value is None else _shown(value)
+                    values.append(f"{option.label}: {shown}.")
             yield " ".join([f"{name}{references.cite(entry.citation)}.", entry.summary, *values])
 
 
@@ -97,12 +96,12 @@ def _protocol(result: Result) -> Iterator[str]:
 
 
 def _scaling(settings: Settings) -> Iterator[str]:
-    installed = {entry.name: entry for entry in catalog.methods()}
+    installed = {entry.name for entry in catalog.methods()} | set(settings.estimators)
     scaled: list[str] = []
     unscaled: list[str] = []
-    for entry in filter(None, map(installed.get, settings.methods)):
+    for entry in (settings.method(name) for name in settings.methods if name in installed):
         if entry.takes("scaling"):
-            given = entry.arguments(settings.effective_options())
+            given = settings.arguments(entry)
             is_unscaled = given.get("sigma2") or given.get("scaling") == "none"
             (unscaled if is_unscaled else scaled).append(entry.name)
     if scaled:
@@ -116,7 +115,7 @@ def _scaling(settings: Settings) -> Iterator[str]:
 
 def uses_seed(result: Result) -> bool:
     """Neither leave-one-out nor a test file involves chance."""
-    has_test_file = any(trial.scheme.startswith("a test on") for trial in result.trials)
+    has_test_file = any(trial.has_test_file for trial in result.trials)
     return not (result.settings.leave_one_out or has_test_file)
 
 
@@ -141,18 +140,21 @@ def _measures(result: Result) -> Iterator[str]:
 def _tests(
     comparisons: Sequence[Comparison], ranking: Ranking | None, references: _References
 ) -> Iterator[str]:
-    tests: dict[tuple[str, str], list[str]] = {}
+    alike: dict[tuple[str, str], list[Comparison]] = {}
     for comparison in comparisons:
-        tests.setdefault((comparison.metric, comparison.test), []).append(comparison.trial.name)
-    for (metric, test), names in tests.items():
+        alike.setdefault((comparison.metric, comparison.test), []).append(comparison)
+    for (metric, test), members in alike.items():
+        place = _on([member.trial.name for member in members], len(comparisons))
+        sources = references.cite(_NADEAU_AND_BENGIO if members[0].corrects_overlap else "", _HOLM)
         yield (
-            f"Differences in {METRICS[metric].words}{_on(names, len(comparisons))} were judged by "
-            f"the two-sided {references.cite_test(test)}, at the {LEVEL} level."
+            f"Differences in {METRICS[metric].words}{place} were judged by "
+            f"the two-sided {test}{sources}, at the {LEVEL} level."
         )
-        if test.startswith("plain"):
+        if members[0].ignores_overlap:
             yield "That test is overconfident when training sets overlap, as they do here."
     if ranking:
+        source = references.cite(_FRIEDMAN if ranking.is_by_friedman else "")
         yield (
             f"Across data sets, methods were ranked by {METRICS[ranking.metric].words} and the "
-            f"ranks compared by the {references.cite_test(ranking_test(ranking))}."
+            f"ranks compared by the {ranking_test(ranking)}{source}."
         )

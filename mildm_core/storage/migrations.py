@@ -47,6 +47,7 @@ def _from_1(manifest: Manifest) -> None:
         _keep_distances(_state_at(manifest, result["settings"]))
     readings = {}
     for trial in _states(manifest, "Trial"):
+        trial["has_test_file"] = trial["scheme"].startswith("a test on")
         if trial["source"]:
             source = _state_at(manifest, trial["source"])
             before = str(_state_at(manifest, source["options"])), source["sha256"]

@@ -61,7 +61,7 @@ def test_screening_in_float32_finds_the_float64_pool(name, gap, scale, width, st
     arrays = [store(scale * (3 + np.vstack([bag, bag * (1 + gap)]))) for bag in BAGS]
     screened, exact = (
         getattr(mildm, name)(pool_size=11, width=width).fit(bags, Y)
-        for bags in (arrays, Bags.from_arrays(arrays)[:])
+        for bags in (arrays, Bags.from_arrays(arrays).as_fold())
     )
     assert np.array_equal(screened.pool_bags_, exact.pool_bags_)
     assert np.array_equal(screened.pool_instances_, exact.pool_instances_)

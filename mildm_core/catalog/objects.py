@@ -1,0 +1,43 @@
+"""Entries for estimator objects, which a Python user may give in place of names."""
+
+from dataclasses import replace
+from typing import Any
+
+from mildm_core.catalog import registry
+from mildm_core.catalog.entries import Entry
+from mildm_core.support.errors import SettingsError
+
+_LONGEST_NAME = 50
+
+
+def name_of(estimator: Any) -> str:
+    """Such as MILR, or MILR(ridge=5) if it has settings and they are short."""
+    if isinstance(estimator, type) or not hasattr(estimator, "get_params"):
+        raise SettingsError(f"Give a name or an estimator, such as MILR(), not {estimator!r}.")
+    if getattr(estimator, "positive", None) is not None:
+        raise SettingsError(
+            "In an experiment the data set names the positive class. Leave it out of "
+            f"{type(estimator).__name__}, and use dataset.with_positive."
+        )
+    written = " ".join(repr(estimator).split()).removesuffix("()")
+    return written if len(written) <= _LONGEST_NAME else type(estimator).__name__
+
+
+def entry_of(name: str, estimator: Any, is_classifier: bool) -> Entry:
+    """Its class's entry, with its own settings as the defaults, or else a plain one."""
+    from mildm_core.mappings.base import BagMapping
+
+    kind, settings = type(estimator), estimator.get_params(deep=False)
+    for entry in registry.classifiers() if is_classifier else registry.methods():
+        if entry.target.endswith(f":{kind.__name__}") and entry.estimator_class() is kind:
+            options = tuple(replace(each, default=settings[each.name]) for each in entry.options)
+            has_its_classifier = entry.kind == "wrapper" and settings["classifier"] is not None
+            own_kind = "learner" if has_its_classifier else entry.kind
+            return replace(entry, name=name, kind=own_kind, options=options)
+    plain = Entry(
+        name=name,
+        summary=f"Given from Python as {' '.join(repr(estimator).split())}.",
+        target=f"{kind.__module__}:{kind.__name__}",
+        kind="mapping" if isinstance(estimator, BagMapping) else "learner",
+    )
+    return replace(plain, kind="classifier") if is_classifier else plain
