@@ -8,7 +8,7 @@ import numpy as np
 from mildm_core.data.dataset import Dataset, Feature, date_of
 from mildm_core.model import Listing, Model
 from mildm_core.numerics import dense, is_sparse
-from mildm_core.reporting.tables import Cell, Plain, Table
+from mildm_core.reporting.tables import Cell, Plain, ReportTable
 
 _MOST_FEATURES = 200
 _MOST_CELLS = 400_000
@@ -23,31 +23,31 @@ def _rows(*columns: Sequence[Any]) -> list[Any]:
     return [cells for cells in zip(*columns, strict=True)]  # noqa: C416
 
 
-def listing_table(listing: Listing, title: str, caption: str = "") -> Table:
+def listing_table(listing: Listing, title: str, caption: str = "") -> ReportTable:
     columns = (np.asarray(values).tolist() for values in listing.columns.values())
-    return Table(title, [*map(_heading, listing.header)], _rows(*columns), caption)
+    return ReportTable(title, [*map(_heading, listing.header)], _rows(*columns), caption)
 
 
-def predictions_table(predictions: Listing, caption: str) -> Table:
+def predictions_table(predictions: Listing, caption: str) -> ReportTable:
     columns = dict(predictions.columns)
     if not any(columns["doubt"]):
         del columns["doubt"]
     return listing_table(Listing(columns), "Predictions", caption)
 
 
-def pool_table(model: Model) -> Table:
+def pool_table(model: Model) -> ReportTable:
     pool = model.pool()
     # At three decimals, most scores would read as zero.
     scores = np.array([Plain(score) for score in pool["score"]], dtype=object)
     return listing_table(Listing(pool.columns | {"score": scores}), "Pool")
 
 
-def bags_table(dataset: Dataset) -> Table:
+def bags_table(dataset: Dataset) -> ReportTable:
     columns: dict[str, Any] = {"Bag": dataset.ids}
     columns |= {"Class": dataset.labels} if dataset.classes else {}
     columns |= {"Group": dataset.groups} if dataset.groups else {}
     columns["Instances"] = dataset.bags.sizes.tolist()
-    return Table("Bags", list(columns), _rows(*columns.values()))
+    return ReportTable("Bags", list(columns), _rows(*columns.values()))
 
 
 def _cell(feature: Feature, value: float) -> Cell:
@@ -58,7 +58,7 @@ def _cell(feature: Feature, value: float) -> Cell:
     return feature.values[int(value)] if feature.kind == "nominal" else Plain(value)
 
 
-def instances_table(dataset: Dataset, position: int) -> Table:
+def instances_table(dataset: Dataset, position: int) -> ReportTable:
     """One bag's instances. Of sparse data, only the features that the bag uses."""
     bag = dataset.bags[position]
     count, width = bag.shape
@@ -72,14 +72,14 @@ def instances_table(dataset: Dataset, position: int) -> Table:
     caption = f"The instances of {dataset.ids[position]}"
     caption += f", with {len(shown):,} of the {width:,} features." if len(shown) < width else "."
     header = "Instance", *(feature.name for feature in features)
-    return Table(f"Instances of {dataset.ids[position]}", header, rows, caption)
+    return ReportTable(f"Instances of {dataset.ids[position]}", header, rows, caption)
 
 
-def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = "") -> Table:
+def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = "") -> ReportTable:
     """One bag's instances with their features, the most important first."""
     name = dataset.ids[position]
     if not dataset.bags.sizes[position]:
-        return Table(name, (), (), f"{name} has no instances.")
+        return ReportTable(name, (), (), f"{name} has no instances.")
     ranked = model.explain(dataset.subset([position]), force=True).of_bag(0)
     values, numbers = instances_table(dataset, position), ranked["instance"].tolist()
     columns = {"Instance": numbers, "Importance": ranked["importance"].tolist()}
@@ -93,4 +93,4 @@ def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = ""
         f"{name} is predicted as {predicted}. Of its instances, number {numbers[0]} speaks most "
         f"strongly for {towards}. {remark}"
     )
-    return Table(f"Ranked instances of {name}", [*columns, *values.header[1:]], rows, caption)
+    return ReportTable(f"Ranked instances of {name}", [*columns, *values.header[1:]], rows, caption)

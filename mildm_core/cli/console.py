@@ -16,7 +16,7 @@ from mildm_core.progress import collecting_notes, reporting_to
 from mildm_core.support.errors import Cancelled, DataError
 
 if TYPE_CHECKING:
-    from mildm_core.reporting.tables import Table
+    from mildm_core.reporting.tables import ReportTable
 
 
 def spell_out_what_cannot_be_printed() -> None:
@@ -49,7 +49,7 @@ def print_json(answer: Any) -> None:
     click.echo(json.dumps(plain, indent=2))
 
 
-def print_table(table: "Table") -> None:
+def print_table(table: "ReportTable") -> None:
     from mildm_core.reporting.tables import cell_text
 
     lines = [table.header, *([cell_text(cell) for cell in row] for row in table.rows)]

@@ -195,12 +195,12 @@ def _print_result(result: Result) -> None:
         table = tables.results_table(result, trial)
         about = f", positive class {trial.classes[1]}" if len(trial.classes) == 2 else ""
         title = f"{trial.name}: {trial.scheme}{about}"
-        print_table(tables.Table(title, table.header, table.rows, table.caption))
+        print_table(tables.ReportTable(title, table.header, table.rows, table.caption))
         if (comparison := compare(result, trial)).pairs:
             table = tables.significance_table(comparison)
             with_best = table.rows[: len(comparison.ranked) - 1]
             print_table(
-                tables.Table("The best and the rest", table.header, with_best, table.caption)
+                tables.ReportTable("The best and the rest", table.header, with_best, table.caption)
             )
     if ranking := rank_methods(result):
         print_table(tables.ranks_table(ranking))

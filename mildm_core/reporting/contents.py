@@ -16,7 +16,7 @@ from mildm_core.progress import checkpoint
 from mildm_core.reporting import tables
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot, Section
 from mildm_core.reporting.methods_text import methods_blocks, uses_seed
-from mildm_core.reporting.tables import OPTIMISTIC, Table
+from mildm_core.reporting.tables import OPTIMISTIC, ReportTable
 
 UNFINISHED = "This run was cancelled, or had not ended yet. Only what had finished is reported."
 
@@ -138,7 +138,7 @@ def _findings(result: Result, comparison: Comparison, in_full: bool) -> Iterator
     yield tables.times_table(rows)
 
 
-def _differences(comparison: Comparison, in_full: bool) -> Table:
+def _differences(comparison: Comparison, in_full: bool) -> ReportTable:
     table, rivals = tables.significance_table(comparison), len(comparison.ranked) - 1
     if in_full or len(table.rows) <= _MOST_PAIRS:
         return table
@@ -146,14 +146,14 @@ def _differences(comparison: Comparison, in_full: bool) -> Table:
     return replace(table, rows=table.rows[:rivals], caption=table.caption + rest)
 
 
-def _mistakes(row: MethodResult) -> Iterator[Table]:
+def _mistakes(row: MethodResult) -> Iterator[ReportTable]:
     table = tables.outcomes_table(row)
     lines: list[Any] = [line for line in table.rows if line[-2]]
     if lines:
         worst = sorted(lines, key=lambda line: (-line[-2] / line[-1], -line[-2]))[:_MOST_MISTAKES]
         count = f"{len(worst)} of the {counted(len(lines), 'bag')} that it ever got wrong. "
         caption = table.caption + (f" These are {count}" if len(worst) < len(lines) else "")
-        yield Table("Bags most often misclassified", table.header, worst, caption.strip())
+        yield ReportTable("Bags most often misclassified", table.header, worst, caption.strip())
 
 
 def _leading(

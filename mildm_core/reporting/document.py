@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from mildm_core.reporting.tables import Table
+from mildm_core.reporting.tables import ReportTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,7 +40,7 @@ class Plot:
     draw: Callable[[], Figure]
 
 
-Block = Paragraph | Items | Code | Table | Plot
+Block = Paragraph | Items | Code | ReportTable | Plot
 
 
 @dataclass(frozen=True)

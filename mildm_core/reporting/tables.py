@@ -37,7 +37,7 @@ class Plain(float):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -73,7 +73,7 @@ def sort_key(cell: Cell) -> tuple[int, float, str]:
     return (0, 0, "") if value is None or value != value else (1, float(value), "")
 
 
-def flat(table: Table) -> tuple[list[str], list[list[Any]]]:
+def flat(table: ReportTable) -> tuple[list[str], list[list[Any]]]:
     """The header and rows for a spreadsheet: each mean and deviation is a number of its own."""
     columns: list[tuple[str, list[Any]]] = []
     for position, name in enumerate(table.header):
@@ -102,11 +102,11 @@ def _by_method(
     header: Sequence[str],
     cells: Sequence[Sequence[Cell]],
     caption: str,
-) -> Table:
+) -> ReportTable:
     """Each line starts with its method, after its data set if there are several."""
     skip = int(len({row.trial for row in rows}) < 2)
     lines = [(row.trial.name, row.name, *own)[skip:] for row, own in zip(rows, cells, strict=True)]
-    return Table(title, ("Data set", "Method", *header)[skip:], lines, caption)
+    return ReportTable(title, ("Data set", "Method", *header)[skip:], lines, caption)
 
 
 def unit_name(trial: DatasetTrial) -> str:
@@ -122,7 +122,7 @@ def spread_words(trial: DatasetTrial) -> str:
     return f"Mean ± standard deviation over {counted(count, unit_name(trial))}"
 
 
-def results_table(result: Result, trial: DatasetTrial | None = None) -> Table:
+def results_table(result: Result, trial: DatasetTrial | None = None) -> ReportTable:
     """Every metric of every method, beside the majority class, for one data set or for all."""
     rows = listed_rows(result, trial)
     spreads = {spread_words(row.trial) for row in rows}
@@ -134,7 +134,7 @@ def results_table(result: Result, trial: DatasetTrial | None = None) -> Table:
     return _by_method("Results", rows, metric_names(), cells, caption)
 
 
-def overview_table(result: Result, metric: str) -> Table:
+def overview_table(result: Result, metric: str) -> ReportTable:
     """One metric, with a line for each method and a column for each data set."""
     found = {(row.name, row.trial): row.metric(metric) for row in (*result.rows, *result.baselines)}
     lines = [
@@ -145,10 +145,10 @@ def overview_table(result: Result, metric: str) -> Table:
     caption = "Higher is better."
     if any(cell_text(cell) == DASH for line in lines for cell in line[1:]):
         caption += " A dash means that the method did not finish, or the test bags lack a class."
-    return Table(f"{METRICS[metric].name} on each data set", header, lines, caption)
+    return ReportTable(f"{METRICS[metric].name} on each data set", header, lines, caption)
 
 
-def data_table(trials: Sequence[DatasetTrial]) -> Table:
+def data_table(trials: Sequence[DatasetTrial]) -> ReportTable:
     header = "Data set", "Bags", "Instances", "Features", "Bag sizes", "Bags by class", "Positive"
     lines = [
         (
@@ -163,10 +163,12 @@ def data_table(trials: Sequence[DatasetTrial]) -> Table:
         for trial in trials
         for about in [trial.description]
     ]
-    return Table("Data", header, lines, "Counts include any bags that are empty or have no label.")
+    return ReportTable(
+        "Data", header, lines, "Counts include any bags that are empty or have no label."
+    )
 
 
-def _pairs_table(title: str, comparison: Comparison, pairs: Sequence[Pair]) -> Table:
+def _pairs_table(title: str, comparison: Comparison, pairs: Sequence[Pair]) -> ReportTable:
     lines = [
         (
             pair.better.name,
@@ -182,31 +184,31 @@ def _pairs_table(title: str, comparison: Comparison, pairs: Sequence[Pair]) -> T
         f"Differences in {METRICS[comparison.metric].words}, by the {comparison.test} for "
         f"{counted(len(pairs), 'pair')}. Significant means an adjusted p below {LEVEL}."
     )
-    return Table(
+    return ReportTable(
         title, ("Ahead", "Behind", "Difference", "p", "Adjusted p", "Finding"), lines, caption
     )
 
 
-def significance_table(comparison: Comparison) -> Table:
+def significance_table(comparison: Comparison) -> ReportTable:
     """Every two methods, those with the best one first."""
     return _pairs_table("Differences between methods", comparison, comparison.pairs)
 
 
-def baseline_table(comparison: Comparison) -> Table:
+def baseline_table(comparison: Comparison) -> ReportTable:
     return _pairs_table("Against the majority class", comparison, comparison.against_baseline)
 
 
-def ranks_table(ranking: Ranking) -> Table:
+def ranks_table(ranking: Ranking) -> ReportTable:
     caption = (
         f"By {METRICS[ranking.metric].words} over {ranking.datasets} data sets, for the methods "
         f"that finished on all of them. Rank 1 is the best. "
         f"By the {ranking_test(ranking)}, {p_text(ranking.p)}."
     )
     lines = list(ranking.mean_ranks.items())
-    return Table("Mean ranks", ("Method", "Mean rank"), lines, caption)
+    return ReportTable("Mean ranks", ("Method", "Mean rank"), lines, caption)
 
 
-def times_table(rows: Sequence[MethodResult]) -> Table:
+def times_table(rows: Sequence[MethodResult]) -> ReportTable:
     own = [(row.train_seconds, row.test_seconds, row.shared_seconds) for row in rows]
     caption = (
         "Time for one fold, on average. Shared work, such as the table of distances, is done once "
@@ -217,7 +219,7 @@ def times_table(rows: Sequence[MethodResult]) -> Table:
     return _by_method("Times", rows, ("Training", "Testing", "Shared", "Total"), cells, caption)
 
 
-def class_auc_table(rows: Sequence[MethodResult]) -> Table:
+def class_auc_table(rows: Sequence[MethodResult]) -> ReportTable:
     """The area under each ROC curve, for rows of one data set."""
     classes = rows[0].trial.curve_classes
     cells = [[row.roc(name).area for name in classes] for row in rows]
@@ -225,7 +227,7 @@ def class_auc_table(rows: Sequence[MethodResult]) -> Table:
     return _by_method("AUC of each class", rows, classes, cells, caption)
 
 
-def confusion_table(row: MethodResult) -> Table:
+def confusion_table(row: MethodResult) -> ReportTable:
     classes, repeats = row.trial.classes, int(row.trial.repeat.max()) + 1
     caption = f"Test bags of {row.name}, by actual and predicted class"
     caption += f", added up over {repeats:,} repetitions." if repeats > 1 else "."
@@ -233,15 +235,15 @@ def confusion_table(row: MethodResult) -> Table:
         (name, *counts) for name, counts in zip(classes, row.confusion().tolist(), strict=True)
     ]
     header = ("Actual", *(f"Predicted {name}" for name in classes))
-    return Table("Confusion matrix", header, lines, caption)
+    return ReportTable("Confusion matrix", header, lines, caption)
 
 
-def outcomes_table(row: MethodResult) -> Table:
+def outcomes_table(row: MethodResult) -> ReportTable:
     """A line for each of `row.outcomes()`, in that order."""
     classes = row.trial.classes
     scored = f"class {classes[1]}" if len(classes) == 2 else "that class"
     lines = [(o.name, o.actual, o.predicted, o.score, o.wrong, o.tests) for o in row.outcomes()]
-    return Table(
+    return ReportTable(
         "Outcome of each bag",
         ("Bag", "Actual", "Predicted", "Score", "Times wrong", "Times tested"),
         lines,
@@ -259,7 +261,7 @@ def best_point(sweep: Sweep, metric: str) -> int:
     return int(np.nan_to_num(sweep.means[metric]).round(12).argmax())
 
 
-def sweep_table(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> Table:
+def sweep_table(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> ReportTable:
     """The average and the best point of each row that has this sweep."""
     swept = {row: sweep for row in rows if (sweep := sweep_of(row, kind))}
     cells: list[list[Cell]] = []
@@ -276,7 +278,7 @@ def sweep_table(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> T
     return _by_method(f"Sweep of {SWEPT[kind]}", list(swept), header, cells, caption)
 
 
-def sweep_points_table(rows: Sequence[MethodResult], kind: SweepKind) -> Table:
+def sweep_points_table(rows: Sequence[MethodResult], kind: SweepKind) -> ReportTable:
     """Every metric at every point of the sweeps."""
     points = [
         (row, (Plain(value), *(float(sweep.means[key][i]) for key in METRICS)))

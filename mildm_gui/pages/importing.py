@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from mildm_core import io
 from mildm_core.data.dataset import ReadOptions, counted
-from mildm_core.reporting.tables import Table
+from mildm_core.reporting.tables import ReportTable
 from mildm_core.support.errors import MildmError
 from mildm_gui.session import Session
 from mildm_gui.widgets.basics import Choice, button, column, grid, label, row, term
@@ -178,7 +178,9 @@ class ImportDialog(QDialog):
         order = sorted(range(len(columns)), key=lambda at: roles[at] not in _SINGLE_ROLES)
         header = [columns[at] + f" [{roles[at]}]" * (roles[at] != "feature") for at in order]
         name, rows = self.path.stem, self.preview.rows
-        self.rows.load(lambda: Table(name, header, [[cells[at] for at in order] for cells in rows]))
+        self.rows.load(
+            lambda: ReportTable(name, header, [[cells[at] for at in order] for cells in rows])
+        )
 
     def _answered(self, answer: io.Answer) -> None:
         self.given.append(answer)

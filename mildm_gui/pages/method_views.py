@@ -8,7 +8,7 @@ from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation import MethodResult
 from mildm_core.model import Model, fold_model, train_row
 from mildm_core.reporting import tables
-from mildm_core.reporting.tables import Table
+from mildm_core.reporting.tables import ReportTable
 from mildm_gui import listings
 from mildm_gui.pages.pool import PoolPanel
 from mildm_gui.pages.result_views import ResultView
@@ -19,7 +19,7 @@ from mildm_gui.widgets.table import TablePanel
 _TIMES_WRONG = 4
 
 
-class Bags(ResultView):
+class BagOutcomes(ResultView):
     """Each bag's outcome, with its instances ranked by the model that tested it."""
 
     def __init__(self, session: Session) -> None:
@@ -45,7 +45,7 @@ class Bags(ResultView):
     def _explain(self, position: int) -> None:
         result, trial, chosen = self.focus
 
-        def work() -> Table:
+        def work() -> ReportTable:
             outcome = self._outcomes(chosen)[position]
             dataset = self.session.dataset_from(trial.source)
             model = self._fold_model(dataset, result, chosen, outcome.repeat, outcome.fold)

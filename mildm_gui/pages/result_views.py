@@ -16,7 +16,7 @@ from mildm_core.evaluation import (
 from mildm_core.evaluation.results import PREDICTION_COLUMNS
 from mildm_core.evaluation.significance import Ranking
 from mildm_core.reporting import figures, tables
-from mildm_core.reporting.tables import Table
+from mildm_core.reporting.tables import ReportTable
 from mildm_core.support.errors import MildmError
 from mildm_gui.session import Session
 from mildm_gui.widgets.basics import Choice, View, column, row, scrolling, term
@@ -51,7 +51,7 @@ def _ranking(result: Result, metric: str) -> Ranking:
     raise MildmError("Ranking needs two methods that have finished on two data sets.")
 
 
-def _results_table(focus: Focus) -> Table:
+def _results_table(focus: Focus) -> ReportTable:
     table, classes = tables.results_table(focus.result, focus.trial), focus.trial.classes
     positive = f" Positive class: {classes[1]}." if len(classes) == 2 else ""
     return replace(table, caption=table.caption + positive)
@@ -189,7 +189,7 @@ class Tables(ResultView):
     def subject(self) -> object:
         return self.focus
 
-    def offered(self, focus: Focus) -> dict[str, Callable[[], Table]]:
+    def offered(self, focus: Focus) -> dict[str, Callable[[], ReportTable]]:
         raise NotImplementedError
 
     def _chosen(self) -> None:
@@ -206,10 +206,10 @@ class Significance(Tables):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Significance")
 
-    def offered(self, focus: Focus) -> dict[str, Callable[[], Table]]:
+    def offered(self, focus: Focus) -> dict[str, Callable[[], ReportTable]]:
         result, trial, _ = focus
 
-        offered: dict[str, Callable[[], Table]] = {}
+        offered: dict[str, Callable[[], ReportTable]] = {}
         if len(focus.rows) > 1:
             offered["Between the methods"] = lambda: tables.significance_table(
                 compare(result, trial)
@@ -228,9 +228,9 @@ class MoreTables(Tables):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Tables")
 
-    def offered(self, focus: Focus) -> dict[str, Callable[[], Table]]:
+    def offered(self, focus: Focus) -> dict[str, Callable[[], ReportTable]]:
         result, rows, metric = focus.result, focus.rows, focus.metric
-        offered: dict[str, Callable[[], Table]] = {
+        offered: dict[str, Callable[[], ReportTable]] = {
             "Every metric": lambda: tables.results_table(result),
             "Confusion matrix": lambda: tables.confusion_table(focus.row),
             "Times": lambda: tables.times_table(result.rows),
@@ -246,7 +246,7 @@ class MoreTables(Tables):
         if any(each.sigma_sweep for each in rows):
             offered["Best σ²"] = lambda: tables.sweep_table(rows, "sigma", metric)
             offered["Every σ²"] = lambda: tables.sweep_points_table(rows, "sigma")
-        offered["Every prediction"] = lambda: Table(
+        offered["Every prediction"] = lambda: ReportTable(
             "Predictions", PREDICTION_COLUMNS, list(result.predictions())
         )
         return offered

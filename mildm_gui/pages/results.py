@@ -78,7 +78,7 @@ class ResultsPage(QFrame):
             "Overview": self.overview,
             "Plots": views.Plots(session),
             "Significance": views.Significance(session),
-            "Bags": method_views.Bags(session),
+            "Bags": method_views.BagOutcomes(session),
             "Pool": method_views.Pool(session, self._pick),
             "Tables": views.MoreTables(session),
             "Notes": views.Notes(session),

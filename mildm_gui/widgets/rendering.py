@@ -29,7 +29,7 @@ class Series(NamedTuple):
     words: Callable[[int], str]
 
 
-class Panel(NamedTuple):
+class DrawnAxes(NamedTuple):
     """`box` holds the lower left and upper right pixels of one axes."""
 
     box: np.ndarray
@@ -41,7 +41,7 @@ class Rendering(NamedTuple):
 
     image: QImage
     series: list[Series]
-    panels: dict[int, Panel]
+    panels: dict[int, DrawnAxes]
 
     def nearest(self, x: float, y: float) -> tuple[np.ndarray, str] | None:
         """The point at the mouse, and what to say about it."""
@@ -95,7 +95,7 @@ def render(
         if not axes.axison:
             continue
         inverse = axes.transData.inverted().frozen()
-        panels[number] = Panel(
+        panels[number] = DrawnAxes(
             axes.bbox.get_points() * flip + origin,
             lambda points, inverse=inverse: inverse.transform((points - origin) / flip),  # type: ignore[misc]
         )

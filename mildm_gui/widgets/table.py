@@ -10,14 +10,14 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QTableView
 
 from mildm_core import io
-from mildm_core.reporting.tables import Table, cell_text, flat, sort_key
+from mildm_core.reporting.tables import ReportTable, cell_text, flat, sort_key
 from mildm_core.support.errors import MildmError
 from mildm_gui import glossary
 from mildm_gui.exports import export
 from mildm_gui.session import Session
 from mildm_gui.widgets.basics import button, column, framed, label, overlay, row
 
-_EMPTY = Table("", (), ())
+_EMPTY = ReportTable("", (), ())
 _TOP = QModelIndex()
 _DISPLAY, _TIP, _ALIGN = (
     int(Qt.ItemDataRole[name]) for name in ("DisplayRole", "ToolTipRole", "TextAlignmentRole")
@@ -29,7 +29,7 @@ _LEFT, _RIGHT = (
 _MEASURED_ROWS, _MEASURED_COLUMNS, _WIDEST, _MOST_SPARE = 30, 30, 320, 90
 
 
-def _sorted(table: Table, position: int, descending: bool) -> list[int]:
+def _sorted(table: ReportTable, position: int, descending: bool) -> list[int]:
     """NumPy does the sorting, because `sorted` would hold up the interface until it had done."""
     kinds, numbers = np.empty((2, len(table.rows)))
     texts = np.empty(len(table.rows), "U64")
@@ -49,12 +49,12 @@ class _Cells(QAbstractTableModel):
         super().__init__(parent)
         self.fill(_EMPTY, range(0))
 
-    def fill(self, table: Table, order: Sequence[int]) -> None:
+    def fill(self, table: ReportTable, order: Sequence[int]) -> None:
         self.beginResetModel()
         self.table, self.order = table, order
         # The rows first seen and some from all over, since names often change from class to class.
         lines = *order[:_MEASURED_ROWS], *order[:: 1 + len(order) // _MEASURED_ROWS]
-        self.sample = Table("", table.header, [table.rows[line] for line in lines])
+        self.sample = ReportTable("", table.header, [table.rows[line] for line in lines])
         self.sides = [
             _RIGHT if self.sample.is_numeric(i) else _LEFT for i in range(len(table.header))
         ]
@@ -144,7 +144,7 @@ class TablePanel(QFrame):
             self.view.addAction(action)
 
     @property
-    def table(self) -> Table:
+    def table(self) -> ReportTable:
         return self.cells.table
 
     def say(self, message: str) -> None:
@@ -154,19 +154,19 @@ class TablePanel(QFrame):
         self._show(_EMPTY, range(0))
         self.message.setText(message)
 
-    def load(self, make: Callable[[], Table], title: str = "", keep: bool = False) -> None:
+    def load(self, make: Callable[[], ReportTable], title: str = "", keep: bool = False) -> None:
         """Make the table on a worker. `keep` keeps the chosen row; a `title` is for slow work."""
         if title:
             self.say(f"{title}…")
         position, order = self.header.sortIndicatorSection(), self.header.sortIndicatorOrder()
 
-        def work() -> tuple[Table, Sequence[int]]:
+        def work() -> tuple[ReportTable, Sequence[int]]:
             table = make()
             if not 0 <= position < len(table.header):
                 return table, range(len(table.rows))
             return table, _sorted(table, position, order == Qt.SortOrder.DescendingOrder)
 
-        def done(answer: tuple[Table, Sequence[int]]) -> None:
+        def done(answer: tuple[ReportTable, Sequence[int]]) -> None:
             self._show(*answer)
             self.select(self.position if keep else None)
             self.loaded.emit()
@@ -212,7 +212,7 @@ class TablePanel(QFrame):
         descending = again and self.header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
         self.header.setSortIndicator(position, Qt.SortOrder(descending))
 
-    def _show(self, table: Table, order: Sequence[int]) -> None:
+    def _show(self, table: ReportTable, order: Sequence[int]) -> None:
         self.cells.fill(table, order)
         self.message.setText("")
         self.caption.setText(table.caption)
@@ -246,7 +246,7 @@ class TablePanel(QFrame):
 
     def _as_shown(self) -> Callable[[], tuple[list[str], list[list[Any]]]]:
         table, order = self.table, self.cells.order
-        return lambda: flat(Table(table.title, table.header, [table.rows[i] for i in order]))
+        return lambda: flat(ReportTable(table.title, table.header, [table.rows[i] for i in order]))
 
     def copy(self) -> None:
         def done(text: str) -> None:

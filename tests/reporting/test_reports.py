@@ -17,7 +17,7 @@ from mildm_core.reporting import REPORT_SUFFIXES
 from mildm_core.reporting.contents import report_of
 from mildm_core.reporting.formats.latex import escaped
 from mildm_core.reporting.formats.paging import PADDING, fitted
-from mildm_core.reporting.tables import Table
+from mildm_core.reporting.tables import ReportTable
 from tests.reporting.samples import ODD_NAMES, ODD_TITLE, by_fold
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:.*load_merged_cells")
@@ -160,7 +160,9 @@ def test_long_tables_continue_over_pages_under_their_heading(fifty, tmp_path, su
 
 def test_a_wide_table_is_split_and_loses_no_column():
     header = ["Method", *(f"set{i}" for i in range(30))]
-    parts = list(fitted(Table("", header, [["long " * 40, *range(30)]]), 300, lambda t: 5 * len(t)))
+    parts = list(
+        fitted(ReportTable("", header, [["long " * 40, *range(30)]]), 300, lambda t: 5 * len(t))
+    )
     assert all(sum(column.width + 2 * PADDING for column in part) < 300.001 for part in parts)
     assert {part[0].heading for part in parts} == {"Method"}
     assert [column.heading for part in parts for column in part[1:]] == header[1:]

@@ -9,7 +9,15 @@ from sklearn import metrics
 from mildm_core import compare, rank_methods
 from mildm_core.evaluation.results import Spread
 from mildm_core.reporting import tables
-from mildm_core.reporting.tables import Plain, PValue, Seconds, Table, cell_text, flat, sort_key
+from mildm_core.reporting.tables import (
+    Plain,
+    PValue,
+    ReportTable,
+    Seconds,
+    cell_text,
+    flat,
+    sort_key,
+)
 from tests.reporting.samples import by_fold
 
 
@@ -45,7 +53,7 @@ def test_cells_of_any_kind_sort_together():
 
 def test_a_spreadsheet_gets_deviations_only_where_there_are_some():
     rows = [("a", Spread(0.5, 0.25, 4), Spread(1.0, 0, 1), Seconds(2)), ("b", None, None, None)]
-    header, lines = flat(Table("", ("Name", "AUC", "Recall", "Time"), rows))
+    header, lines = flat(ReportTable("", ("Name", "AUC", "Recall", "Time"), rows))
     assert header == ["Name", "AUC", "AUC deviation", "Recall", "Time (s)"]
     assert lines == [["a", 0.5, 0.25, 1.0, 2.0], ["b", None, None, None, None]]
 

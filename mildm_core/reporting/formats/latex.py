@@ -12,7 +12,7 @@ from mildm_core.reporting.contents import report_of
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph
 from mildm_core.reporting.formats import paging
 from mildm_core.reporting.glyphs import spelled
-from mildm_core.reporting.tables import Table
+from mildm_core.reporting.tables import ReportTable
 from mildm_core.support.atomic import writing
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
@@ -79,14 +79,14 @@ def _measure(text: str) -> float:
     return sum(widths)
 
 
-def _column_type(column: paging.Column) -> str:
+def _column_type(column: paging.FittedColumn) -> str:
     if column.wraps or _measure(column.heading) > column.width + 0.01:
         side = "left" if column.numeric else "right"
         return rf">{{\ragged{side}\arraybackslash}}p{{{column.width:.0f}pt}}"
     return "r" if column.numeric else "l"
 
 
-def _table(table: Table) -> Iterator[str]:
+def _table(table: ReportTable) -> Iterator[str]:
     caption = escaped(f"{table.title}. {table.caption}")
     for columns in paging.fitted(table, _ROOM, _measure):
         types = "".join(map(_column_type, columns))
@@ -126,7 +126,7 @@ def _block(block: Block) -> Iterator[str]:
                 yield rf"\begin{{flushleft}}\small\ttfamily {typed}\end{{flushleft}}"
                 if _drawable(line) != line:
                     yield escaped(paging.SPELLED)
-        case Table():
+        case ReportTable():
             yield from _table(block)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mildm_core.reporting.glyphs import shortened
-from mildm_core.reporting.tables import Table, cell_text
+from mildm_core.reporting.tables import ReportTable, cell_text
 
 PADDING = 4
 """Points on each side of a cell."""
@@ -16,7 +16,7 @@ _NARROWEST_TEXT, _WIDEST_HEADING = 95, 120
 _MOST_IN_CELL, _MOST_IN_HEADING = 300, 60
 
 
-class Column(NamedTuple):
+class FittedColumn(NamedTuple):
     """`width` is in points, without padding. If `wraps`, some cell is wider."""
 
     heading: str
@@ -26,7 +26,9 @@ class Column(NamedTuple):
     wraps: bool
 
 
-def fitted(table: Table, room: float, measure: Callable[[str], float]) -> Iterator[list[Column]]:
+def fitted(
+    table: ReportTable, room: float, measure: Callable[[str], float]
+) -> Iterator[list[FittedColumn]]:
     """The table's columns, in as many parts as it takes. Each part starts with the first column.
 
     Text wraps before a table is split, and numbers never wrap.
@@ -38,7 +40,7 @@ def fitted(table: Table, room: float, measure: Callable[[str], float]) -> Iterat
         numeric, widest = table.is_numeric(position), max(map(measure, texts), default=0)
         word = min(max(map(measure, heading.split()), default=0), _WIDEST_HEADING)
         least = max(word, widest if numeric else min(widest, _NARROWEST_TEXT))
-        columns.append(Column(heading, texts, numeric, least, widest > least))
+        columns.append(FittedColumn(heading, texts, numeric, least, widest > least))
         wanted.append((widest, max(widest, measure(heading))))
 
     def spare(part: list[int]) -> float:

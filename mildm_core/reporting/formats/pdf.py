@@ -21,7 +21,7 @@ from mildm_core.reporting.formats import paging, pdf_text
 from mildm_core.reporting.formats.pdf_text import BOLD, MONO, REGULAR, markup
 from mildm_core.reporting.formats.plots import drawn
 from mildm_core.reporting.glyphs import one_line, shortened
-from mildm_core.reporting.tables import Table
+from mildm_core.reporting.tables import ReportTable
 from mildm_core.support.atomic import writing
 
 rl_config.useA85 = False  # spelling pictures out in ASCII takes a third of the time, and more room
@@ -74,7 +74,7 @@ def _image(figure: Figure) -> Any:
     return platypus.Image(picture, *figure.get_size_inches() * inch * _PLOT_SCALE, mask=None)
 
 
-def _grid(columns: list[paging.Column]) -> Any:
+def _grid(columns: list[paging.FittedColumn]) -> Any:
     cells = [
         [
             _text(column.heading, _CELLS[BOLD, column.numeric]),
@@ -100,7 +100,7 @@ def _grid(columns: list[paging.Column]) -> Any:
     return platypus.Table(rows, widths, None, style, repeatRows=1, hAlign="LEFT", spaceAfter=8)
 
 
-def _table(table: Table, number: int) -> Iterator[Any]:
+def _table(table: ReportTable, number: int) -> Iterator[Any]:
     def measure(text: str) -> float:
         return pdf_text.width(text, BOLD if text in bold else REGULAR, _CELL_SIZE) + 0.5
 
@@ -131,7 +131,7 @@ def _flowables(block: Block, number: int, images: dict[Plot, Any]) -> Iterator[A
         case Plot():
             caption = _caption(f"Figure {number}.", block.caption, _PLOT_CAPTION)
             yield platypus.KeepTogether([platypus.Spacer(0, 8), images[block], caption])
-        case Table():
+        case ReportTable():
             yield from _table(block, number)
 
 

@@ -12,7 +12,7 @@ from mildm_core.io import write_sheets, write_table
 from mildm_core.reporting import tables
 from mildm_core.reporting.contents import UNFINISHED, report_of
 from mildm_core.reporting.document import Block, Code, Items, Paragraph
-from mildm_core.reporting.tables import Cell, Seconds, Table
+from mildm_core.reporting.tables import Cell, ReportTable, Seconds
 
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 
@@ -28,7 +28,7 @@ def _prose(block: Block) -> Iterator[str]:
                 yield f"[{place}] {text}" if block.numbered else f"• {text}"
         case Code():
             yield from block.text.split("\n")
-        case Table():
+        case ReportTable():
             yield from _SENTENCE_END.split(f"{block.title} (see its sheet): {block.caption}")
 
 
@@ -40,7 +40,7 @@ def write_workbook(result: Result, path: Path) -> None:
     for section in document.sections:
         lines = [line for block in section.blocks for line in _prose(block)]
         text += [(), (section.title,), *((None, line) for line in lines)]
-        for table in (block for block in section.blocks if isinstance(block, Table)):
+        for table in (block for block in section.blocks if isinstance(block, ReportTable)):
             header, rows = tables.flat(table)
             if section.dataset is not None:
                 header, rows = ["Data set", *header], [[section.dataset, *row] for row in rows]
@@ -68,4 +68,4 @@ def write_csv(result: Result, path: Path) -> None:
     ]
     for dataset, name, note in problems + ([] if result.finished else [(None, None, UNFINISHED)]):
         lines.append([dataset, name, *[None] * (len(header) - 3), note])
-    write_table(path, *tables.flat(Table("Results", header, lines)))
+    write_table(path, *tables.flat(ReportTable("Results", header, lines)))
