@@ -1,21 +1,20 @@
 """Every table of results. Cells hold raw values, so that they sort and export exactly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from numbers import Integral
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from mildm_core.catalog.metrics import METRICS, metric_names
 from mildm_core.data.dataset import counted
-from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result, Spread, Sweep
+from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result, Sweep
 from mildm_core.evaluation.significance import LEVEL, Comparison, Pair, Ranking
 from mildm_core.evaluation.verdicts import p_text, ranking_test
+from mildm_core.reporting.cells import DASH, Cell, Plain, PValue, Seconds, cell_text
+from mildm_core.reporting.cells import sort_key as sort_key
+from mildm_core.reporting.report_table import ReportTable
+from mildm_core.reporting.report_table import flat as flat
 
-DASH = "–"
-
-Cell = str | int | float | Spread | None
 SweepKind = Literal["pool", "sigma"]
 
 SWEPT: dict[SweepKind, str] = {"pool": "pool size", "sigma": "relative σ²"}
@@ -24,94 +23,47 @@ SWEPT: dict[SweepKind, str] = {"pool": "pool size", "sigma": "relative σ²"}
 OPTIMISTIC = "was picked by looking at the test bags, so it is optimistic"
 
 
-class PValue(float):
-    """Shown as "< 0.001" rather than as zero."""
-
-
-class Seconds(float):
-    """Shown with a unit that suits its size."""
-
-
-class Plain(float):
-    """Shown without padding to three decimals."""
-
-
-@dataclass(frozen=True)
-class ReportTable:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
-    caption: str = ""
-
-    def is_numeric(self, column: int) -> bool:
-        """Whether a column is to be aligned on the right."""
-        return not any(isinstance(row[column], str) for row in self.rows)
-
-
-def cell_text(cell: Cell) -> str:
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, Spread):
-        has_deviation = cell.folds > 1 and cell.std == cell.std
-        return cell_text(cell.mean) + (f" ± {cell.std:.3f}" if has_deviation else "")
-    if cell is None or cell != cell:
-        return DASH
-    if isinstance(cell, Integral):
-        return f"{cell:,}"
-    if isinstance(cell, PValue) and cell < 0.001:
-        return "< 0.001"
-    if isinstance(cell, Seconds):
-        return f"{cell * 1000:,.2f} ms" if cell < 1 else f"{cell:,.2f} s"
-    return f"{cell:,g}" if isinstance(cell, Plain) else f"{cell:.3f}"
-
-
-def sort_key(cell: Cell) -> tuple[int, float, str]:
-    """Missing values, then numbers, then text. Names that are whole numbers sort as numbers."""
-    value = cell.mean if isinstance(cell, Spread) else cell
-    if isinstance(value, str):
-        return (1, float(value), value) if value.isdecimal() else (2, 0, value.casefold())
-    return (0, 0, "") if value is None or value != value else (1, float(value), "")
-
-
-def flat(table: ReportTable) -> tuple[list[str], list[list[Any]]]:
-    """The header and rows for a spreadsheet: each mean and deviation is a number of its own."""
-    columns: list[tuple[str, list[Any]]] = []
-    for position, name in enumerate(table.header):
-        cells: list[Any] = [row[position] for row in table.rows]
-        if any(isinstance(cell, Spread) for cell in cells):
-            columns.append((name, [cell and cell.mean for cell in cells]))
-            if any(cell and cell.folds > 1 for cell in cells):
-                deviations = [cell.std if cell and cell.folds > 1 else None for cell in cells]
-                columns.append((f"{name} deviation", deviations))
-        else:
-            name += " (s)" if any(isinstance(cell, Seconds) for cell in cells) else ""
-            columns.append((name, [float(c) if isinstance(c, float) else c for c in cells]))
-    rows = zip(*(cells for _, cells in columns), strict=True)
-    return [name for name, _ in columns], list(map(list, rows))
-
-
 def listed_rows(result: Result, trial: DatasetTrial | None = None) -> list[MethodResult]:
     """What each line of `results_table` shows: each data set's methods, then its baseline."""
     trials = [trial] if trial else result.trials
-    return [row for each in trials for row in (*result.rows_of(each), result.baseline_of(each))]
+    rows: list[MethodResult] = []
+    for each in trials:
+        rows += [*result.rows_of(each), result.baseline_of(each)]
+    return rows
 
 
 def _by_method(
-    title: str,
     rows: Sequence[MethodResult],
+    *,
+    title: str,
     header: Sequence[str],
     cells: Sequence[Sequence[Cell]],
     caption: str,
 ) -> ReportTable:
     """Each line starts with its method, after its data set if there are several."""
-    skip = int(len({row.trial for row in rows}) < 2)
-    lines = [(row.trial.name, row.name, *own)[skip:] for row, own in zip(rows, cells, strict=True)]
-    return ReportTable(title, ("Data set", "Method", *header)[skip:], lines, caption)
+    header = ("Data set", "Method", *header)
+    lines = [(row.trial.name, row.name, *own) for row, own in zip(rows, cells, strict=True)]
+    if len({row.trial for row in rows}) < 2:
+        header = header[1:]
+        lines = [line[1:] for line in lines]
+    return ReportTable(title, header, lines, caption)
+
+
+def _which_way_is_better(metrics: Sequence[str]) -> str:
+    """A sentence for the caption of a table that shows these metrics."""
+    lower = [METRICS[key].words for key in metrics if not METRICS[key].higher_is_better]
+    if not lower:
+        return "Higher is better."
+    if len(lower) == len(metrics):
+        return "Lower is better."
+    return f"Lower is better for {' and '.join(lower)}, and higher for the rest."
 
 
 def unit_name(trial: DatasetTrial) -> str:
     """What each of a trial's measurements is taken over."""
-    return "repetition" if trial.pooled else "fold" if trial.fold.any() else "split"
+    if trial.pooled:
+        return "repetition"
+    return "fold" if trial.fold.any() else "split"
 
 
 def spread_words(trial: DatasetTrial) -> str:
@@ -123,49 +75,81 @@ def spread_words(trial: DatasetTrial) -> str:
 
 
 def results_table(result: Result, trial: DatasetTrial | None = None) -> ReportTable:
-    """Every metric of every method, beside the majority class, for one data set or for all."""
+    """Every metric of every method, beside the majority class, for one data set or for all.
+
+    Parameters
+    ----------
+    result : Result
+        What `evaluate` returned.
+    trial : DatasetTrial, optional
+        One of `result.trials`. By default, all of them.
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     rows = listed_rows(result, trial)
     spreads = {spread_words(row.trial) for row in rows}
     caption = spreads.pop() if len(spreads) == 1 else "Mean ± standard deviation"
-    caption += ". Higher is better. Majority class always answers the commonest class."
+    caption += f". {_which_way_is_better(list(METRICS))}"
+    caption += " Majority class always answers the commonest class."
     cells = [[row.metric(key) for key in METRICS] for row in rows]
     if any(np.isnan(cell.mean) for line in cells for cell in line):
         caption += " A dash means that the test bags lack a class which the metric needs."
-    return _by_method("Results", rows, metric_names(), cells, caption)
+    return _by_method(rows, title="Results", header=metric_names(), cells=cells, caption=caption)
 
 
 def overview_table(result: Result, metric: str) -> ReportTable:
-    """One metric, with a line for each method and a column for each data set."""
+    """One metric, with a line for each method and a column for each data set.
+
+    Parameters
+    ----------
+    result : Result
+        What `evaluate` returned.
+    metric : str
+        The key of a metric, such as "auc".
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     found = {(row.name, row.trial): row.metric(metric) for row in (*result.rows, *result.baselines)}
-    lines = [
-        (name, *(found.get((name, trial)) for trial in result.trials))
-        for name in dict.fromkeys(name for name, _ in found)
-    ]
+    methods = dict.fromkeys(name for name, _ in found)
+    lines = [(name, *(found.get((name, trial)) for trial in result.trials)) for name in methods]
     header = ("Method", *(trial.name for trial in result.trials))
-    caption = "Higher is better."
+    caption = _which_way_is_better([metric])
     if any(cell_text(cell) == DASH for line in lines for cell in line[1:]):
         caption += " A dash means that the method did not finish, or the test bags lack a class."
     return ReportTable(f"{METRICS[metric].name} on each data set", header, lines, caption)
 
 
 def data_table(trials: Sequence[DatasetTrial]) -> ReportTable:
+    """The size and the classes of each data set.
+
+    Parameters
+    ----------
+    trials : sequence of DatasetTrial
+        Such as `result.trials`.
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     header = "Data set", "Bags", "Instances", "Features", "Bag sizes", "Bags by class", "Positive"
-    lines = [
-        (
-            trial.name,
-            about.bags,
-            about.instances,
-            about.features,
-            f"{about.smallest_bag:,} to {about.largest_bag:,}, median {about.median_bag:,g}",
-            ", ".join(f"{name}: {count:,}" for name, count in about.classes.items()),
-            about.positive or "each in turn",
-        )
-        for trial in trials
-        for about in [trial.description]
-    ]
-    return ReportTable(
-        "Data", header, lines, "Counts include any bags that are empty or have no label."
-    )
+    lines = [_data_line(trial) for trial in trials]
+    caption = "Counts include any bags that are empty or have no label."
+    return ReportTable("Data", header, lines, caption)
+
+
+def _data_line(trial: DatasetTrial) -> tuple[Cell, ...]:
+    about = trial.description
+    sizes = f"{about.smallest_bag:,} to {about.largest_bag:,}, median {about.median_bag:,g}"
+    classes = ", ".join(f"{name}: {count:,}" for name, count in about.classes.items())
+    positive = about.positive or "each in turn"
+    return trial.name, about.bags, about.instances, about.features, sizes, classes, positive
 
 
 def _pairs_table(title: str, comparison: Comparison, pairs: Sequence[Pair]) -> ReportTable:
@@ -190,15 +174,50 @@ def _pairs_table(title: str, comparison: Comparison, pairs: Sequence[Pair]) -> R
 
 
 def significance_table(comparison: Comparison) -> ReportTable:
-    """Every two methods, those with the best one first."""
+    """Every two methods, those with the best one first.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned.
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     return _pairs_table("Differences between methods", comparison, comparison.pairs)
 
 
 def baseline_table(comparison: Comparison) -> ReportTable:
+    """Each method against the majority class.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned.
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     return _pairs_table("Against the majority class", comparison, comparison.against_baseline)
 
 
 def ranks_table(ranking: Ranking) -> ReportTable:
+    """Each method's mean rank over the data sets.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        What `rank_methods` returned.
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     caption = (
         f"By {METRICS[ranking.metric].words} over {ranking.datasets} data sets, for the methods "
         f"that finished on all of them. Rank 1 is the best. "
@@ -209,25 +228,61 @@ def ranks_table(ranking: Ranking) -> ReportTable:
 
 
 def times_table(rows: Sequence[MethodResult]) -> ReportTable:
+    """Each method's mean time for one fold.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     own = [(row.train_seconds, row.test_seconds, row.shared_seconds) for row in rows]
     caption = (
         "Time for one fold, on average. Shared work, such as the table of distances, is done once "
         "for many folds and methods. Each method that needs it is charged all of it, divided by "
         "the number of folds, so totals can add up to more than the run took."
     )
-    cells = [list(map(Seconds, (*times, sum(times)))) for times in own]
-    return _by_method("Times", rows, ("Training", "Testing", "Shared", "Total"), cells, caption)
+    cells = [[Seconds(time) for time in (*times, sum(times))] for times in own]
+    header = ("Training", "Testing", "Shared", "Total")
+    return _by_method(rows, title="Times", header=header, cells=cells, caption=caption)
 
 
 def class_auc_table(rows: Sequence[MethodResult]) -> ReportTable:
-    """The area under each ROC curve, for rows of one data set."""
+    """The area under each ROC curve, for rows of one data set.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     classes = rows[0].trial.curve_classes
     cells = [[row.roc(name).area for name in classes] for row in rows]
     caption = "Each class's AUC against the rest."
-    return _by_method("AUC of each class", rows, classes, cells, caption)
+    return _by_method(rows, title="AUC of each class", header=classes, cells=cells, caption=caption)
 
 
 def confusion_table(row: MethodResult) -> ReportTable:
+    """The number of test bags of each actual and predicted class.
+
+    Parameters
+    ----------
+    row : MethodResult
+        One of `result.rows`.
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     classes, repeats = row.trial.classes, int(row.trial.repeat.max()) + 1
     caption = f"Test bags of {row.name}, by actual and predicted class"
     caption += f", added up over {repeats:,} repetitions." if repeats > 1 else "."
@@ -239,10 +294,24 @@ def confusion_table(row: MethodResult) -> ReportTable:
 
 
 def outcomes_table(row: MethodResult) -> ReportTable:
-    """A line for each of `row.outcomes()`, in that order."""
+    """A line for each of `row.outcomes()`, in that order.
+
+    Parameters
+    ----------
+    row : MethodResult
+        One of `result.rows`.
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     classes = row.trial.classes
     scored = f"class {classes[1]}" if len(classes) == 2 else "that class"
-    lines = [(o.name, o.actual, o.predicted, o.score, o.wrong, o.tests) for o in row.outcomes()]
+    lines = [
+        (bag.name, bag.actual, bag.predicted, bag.score, bag.wrong, bag.tests)
+        for bag in row.outcomes()
+    ]
     return ReportTable(
         "Outcome of each bag",
         ("Bag", "Actual", "Predicted", "Score", "Times wrong", "Times tested"),
@@ -257,12 +326,29 @@ def sweep_of(row: MethodResult, kind: SweepKind) -> Sweep | None:
 
 
 def best_point(sweep: Sweep, metric: str) -> int:
-    """The position of the highest mean. Of equal ones, the first."""
-    return int(np.nan_to_num(sweep.means[metric]).round(12).argmax())
+    """The position of the best mean. Of equal ones, the first."""
+    # Rounded, so that means which differ only by rounding are tied.
+    merits = METRICS[metric].direction * sweep.means[metric].round(12)
+    return int(np.where(np.isnan(merits), -np.inf, merits).argmax())
 
 
 def sweep_table(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> ReportTable:
-    """The average and the best point of each row that has this sweep."""
+    """The average and the best point of each row that has this sweep.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+    kind : {"pool", "sigma"}
+        Whether the sweep is of pool size or of σ².
+    metric : str
+        The key of a metric, such as "auc".
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
     swept = {row: sweep for row in rows if (sweep := sweep_of(row, kind))}
     cells: list[list[Cell]] = []
     for row, sweep in swept.items():
@@ -272,25 +358,42 @@ def sweep_table(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> R
     header = "As run", "Average", "Best (optimistic)", f"At {SWEPT[kind]}"
     caption = (
         f"{METRICS[metric].name} with the run's own settings, averaged over the values tried, "
-        "and at "
-        f"the best of them. The best {OPTIMISTIC}."
+        f"and at the best of them. The best {OPTIMISTIC}."
     )
-    return _by_method(f"Sweep of {SWEPT[kind]}", list(swept), header, cells, caption)
+    return _by_method(
+        list(swept), title=f"Sweep of {SWEPT[kind]}", header=header, cells=cells, caption=caption
+    )
 
 
 def sweep_points_table(rows: Sequence[MethodResult], kind: SweepKind) -> ReportTable:
-    """Every metric at every point of the sweeps."""
-    points = [
-        (row, (Plain(value), *(float(sweep.means[key][i]) for key in METRICS)))
-        for row in rows
-        if (sweep := sweep_of(row, kind))
-        for i, value in enumerate(sweep.values)
-    ]
-    swept = SWEPT[kind]
+    """Every metric at every point of the sweeps.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+    kind : {"pool", "sigma"}
+        Whether the sweep is of pool size or of σ².
+
+    Returns
+    -------
+    ReportTable
+        Its `to_frame()` gives a DataFrame.
+    """
+    row_of_each_line: list[MethodResult] = []
+    cells: list[list[Cell]] = []
+    for row in rows:
+        sweep = sweep_of(row, kind)
+        if sweep is None:
+            continue
+        for position, value in enumerate(sweep.values):
+            means = [float(sweep.means[key][position]) for key in METRICS]
+            row_of_each_line.append(row)
+            cells.append([Plain(value), *means])
     return _by_method(
-        f"Every {swept}",
-        [row for row, _ in points],
-        (swept.capitalize(), *metric_names()),
-        [cells for _, cells in points],
-        "Means over the folds.",
+        row_of_each_line,
+        title=f"Every {SWEPT[kind]}",
+        header=(SWEPT[kind].capitalize(), *metric_names()),
+        cells=cells,
+        caption="Means over the folds.",
     )

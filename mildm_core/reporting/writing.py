@@ -25,6 +25,19 @@ def write_report(
     """Write a report as .html, .pdf, .xlsx, .csv or .tex.
 
     If writing fails, or `progress` raises `Cancelled`, any earlier file stays as it was.
+
+    Parameters
+    ----------
+    result : Result
+        What `evaluate` returned.
+    path : str or path
+        The file to write. Its suffix chooses the format.
+    progress : callable, optional
+        Called with the share that is done, and a message.
+
+    Returns
+    -------
+    None
     """
     writer = _WRITERS[checked_suffix(Path(path), REPORT_SUFFIXES)]
     with reporting_to(progress), step(0, 1, "Writing the report"):

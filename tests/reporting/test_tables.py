@@ -129,6 +129,40 @@ def test_data_and_sweep_tables(usual):
 def test_tables_and_spreadsheets_import_no_heavy_library():
     code = (
         "import sys, mildm_core.reporting.formats.sheets, mildm_core.reporting.formats.latex;"
-        "print({'matplotlib', 'sklearn', 'reportlab', 'PySide6'} & set(sys.modules))"
+        "heavy = {'matplotlib', 'sklearn', 'reportlab', 'PySide6', 'pandas', 'jinja2'};"
+        "print(heavy & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_frame_keeps_numbers_and_splits_deviations(usual):
+    frame = tables.results_table(usual).to_frame().set_index("Method")
+    auc = usual.rows[0].metric("auc")
+    assert frame.loc["aMILLDM + ib1", ["AUC", "AUC deviation"]].tolist() == [auc.mean, auc.std]
+    assert all(dtype == np.float64 for dtype in frame.dtypes)
+
+
+def test_missing_numbers_and_names_made_of_digits_keep_their_kind_in_a_frame():
+    frame = ReportTable("", ("Bag", "Score", "Tests"), [("007", None, 3)]).to_frame()
+    assert frame["Bag"].tolist() == ["007"]
+    assert [frame[name].dtype.kind for name in ("Score", "Tests")] == ["f", "i"]
+    assert ReportTable("", ("Bag",), []).to_frame().shape == (0, 1)
+
+
+def test_a_frame_without_pandas_names_the_remedy(usual, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(ImportError, match="pip install pandas"):
+        tables.results_table(usual).to_frame()
+
+
+def test_a_long_table_is_short_at_the_prompt_and_in_a_notebook():
+    table = ReportTable("Bags", ("Bag",), [(number,) for number in range(1000)])
+    assert repr(table) == "<ReportTable 'Bags': 1,000 × 1>"
+    assert table._repr_html_().count("<td") == 60
+    assert "60 of 1,000 rows" in table._repr_html_()
+
+
+def test_text_stays_text_in_a_notebook():
+    page = ReportTable("<b>", ("<b>",), [("<b>",)], caption="<b>")._repr_html_()
+    assert "<b>" not in page
+    assert page.count("&lt;b&gt;") == 4

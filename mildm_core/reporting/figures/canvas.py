@@ -54,7 +54,9 @@ class _NamedRowsLayout(ConstrainedLayoutEngine):
 def new_figure(
     theme: Theme, panels: int = 1, columns: int = 1, height: float = HEIGHT
 ) -> tuple[Figure, list[Axes]]:
-    figure = Figure((WIDTH, height), 100, facecolor=theme.background, layout="constrained")
+    figure = Figure(
+        figsize=(WIDTH, height), dpi=100, facecolor=theme.background, layout="constrained"
+    )
     grid = figure.add_gridspec(ceil(panels / columns), columns)
     for position in range(panels):
         axes = figure.add_subplot(grid[position], facecolor=theme.background, axisbelow=True)
@@ -130,7 +132,19 @@ def legend(
 
 
 def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
-    """Write a .png at 300 dots an inch, or a .svg or .pdf, which are sharp at any size."""
+    """Write a .png at 300 dots an inch, or a .svg or .pdf, which are sharp at any size.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+        The plot to write.
+    path : str or path
+        The file to write. Its suffix chooses the format.
+
+    Returns
+    -------
+    None
+    """
     suffix = checked_suffix(Path(path), FIGURE_SUFFIXES)
     with writing(path) as file:
         figure.savefig(file, format=suffix[1:], dpi=300)

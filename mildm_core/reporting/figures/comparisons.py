@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from mildm_core.catalog.metrics import METRICS
-from mildm_core.evaluation.results import MethodResult
+from mildm_core.evaluation.results import MethodResult, Sweep
 from mildm_core.evaluation.significance import Ranking
 from mildm_core.evaluation.verdicts import p_text
 from mildm_core.reporting.figures import canvas
@@ -37,13 +37,32 @@ def comparison_figure(
     theme: Theme = LIGHT,
     metric: str = "balanced_accuracy",
 ) -> Figure:
-    """Each method's mean ± deviation on one data set, best first, against the majority class."""
+    """Each method's mean ± deviation on one data set, best first, against the majority class.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+    baseline : MethodResult
+        The majority class, from `result.baseline_of(trial)`.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+    metric : str
+        The key of a metric, such as "auc".
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
     guess = baseline.metric(metric).mean
     if not rows or np.isnan(guess):
         return canvas.message(theme, canvas.NO_CLASS if rows else canvas.NO_ROWS)
     figure, (axes,) = canvas.new_figure(theme, height=_height(len(rows) + 1))
-    ranked = sorted(rows, key=lambda row: -round(row.metric(metric).mean, 12))
-    means, deviations = np.array([row.metric(metric)[:2] for row in ranked]).T
+    direction = METRICS[metric].direction
+    ranked = sorted(rows, key=lambda row: -direction * round(row.metric(metric).mean, 12))
+    means = np.array([row.metric(metric).mean for row in ranked])
+    deviations = np.array([row.metric(metric).std for row in ranked])
     colour = theme.colours[0]
     low, high = (means - deviations).clip(0, 1), (means + deviations).clip(0, 1)
     axes.hlines(range(len(rows)), low, high, colour, linewidth=1.5)
@@ -52,27 +71,64 @@ def comparison_figure(
     canvas.name_rows(figure, axes, theme, [row.name for row in ranked])
     axes.set_xlim(max(min(low.min(), guess) - 0.05, -0.02), 1.02)
     line = canvas.guide(axes, theme, (guess, -1), (guess, len(rows)))
-    canvas.describe(axes, theme, METRICS[metric].name, spread_words(baseline.trial))
+    canvas.describe(axes, theme, title=METRICS[metric].name, x=spread_words(baseline.trial))
     canvas.legend(figure, theme, [(line, f"{baseline.name} ({guess:.3f})")])
     return figure
+
+
+def _extreme_name(metrics: Sequence[str]) -> str:
+    """What the best value of a sweep is called, in a plot of these metrics."""
+    higher_is_better = [METRICS[metric].higher_is_better for metric in metrics]
+    if all(higher_is_better):
+        return "Maximum"
+    return "Best" if any(higher_is_better) else "Minimum"
+
+
+def _is_complete(sweep: Sweep, metric: str) -> bool:
+    return bool(np.isfinite(sweep.means[metric]).all())
+
+
+def _average_and_best(sweep: Sweep, metric: str) -> tuple[float, float]:
+    means = sweep.means[metric]
+    return means.mean(), means.max() if METRICS[metric].higher_is_better else means.min()
 
 
 def max_average_figure(
     rows: Sequence[MethodResult], theme: Theme = LIGHT, metrics: Sequence[str] = ("f1", "auc")
 ) -> Figure:
-    """The maximum and the average over pool sizes on one data set, as in the paper's Fig. 18."""
+    """The best value and the average over pool sizes on one data set, as in the paper's Fig. 18.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+    metrics : sequence of str
+        The keys of the metrics, each of which gets a panel.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
     swept = {row.name: row.pool_sweep for row in rows if row.pool_sweep}
-    known = [m for m in metrics if any(np.isfinite(s.means[m]).all() for s in swept.values())]
+    known = [
+        metric for metric in metrics if any(_is_complete(sweep, metric) for sweep in swept.values())
+    ]
     if not known:
         return canvas.message(theme, why_no_sweep(rows, "pool"))
-    figure, panels = canvas.new_figure(theme, len(known), len(known), _height(len(swept) + 1))
+    figure, panels = canvas.new_figure(
+        theme, panels=len(known), columns=len(known), height=_height(len(swept) + 1)
+    )
     dot = {"linestyle": "", "marker": "o", "markersize": _dot(len(swept))}
+    diamond = dot | {"color": theme.colours[1], "marker": "D", "mfc": "none"}
     styles: dict[str, dict[str, Any]] = {
         "Average over pool sizes": dot | {"color": theme.colours[0]},
-        "Maximum (optimistic)": dot | {"color": theme.colours[1], "marker": "D", "mfc": "none"},
+        f"{_extreme_name(known)} (optimistic)": diamond,
     }
     for axes, metric in zip(panels, known, strict=True):
-        ends = np.array([(s.means[metric].mean(), s.means[metric].max()) for s in swept.values()])
+        ends = np.array([_average_and_best(sweep, metric) for sweep in swept.values()])
         axes.hlines(range(len(swept)), ends[:, 0], ends[:, 1], theme.muted, linewidth=1, zorder=1.5)
         for position, name in enumerate(swept):
             for value, (kind, style) in zip(ends[position], styles.items(), strict=True):
@@ -89,6 +145,20 @@ def max_average_figure(
 
 
 def ranks_figure(ranking: Ranking, theme: Theme = LIGHT) -> Figure:
+    """Each method's mean rank over the data sets, best first.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        What `rank_methods` returned.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
     ranks = ranking.mean_ranks
     figure, (axes,) = canvas.new_figure(theme, height=_height(len(ranks)))
     colour = theme.colours[0]
@@ -99,12 +169,27 @@ def ranks_figure(ranking: Ranking, theme: Theme = LIGHT) -> Figure:
     axes.set_xticks(range(1, len(ranks) + 1, ceil(len(ranks) / 15)))
     axes.set_xlim(1 - 0.02 * len(ranks), 1.02 * len(ranks))
     title = f"Mean rank over {ranking.datasets} data sets ({p_text(ranking.p)})"
-    canvas.describe(axes, theme, title, f"Rank by {METRICS[ranking.metric].words}; 1 is the best")
+    canvas.describe(
+        axes, theme, title=title, x=f"Rank by {METRICS[ranking.metric].words}; 1 is the best"
+    )
     return figure
 
 
 def confusion_figure(row: MethodResult, theme: Theme = LIGHT) -> Figure:
-    """Counts over all repetitions, shaded by their share of the actual class."""
+    """Counts over all repetitions, shaded by their share of the actual class.
+
+    Parameters
+    ----------
+    row : MethodResult
+        One of `result.rows`.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
     counts, classes = row.confusion(), row.trial.classes
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     figure, (axes,) = canvas.new_figure(theme)
@@ -122,10 +207,12 @@ def confusion_figure(row: MethodResult, theme: Theme = LIGHT) -> Figure:
     if len(classes) <= _MOST_COUNTED_CLASSES:
         for (actual, predicted), count in np.ndenumerate(counts):
             share = shares[actual, predicted]
-            style = canvas.lettering(theme, 11 if len(classes) < 5 else 8)
-            style |= {"color": theme.background} if share > 0.7 else {}
-            text = f"{count:,}" + (f"\n{share:.0%}" if len(classes) < 5 else "")
+            roomy = len(classes) < 5
+            style = canvas.lettering(theme, 11 if roomy else 8)
+            if share > 0.7:  # the cell is too strongly shaded for the usual colour
+                style["color"] = theme.background
+            text = f"{count:,}\n{share:.0%}" if roomy else f"{count:,}"
             axes.text(predicted, actual, text, ha="center", va="center", **style)
     title = f"Confusion matrix: {plain(row.name)}"
-    canvas.describe(axes, theme, title, "Predicted class", "Actual class")
+    canvas.describe(axes, theme, title=title, x="Predicted class", y="Actual class")
     return figure

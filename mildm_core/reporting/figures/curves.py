@@ -29,6 +29,20 @@ def roc_figure(
     """ROC curves of `classes`: by default the positive class or, with more than two, each class.
 
     One method's classes share a plot. Several methods get a panel for each class.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+    classes : sequence of str, optional
+        The names of classes, in the order to draw them.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
     """
     return _class_curves(rows, theme, classes, MethodResult.roc)
 
@@ -36,7 +50,22 @@ def roc_figure(
 def precision_recall_figure(
     rows: Sequence[MethodResult], theme: Theme = LIGHT, classes: Sequence[str] = ()
 ) -> Figure:
-    """Laid out like `roc_figure`."""
+    """Precision-recall curves, laid out like `roc_figure`.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+    classes : sequence of str, optional
+        The names of classes, in the order to draw them.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
     return _class_curves(rows, theme, classes, MethodResult.precision_recall)
 
 
@@ -48,29 +77,32 @@ def _class_curves(
 ) -> Figure:
     if not rows:
         return canvas.message(theme, canvas.NO_ROWS)
-    trial, is_roc = rows[0].trial, curve_of is MethodResult.roc
-    title, area, x, y = (
-        ("ROC", "AUC", "False positive rate", "True positive rate")
-        if is_roc
-        else ("Precision-recall", "AP", "Recall", "Precision")
-    )
+    trial = rows[0].trial
+    is_roc = curve_of is MethodResult.roc
+    if is_roc:
+        title, area, x, y = "ROC", "AUC", "False positive rate", "True positive rate"
+    else:
+        title, area, x, y = "Precision-recall", "AP", "Recall", "Precision"
     classes = classes or trial.curve_classes
     by_class = len(rows) == 1 and len(classes) > 1
     panels = [classes] if by_class else [[name] for name in classes[:_MOST_PANELS]]
     columns = ceil(sqrt(len(panels)))
-    figure, all_axes = canvas.new_figure(theme, len(panels), columns)
+    figure, all_axes = canvas.new_figure(theme, panels=len(panels), columns=columns)
     entries: dict[int, tuple[Artist, str]] = {}
     chance = None
     for axes, names in zip(all_axes, panels, strict=True):
         series = [(row, name) for row in rows for name in names]
         for position, (row, name) in enumerate(series):
-            if len((curve := curve_of(row, name)).x):
-                label = name if by_class else row.name
-                style = theme.line(position, markevery=(position * 0.037 % 0.2, 0.2))
-                style["markersize"] *= (len(series) > 1) / sqrt(columns)
-                (line,) = axes.plot(curve.x, curve.y, label=label, **style)
-                score = f" ({area} {curve.area:.3f})" if len(panels) == 1 else ""
-                entries[position] = line, plain(label, 22) + score
+            curve = curve_of(row, name)
+            if not len(curve.x):
+                continue
+            label = name if by_class else row.name
+            # Markers are staggered, so that curves which coincide can still be told apart.
+            style = theme.line(position, markevery=(position * 0.037 % 0.2, 0.2))
+            style["markersize"] *= 1 / sqrt(columns) if len(series) > 1 else 0
+            (line,) = axes.plot(curve.x, curve.y, label=label, **style)
+            score = f" ({area} {curve.area:.3f})" if len(panels) == 1 else ""
+            entries[position] = line, plain(label, 22) + score
         axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
         if not axes.lines:
             canvas.say(axes, theme, canvas.NO_CLASS if len(panels) == 1 else "No curve")
@@ -84,14 +116,16 @@ def _class_curves(
             axes.set_title(plain(names[0], 44 // columns), y=1, **canvas.lettering(theme, 8.5))
     if len(panels) == 1:
         subject = plain(rows[0].name) if by_class else f"class {plain(classes[0], 16)}"
-        canvas.describe(all_axes[0], theme, f"{title}: {subject}", x, y)
+        canvas.describe(all_axes[0], theme, title=f"{title}: {subject}", x=x, y=y)
     else:
         which = "each class" if len(panels) == len(trial.classes) else f"{len(panels)} classes"
         title = f"{title}: {which} against the rest"
         figure.suptitle(title, x=0.01, ha="left", **canvas.lettering(theme, 10))
         figure.supxlabel(x, x=0.35, **canvas.lettering(theme))
         figure.supylabel(y, **canvas.lettering(theme))
-    named = [*entries.values(), *([(chance, "Chance")] if chance else [])]
+    named = list(entries.values())
+    if chance:
+        named.append((chance, "Chance"))
     canvas.legend(figure, theme, named, beside=len(panels) > 1)
     return figure
 
@@ -99,14 +133,44 @@ def _class_curves(
 def pool_size_figure(
     rows: Sequence[MethodResult], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
 ) -> Figure:
-    """A metric at each pool size, for the rows that were swept."""
+    """A metric at each pool size, for the rows that were swept.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+    metric : str
+        The key of a metric, such as "auc".
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
     return _sweeps(rows, theme, metric, "pool")
 
 
 def sigma_figure(
     rows: Sequence[MethodResult], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
 ) -> Figure:
-    """A metric at each σ², for the rows that were swept."""
+    """A metric at each σ², for the rows that were swept.
+
+    Parameters
+    ----------
+    rows : sequence of MethodResult
+        Such as `result.rows_of(trial)`.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+    metric : str
+        The key of a metric, such as "auc".
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
     return _sweeps(rows, theme, metric, "sigma")
 
 
@@ -125,7 +189,7 @@ def _sweeps(rows: Sequence[MethodResult], theme: Theme, metric: str, kind: Sweep
     if not entries:
         return canvas.message(theme, why_no_sweep(rows, kind))
     xs, ys, colours = zip(*best, strict=True)
-    axes.scatter(xs, ys, 110, facecolors="none", edgecolors=colours, linewidths=1.4, zorder=3)
+    axes.scatter(xs, ys, s=110, facecolors="none", edgecolors=colours, linewidths=1.4, zorder=3)
     ring = Line2D([], [], ls="", marker="o", ms=9, mfc="none", color=theme.muted)
     canvas.legend(figure, theme, [*entries, (ring, "Best point (optimistic)")])
     _sweep_axis(axes, theme, METRICS[metric].name, kind)
@@ -139,13 +203,17 @@ def _sweep_axis(axes: Axes, theme: Theme, metric: str, kind: SweepKind) -> None:
     axes.set_ylim(top - span, top)
     if kind == "pool":
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-        canvas.describe(axes, theme, f"{metric} by pool size", "Instances in the pool", metric)
+        canvas.describe(
+            axes, theme, title=f"{metric} by pool size", x="Instances in the pool", y=metric
+        )
         return
     axes.set_xscale("log")
     axes.minorticks_off()
     # The usual labels are formulas, whose parser is not safe to share between threads.
     axes.xaxis.set_major_formatter("{x:g}")
-    canvas.describe(axes, theme, f"{metric} by σ²", "σ² ÷ the instances' total variance", metric)
+    canvas.describe(
+        axes, theme, title=f"{metric} by σ²", x="σ² ÷ the instances' total variance", y=metric
+    )
 
 
 def why_no_sweep(rows: Sequence[MethodResult], kind: SweepKind) -> str:

@@ -28,7 +28,20 @@ def _whole_numbers() -> MaxNLocator:
 
 
 def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
-    """A histogram whose bars each cover the same number of whole sizes."""
+    """A histogram whose bars each cover the same number of whole sizes.
+
+    Parameters
+    ----------
+    sizes : array of int
+        The number of instances in each bag.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
     if not len(sizes):
         return canvas.message(theme, "There are no bags.")
     figure, (axes,) = canvas.new_figure(theme)
@@ -36,18 +49,33 @@ def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
     width = ceil((int(np.max(sizes)) - least + 1) / _MOST_BARS)
     counts = np.bincount((np.asarray(sizes) - least) // width)
     starts = least + width * np.arange(len(counts))
-    labels = [f"{s:,}" + (f" to {s + width - 1:,}" if width > 1 else "") for s in starts]
+    labels = [
+        f"{start:,} to {start + width - 1:,}" if width > 1 else f"{start:,}" for start in starts
+    ]
     axes.bar(starts + (width - 1) / 2, counts, width * 0.9, color=theme.colours[0], label=labels)
     axes.set_xlim(least - width, starts[-1] + 2 * width - 1)
     axes.xaxis.set_major_locator(_whole_numbers())
     axes.yaxis.set_major_locator(_whole_numbers())
     axes.grid(False, axis="x")
-    canvas.describe(axes, theme, "Bag sizes", "Instances in a bag", "Bags")
+    canvas.describe(axes, theme, title="Bag sizes", x="Instances in a bag", y="Bags")
     return figure
 
 
 def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Figure:
-    """Bags in each class."""
+    """Bags in each class.
+
+    Parameters
+    ----------
+    counts : mapping of str to int
+        The number of bags, by the name of their class.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
     if not counts:
         return canvas.message(theme, "The bags have no labels.")
     figure, (axes,) = canvas.new_figure(theme)
@@ -61,7 +89,7 @@ def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Fig
     axes.xaxis.set_major_locator(_whole_numbers())
     canvas.name_rows(figure, axes, theme, names)
     rest = f" (the first {len(names)} of {len(counts):,})" if len(counts) > len(names) else ""
-    canvas.describe(axes, theme, f"Class balance{rest}", "Bags")
+    canvas.describe(axes, theme, title=f"Class balance{rest}", x="Bags")
     return figure
 
 
@@ -71,9 +99,23 @@ def scatter_figure(
     """Points by label, in one picture or several side by side. `classes` orders the labels.
 
     Each label is one line without a stroke, whose points keep their order in the picture.
+
+    Parameters
+    ----------
+    pictures : Picture or sequence of Picture
+        Labelled points in two dimensions.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+    classes : sequence of str, optional
+        The names of classes, in the order to draw them.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
     """
     shown = cast("Sequence[Picture]", [pictures] if hasattr(pictures, "points") else pictures)
-    figure, panels = canvas.new_figure(theme, len(shown), len(shown))
+    figure, panels = canvas.new_figure(theme, panels=len(shown), columns=len(shown))
     found = {label for picture in shown for label in picture.labels}
     labels = [*classes, *sorted(found - {*classes})]
     entries: dict[int, tuple[Artist, str]] = {}
@@ -81,7 +123,8 @@ def scatter_figure(
         own = np.array(picture.labels, dtype=object)
         size = 5.5 if len(own) < 400 else 3
         for position, label in enumerate(labels):
-            if (members := own == label).any():
+            members = own == label
+            if members.any():
                 style = theme.point(position, linestyle="", markeredgewidth=0)
                 axes.plot(*picture.points[members].T, ms=size, alpha=0.7, label=label, **style)
                 entries[position] = Line2D([], [], **style), plain(label, 18)

@@ -31,10 +31,16 @@ class Theme:
 
 
 LIGHT = Theme(
-    "#ffffff", "#1f2328", "#6a737d", "#e6e8eb",
-    ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"),
-)  # fmt: skip
+    background="#ffffff",
+    text="#1f2328",
+    muted="#6a737d",
+    grid="#e6e8eb",
+    colours=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"),
+)
 DARK = Theme(
-    "#1e2126", "#e6e8eb", "#9aa3ad", "#363b43",
-    ("#56b4e9", "#f0803c", "#1fbf92", "#e08fbd", "#f0e442", "#8c8cff", "#dddddd"),
-)  # fmt: skip
+    background="#1e2126",
+    text="#e6e8eb",
+    muted="#9aa3ad",
+    grid="#363b43",
+    colours=("#56b4e9", "#f0803c", "#1fbf92", "#e08fbd", "#f0e442", "#8c8cff", "#dddddd"),
+)
