@@ -40,7 +40,8 @@ def tell(*lines: str) -> None:
 
 
 def tell_notes(notes: Iterable[str], about: str = "") -> None:
-    tell(*(f"Note{f' on {about}' if about else ''}: {text}" for text in notes))
+    lead = f"Note on {about}" if about else "Note"
+    tell(*(f"{lead}: {text}" for text in notes))
 
 
 def print_json(answer: Any) -> None:
@@ -54,7 +55,7 @@ def print_table(table: "ReportTable") -> None:
 
     lines = [table.header, *([cell_text(cell) for cell in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    pads = [str.rjust if table.is_numeric(i) else str.ljust for i in range(len(widths))]
+    pads = [str.rjust if numeric else str.ljust for numeric in table.numeric_columns()]
     click.secho(f"\n{table.title}", bold=True)
     for line in lines:
         cells = (pad(text, width) for pad, text, width in zip(pads, line, widths, strict=True))

@@ -92,10 +92,15 @@ def methods() -> None:
                 click.echo(f"{'':12}Options: {', '.join(option.name for option in entry.options)}")
         click.echo()
     click.secho("Options, for --option NAME=VALUE", bold=True)
-    offered = (o for entry in (*catalog.methods(), *catalog.classifiers()) for o in entry.options)
+    every_entry = (*catalog.methods(), *catalog.classifiers())
+    offered = [option for entry in every_entry for option in entry.options]
     for option in dict.fromkeys(offered):
         text = f"{option.help} {option.range_and_default()}"
-        click.echo(click.wrap_text(text, 100, f"  {option.name:12}", " " * 14))
+        click.echo(
+            click.wrap_text(
+                text, width=100, initial_indent=f"  {option.name:12}", subsequent_indent=" " * 14
+            )
+        )
     tell_notes(catalog.plugin_problems())
 
 

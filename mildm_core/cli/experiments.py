@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,13 +13,13 @@ import click
 from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.cli import flags
-from mildm_core.cli.console import check_output, print_json, print_table, tell, tell_notes, working
+from mildm_core.cli.console import check_output, print_json, tell, tell_notes, working
+from mildm_core.cli.findings import print_result, tell_problems, without_effect
 from mildm_core.evaluation.settings import Settings
 from mildm_core.support.errors import Cancelled, MildmError, SettingsError
 
 if TYPE_CHECKING:
     from mildm_core.data.dataset import ReadOptions
-    from mildm_core.evaluation.results import Result
 
 _SOME_FAILED = 1
 
@@ -35,21 +35,28 @@ _experiment_flags = flags.together(
     click.option("--pool-sweep", is_flag=True, help="Also try a range of pool sizes."),
     click.option("--sigma-sweep", is_flag=True, help="Also try a range of σ²."),
     click.option(
-        "--compare-by", type=click.Choice(list(METRICS), case_sensitive=False), metavar="METRIC",
-        default=Settings.compare_by, show_default=True, help=f"One of {', '.join(METRICS)}.",
+        "--compare-by",
+        type=click.Choice(list(METRICS), case_sensitive=False),
+        metavar="METRIC",
+        default=Settings.compare_by,
+        show_default=True,
+        help=f"One of {', '.join(METRICS)}.",
     ),
     click.option("--plain-t-test", is_flag=True, help="The paper's test, which is overconfident."),
     flags.as_json,
     click.option("--predictions", type=flags.FILE, help="Write each bag's predictions here."),
     click.option(
-        "--report", "reports", type=flags.FILE, multiple=True,
+        "--report",
+        "reports",
+        type=flags.FILE,
+        multiple=True,
         help="Write a report: .html, .pdf, .xlsx, .csv or .tex.",
     ),
     click.option("--project", type=flags.FILE, help="Write a .mildmproj file for the window."),
     click.option("--workers", type=click.IntRange(1), help="The most cores to use."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
     flags.reading,
-)  # fmt: skip
+)
 
 
 @click.command(cls=flags.ListsTheCatalog)
@@ -63,13 +70,13 @@ def evaluate(**choices: Any) -> int:
 @_experiment_flags
 def sweep(**choices: Any) -> int:
     """Evaluate at a range of pool sizes or, with --sigma-sweep, of σ²."""
-    choices["pool_sweep"] |= not choices["sigma_sweep"]
-    entries = [
-        catalog.method(name) for name in Settings(choices["methods"], pool_sweep=True).methods
-    ]
-    if not any(
-        entry.has_pool or (entry.takes("width") and choices["sigma_sweep"]) for entry in entries
-    ):
+    if not choices["sigma_sweep"]:
+        choices["pool_sweep"] = True
+    names = Settings(choices["methods"], pool_sweep=True).methods
+    entries = [catalog.method(name) for name in names]
+    sweeps_pool = any(entry.has_pool for entry in entries)
+    sweeps_sigma = choices["sigma_sweep"] and any(entry.takes("width") for entry in entries)
+    if not (sweeps_pool or sweeps_sigma):
         raise SettingsError("No chosen method has a pool to sweep. Use `mildm evaluate`.")
     return _experiment(**choices)
 
@@ -90,41 +97,34 @@ def _experiment(
     from mildm_core.cli.plain import as_plain
     from mildm_core.evaluation.plan import read_test_file
     from mildm_core.evaluation.results import PREDICTION_COLUMNS
-    from mildm_core.storage.archive import PROJECT_SUFFIX
 
     tell_notes(catalog.plugin_problems())
     if scheduler:
         logging.disable()  # Dask logs a lost scheduler with tracebacks; the result says it plainly
     settings, inputs = Settings(**choices), [*files, test]
-    tell_notes(_without_effect(settings, bool(test)))
-    if predictions and predictions.resolve() in (report.resolve() for report in reports):
-        raise SettingsError(
-            f"The predictions and a report cannot both be written to {predictions}."
-        )
-    if predictions:
-        check_output(predictions, io.TABLE_SUFFIXES, inputs)
-    if project:
-        check_output(project, [PROJECT_SUFFIX], inputs)
-    for report in reports:
-        check_output(report, reporting.REPORT_SUFFIXES, inputs)
+    tell_notes(without_effect(settings, bool(test)))
+    _check_outputs(inputs, predictions=predictions, project=project, reports=reports)
     with working():
         datasets = [io.read(file, read_options) for file in files]
         tested = read_test_file(test, datasets[0]) if test else None
-    if (forecast := evaluation.estimate(datasets, settings, tested)).can_run:
+    forecast = evaluation.estimate(datasets, settings, tested)
+    if forecast.can_run:
         tell(str(forecast))
     with working():
         result = evaluation.evaluate(
             datasets, settings, test=tested, workers=workers, scheduler=scheduler
         )
     if not result.rows:
-        raise MildmError(" ".join(map(str, result.failures))) if result.finished else Cancelled
-    _tell_problems(result)
+        if not result.finished:
+            raise Cancelled
+        raise MildmError(" ".join(map(str, result.failures)))
+    tell_problems(result)
     unprinted = None
     try:
         if as_json:
             print_json(as_plain(result))
         else:
-            _print_result(result)
+            print_result(result)
     except OSError as error:  # the files may still be written
         unprinted = error
     writers: dict[Path, Callable[[Path], object]] = {}
@@ -135,7 +135,9 @@ def _experiment(
     if project:
         sources = tuple(dataset.source for dataset in datasets if dataset.source)
         test_source = tested.source if tested else None
-        writers[project] = model.Project(sources, settings, (result,), test_source).save
+        writers[project] = model.Project(
+            sources=sources, settings=settings, results=(result,), test=test_source
+        ).save
     writers |= {report: partial(reporting.write_report, result) for report in reports}
     _write_each(writers)
     if unprinted:
@@ -143,6 +145,28 @@ def _experiment(
     if not result.finished:
         raise Cancelled
     return _SOME_FAILED if result.failures else 0
+
+
+def _check_outputs(
+    inputs: list[Path | None],
+    *,
+    predictions: Path | None,
+    project: Path | None,
+    reports: tuple[Path, ...],
+) -> None:
+    from mildm_core import io, reporting
+    from mildm_core.storage.archive import PROJECT_SUFFIX
+
+    if predictions and predictions.resolve() in (report.resolve() for report in reports):
+        raise SettingsError(
+            f"The predictions and a report cannot both be written to {predictions}."
+        )
+    if predictions:
+        check_output(predictions, io.TABLE_SUFFIXES, inputs)
+    if project:
+        check_output(project, [PROJECT_SUFFIX], inputs)
+    for report in reports:
+        check_output(report, reporting.REPORT_SUFFIXES, inputs)
 
 
 def _write_each(writers: dict[Path, Callable[[Path], object]]) -> None:
@@ -157,57 +181,6 @@ def _write_each(writers: dict[Path, Callable[[Path], object]]) -> None:
             problems.append(str(error))
     if problems:
         raise MildmError(" ".join(problems))
-
-
-def _without_effect(settings: Settings, has_test_file: bool) -> Iterator[str]:
-    once = has_test_file or settings.leave_one_out
-    entries = list(map(catalog.method, settings.methods))
-    idle = {
-        "folds": once or settings.holdout,
-        "repeats": once,
-        "seed": once,
-        "pool_sweep": not any(entry.has_pool for entry in entries),
-        "sigma_sweep": not any(entry.takes("width") for entry in entries),
-    }
-    for name, is_idle in idle.items():
-        if is_idle and getattr(settings, name) != getattr(Settings, name):
-            yield f"--{name.replace('_', '-')} has no effect with these settings."
-    options = settings.effective_options()
-    if any({"sigma2", "width"} <= entry.arguments(options).keys() for entry in entries):
-        yield "width has no effect where σ² is given, as it is by --paper."
-
-
-def _tell_problems(result: Result) -> None:
-    for trial in result.trials:
-        tell_notes((*trial.description.notes, *trial.notes), trial.name)
-    for row in result.rows:
-        choice = [f"In the first fold: {row.choice}"] if row.choice else []
-        tell_notes((*row.notes, *choice), f"{row.trial.name}, {row.name}")
-    tell(*(f"Error: {failure}" for failure in result.failures))
-
-
-def _print_result(result: Result) -> None:
-    from mildm_core.evaluation import compare, rank_methods, summary
-    from mildm_core.reporting import tables
-
-    click.echo("\n".join(click.wrap_text(verdict, 100) for verdict in summary(result)))
-    for trial in result.trials:
-        table = tables.results_table(result, trial)
-        about = f", positive class {trial.classes[1]}" if len(trial.classes) == 2 else ""
-        title = f"{trial.name}: {trial.scheme}{about}"
-        print_table(tables.ReportTable(title, table.header, table.rows, table.caption))
-        if (comparison := compare(result, trial)).pairs:
-            table = tables.significance_table(comparison)
-            with_best = table.rows[: len(comparison.ranked) - 1]
-            print_table(
-                tables.ReportTable("The best and the rest", table.header, with_best, table.caption)
-            )
-    if ranking := rank_methods(result):
-        print_table(tables.ranks_table(ranking))
-    for kind in tables.SWEPT:
-        if (table := tables.sweep_table(result.rows, kind, result.settings.compare_by)).rows:
-            print_table(table)
-    print_table(tables.times_table(result.rows))
 
 
 COMMANDS = (evaluate, sweep)

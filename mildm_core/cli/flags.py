@@ -84,7 +84,11 @@ def reading(command: Command) -> Command:
 def _by_name(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     if wrong := [pair for pair in pairs if "=" not in pair]:
         raise click.BadParameter(f"write NAME=VALUE, such as pool_size=20, not {wrong[0]}.")
-    return {name.strip().replace("-", "_"): v for name, v in (p.split("=", 1) for p in pairs)}
+    options = {}
+    for pair in pairs:
+        name, value = pair.split("=", 1)
+        options[name.strip().replace("-", "_")] = value
+    return options
 
 
 def _names(flag: str, name: str, help: str) -> Decorator:
@@ -98,18 +102,23 @@ def _names(flag: str, name: str, help: str) -> Decorator:
 
 learning = together(
     _names(
-        "--method", "methods",
+        "--method",
+        "methods",
         "Names joined by commas, or all. By default evaluate tests auto beside aMILLDM, and train "
         "uses auto. A classifier, an option, --paper or a sweep makes it aMILLDM alone.",
     ),
     _names("--classifier", "classifiers", "For methods that need one. By default ib1."),
     click.option(
-        "--option", "options", metavar="NAME=VALUE", multiple=True, callback=_by_name,
+        "--option",
+        "options",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_by_name,
         help="Set an option, or one method's with METHOD.NAME=VALUE. `mildm methods` lists them.",
     ),
     click.option("--paper", is_flag=True, help="The paper's settings: unscaled, σ² = 800,000."),
     click.option("--standardise", is_flag=True, help="Divide each feature by its deviation."),
-)  # fmt: skip
+)
 
 
 class ListsTheCatalog(click.Command):

@@ -81,8 +81,10 @@ def _apply(
         positive = read_options.positive
         if positive is not None and positive.casefold() != model.classes[-1].casefold():
             raise SettingsError("A model's positive class is set in training. Train it again.")
+        answer_for = ask(model)
         try:
-            answer = ask(model)(model.read(file, read_options, positive=None), force=force)
+            dataset = model.read(file, read_options, positive=None)
+            answer = answer_for(dataset, force=force)
         except UnlikeTraining as error:
             raise UnlikeTraining(f"{error} Correct the file, or go on with --force.") from None
         answer.save(output)
@@ -98,7 +100,8 @@ def predict(**arguments: Any) -> None:
     """Label the bags of a file. If it has labels, also say how good the predictions are."""
     from mildm_core.reporting.tables import cell_text
 
-    for key, value in _apply(lambda model: model.predict, **arguments).metrics.items():
+    predictions = _apply(lambda model: model.predict, **arguments)
+    for key, value in predictions.metrics.items():
         click.echo(f"{METRICS[key].name:18} {cell_text(value)}")
 
 

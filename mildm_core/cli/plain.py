@@ -6,6 +6,7 @@ from typing import Any
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.evaluation import MethodResult, Result, compare, rank_methods, summary
 from mildm_core.evaluation.results import Sweep
+from mildm_core.evaluation.significance import Comparison
 
 
 def as_plain(result: Result) -> dict[str, Any]:
@@ -14,24 +15,26 @@ def as_plain(result: Result) -> dict[str, Any]:
         "results": list(map(_row, result.rows)),
         "baselines": list(map(_row, result.baselines)),
         "failures": list(map(asdict, result.failures)),
-        "comparisons": [
-            {
-                "dataset": trial.name,
-                "metric": comparison.metric,
-                "test": comparison.test,
-                **pair._asdict(),
-                "better": pair.better.name,
-                "worse": pair.worse.name,
-            }
-            for trial in result.trials
-            for comparison in [compare(result, trial)]
-            for pair in comparison.pairs
-        ],
+        "comparisons": [pair for trial in result.trials for pair in _pairs(compare(result, trial))],
         "ranking": ranking and ranking._asdict(),
         "summary": summary(result),
         "settings": asdict(result.settings),
         "finished": result.finished,
     }
+
+
+def _pairs(comparison: Comparison) -> list[dict[str, Any]]:
+    return [
+        {
+            "dataset": comparison.trial.name,
+            "metric": comparison.metric,
+            "test": comparison.test,
+            **pair._asdict(),
+            "better": pair.better.name,
+            "worse": pair.worse.name,
+        }
+        for pair in comparison.pairs
+    ]
 
 
 def _row(row: MethodResult) -> dict[str, Any]:
@@ -56,4 +59,5 @@ def _row(row: MethodResult) -> dict[str, Any]:
 
 
 def _sweep(sweep: Sweep) -> dict[str, list[float]]:
-    return {key: each.tolist() for key, each in ({"values": sweep.values} | sweep.means).items()}
+    means = {metric: values.tolist() for metric, values in sweep.means.items()}
+    return {"values": sweep.values.tolist(), **means}

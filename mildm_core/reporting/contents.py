@@ -38,11 +38,7 @@ def report_of(result: Result, in_full: bool = False) -> Document:
         Section("Summary", list(_summary(result))),
         Section("Data", list(_data(result.trials))),
         Section("Across data sets", list(_overview(result, ranking))),
-        *(
-            Section(f"Results on {name}", list(_findings(result, comparison, in_full)), name)
-            for comparison in comparisons
-            for name in [comparison.trial.name]
-        ),
+        *(_results_section(result, comparison, in_full) for comparison in comparisons),
         Section("Methods", methods_blocks(result, comparisons, ranking)),
         Section("Repeating this run", list(_repeating(result))),
     ]
@@ -114,6 +110,11 @@ def _overview(result: Result, ranking: Ranking | None) -> Iterator[Block]:
         yield _plot("Each method's mean rank. Further left is better.", "ranks_figure", ranking)
 
 
+def _results_section(result: Result, comparison: Comparison, in_full: bool) -> Section:
+    name = comparison.trial.name
+    return Section(f"Results on {name}", list(_findings(result, comparison, in_full)), dataset=name)
+
+
 def _findings(result: Result, comparison: Comparison, in_full: bool) -> Iterator[Block]:
     trial, metric, best = comparison.trial, comparison.metric, comparison.ranked[0]
     rows = result.rows_of(trial)
@@ -133,7 +134,10 @@ def _findings(result: Result, comparison: Comparison, in_full: bool) -> Iterator
         yield tables.confusion_table(best)
     else:
         yield _plot("Darker cells hold more of their actual class.", "confusion_figure", best)
-    yield from [tables.outcomes_table(best)] if in_full else _mistakes(best)
+    if in_full:
+        yield tables.outcomes_table(best)
+    else:
+        yield from _mistakes(best)
     yield from _sweeps(rows, comparison, in_full)
     yield tables.times_table(rows)
 
@@ -148,12 +152,20 @@ def _differences(comparison: Comparison, in_full: bool) -> ReportTable:
 
 def _mistakes(row: MethodResult) -> Iterator[ReportTable]:
     table = tables.outcomes_table(row)
-    lines: list[Any] = [line for line in table.rows if line[-2]]
-    if lines:
-        worst = sorted(lines, key=lambda line: (-line[-2] / line[-1], -line[-2]))[:_MOST_MISTAKES]
-        count = f"{len(worst)} of the {counted(len(lines), 'bag')} that it ever got wrong. "
-        caption = table.caption + (f" These are {count}" if len(worst) < len(lines) else "")
-        yield ReportTable("Bags most often misclassified", table.header, worst, caption.strip())
+    wrong, tested = table.header.index("Times wrong"), table.header.index("Times tested")
+
+    def most_often_wrong_first(line: Any) -> tuple[float, int]:
+        return -line[wrong] / line[tested], -line[wrong]
+
+    mistaken = [line for line in table.rows if line[wrong]]
+    if not mistaken:
+        return
+    worst = sorted(mistaken, key=most_often_wrong_first)[:_MOST_MISTAKES]
+    caption = table.caption
+    if len(worst) < len(mistaken):
+        bags = counted(len(mistaken), "bag")
+        caption += f" These are {len(worst)} of the {bags} that it ever got wrong."
+    yield ReportTable("Bags most often misclassified", table.header, worst, caption)
 
 
 def _leading(
@@ -186,7 +198,8 @@ def _sweeps(rows: Sequence[MethodResult], comparison: Comparison, in_full: bool)
     metric = comparison.metric
     functions: dict[tables.SweepKind, str] = {"pool": "pool_size_figure", "sigma": "sigma_figure"}
     for kind, function in functions.items():
-        if not (swept := [row for row in rows if tables.sweep_of(row, kind)]):
+        swept = [row for row in rows if tables.sweep_of(row, kind)]
+        if not swept:
             continue
         shown, left_out = _leading(swept, comparison)
         caption = (
@@ -208,19 +221,26 @@ def _repeating(result: Result) -> Iterator[Block]:
         yield Code(command)
     elif result.trials:
         yield Paragraph("The data came from no file, so no command can repeat the run.")
-    files = {
+    yield from _items("Record", list(_record(result)))
+
+
+def _record(result: Result) -> Iterator[str]:
+    """What identifies the run's data, its randomness and its software."""
+    if uses_seed(result):
+        yield f"Seed: {result.settings.seed}"
+    hashes = [
         # This kind of path takes both kinds of slash, wherever the result was made.
-        f"SHA-256 of {PureWindowsPath(source.path).name}: {source.sha256}": None
+        f"SHA-256 of {PureWindowsPath(source.path).name}: {source.sha256}"
         for trial in result.trials
-        for source in filter(None, [trial.source, trial.test_source])
-    }
-    arrays = [f"Digest of {t.name}: {t.digest}" for t in result.trials if not t.source]
-    versions = ", ".join(f"{name} {number}" for name, number in result.versions.items())
-    facts = [
-        *([f"Seed: {result.settings.seed}"] if uses_seed(result) else []),
-        *files,
-        *arrays,
-        *([f"Software: {versions.replace('sklearn', 'scikit-learn')}"] if versions else []),
-        *([f"Started: {result.started}"] if result.started else []),
+        for source in (trial.source, trial.test_source)
+        if source
     ]
-    yield from _items("Record", facts)
+    yield from dict.fromkeys(hashes)  # data sets may share a test file
+    for trial in result.trials:
+        if not trial.source:
+            yield f"Digest of {trial.name}: {trial.digest}"
+    if result.versions:
+        versions = ", ".join(f"{name} {number}" for name, number in result.versions.items())
+        yield f"Software: {versions.replace('sklearn', 'scikit-learn')}"
+    if result.started:
+        yield f"Started: {result.started}"

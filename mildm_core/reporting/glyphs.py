@@ -9,9 +9,16 @@ from anyascii import anyascii
 _CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029]")
 
 _EAST_ASIAN_FONTS = (
-    "Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans GB",
-    "Apple SD Gothic Neo", "Arial Unicode MS", "WenQuanYi Micro Hei", "Droid Sans Fallback",
-)  # fmt: skip
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "Hiragino Sans GB",
+    "Apple SD Gothic Neo",
+    "Arial Unicode MS",
+    "WenQuanYi Micro Hei",
+    "Droid Sans Fallback",
+)
 
 
 def one_line(text: str) -> str:

@@ -44,8 +44,10 @@ def test_json_and_predictions_agree(run):
     line = "evaluate molecules.arff digits.arff --method amilldm,MILR --classifier IB1,nb"
     results = json.loads(run(f"{line} --repeats 2 --json --predictions p.csv").out)["results"]
     assert [(r["method"], r["classifier"]) for r in results] == 2 * [
-        ("aMILLDM", "ib1"), ("aMILLDM", "nb"), ("MILR", None),
-    ]  # fmt: skip
+        ("aMILLDM", "ib1"),
+        ("aMILLDM", "nb"),
+        ("MILR", None),
+    ]
     rows = table("p.csv")
     assert ",".join(rows[0]) == "dataset,method,classifier,repeat,fold,bag,actual,predicted,score"
     assert [rows[i][key] for i in (0, 199) for key in ("repeat", "fold")] == ["1", "1", "2", "10"]

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 from mildm_core import Cancelled, DataError, write_report
 from mildm_core.reporting import REPORT_SUFFIXES
 from mildm_core.reporting.contents import report_of
-from mildm_core.reporting.formats.latex import escaped
+from mildm_core.reporting.formats.latex_text import escaped
 from mildm_core.reporting.formats.paging import PADDING, fitted
 from mildm_core.reporting.tables import ReportTable
 from tests.reporting.samples import ODD_NAMES, ODD_TITLE, by_fold
@@ -64,11 +64,21 @@ def test_a_report_holds_the_findings_and_how_to_repeat_them(usual, tmp_path, suf
     text, auc = shown(usual, tmp_path, suffix), areas(usual.rows[1])
     digest = sha256(Path(usual.trials[0].source.path).read_bytes()).hexdigest()
     expected = [
-        "of unseen bags correctly", "no: 20, yes: 20", "4-fold cross-validation", "from seed 7",
-        "the positive class: yes", "corrected resampled t-test", "Nadeau", "J. Wu, S. Pan",
-        "mildm evaluate 'two classes.arff' --method aMILLDM,pMILGDM", digest, "scikit-learn",
-        "Majority class", "optimistic", "Shared work",
-    ]  # fmt: skip
+        "of unseen bags correctly",
+        "no: 20, yes: 20",
+        "4-fold cross-validation",
+        "from seed 7",
+        "the positive class: yes",
+        "corrected resampled t-test",
+        "Nadeau",
+        "J. Wu, S. Pan",
+        "mildm evaluate 'two classes.arff' --method aMILLDM,pMILGDM",
+        digest,
+        "scikit-learn",
+        "Majority class",
+        "optimistic",
+        "Shared work",
+    ]
     if suffix != ".xlsx":
         expected.append(f"{auc.mean():.3f} ± {auc.std(ddof=1):.3f}")
     assert [words for words in expected if words not in text] == []

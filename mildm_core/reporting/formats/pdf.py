@@ -40,16 +40,16 @@ def _style(font: str, size: float, before: float = 0, after: float = 0, **more: 
 
 
 _BOX = {"borderPadding": 5, "leftIndent": 5, "rightIndent": 5}
-_TITLE = _style(BOLD, 17, 0, 2)
+_TITLE = _style(BOLD, 17, after=2)
 _SUBTITLE = _style(REGULAR, 9, textColor=_MUTED)
-_HEADING = _style(BOLD, 13, 16, 5)
-_SUBHEADING = _style(BOLD, 9, 8, 3, keepWithNext=True)
-_BODY = _style(REGULAR, 9, 5, 5)
-_WARNING = _style(REGULAR, 9, 10, 10, backColor="#fff4d6", **_BOX)
-_ITEM = _style(REGULAR, 9, 0, 2, leftIndent=12, bulletFontName=REGULAR, bulletFontSize=9)
+_HEADING = _style(BOLD, 13, before=16, after=5)
+_SUBHEADING = _style(BOLD, 9, before=8, after=3, keepWithNext=True)
+_BODY = _style(REGULAR, 9, before=5, after=5)
+_WARNING = _style(REGULAR, 9, before=10, after=10, backColor="#fff4d6", **_BOX)
+_ITEM = _style(REGULAR, 9, after=2, leftIndent=12, bulletFontName=REGULAR, bulletFontSize=9)
 _REFERENCE = ParagraphStyle("", _ITEM, leftIndent=24)
-_CODE = _style(MONO, 8, 10, 10, backColor=_SHADE, **_BOX)
-_CAPTION = _style(REGULAR, 8, 12, 4, textColor=_MUTED)
+_CODE = _style(MONO, 8, before=10, after=10, backColor=_SHADE, **_BOX)
+_CAPTION = _style(REGULAR, 8, before=12, after=4, textColor=_MUTED)
 _PLOT_CAPTION = ParagraphStyle("", _CAPTION, spaceBefore=2)
 _FOOTER = _style(REGULAR, 7.5, textColor=_MUTED, alignment=TA_RIGHT)
 _CELLS = {
@@ -69,19 +69,22 @@ def _caption(lead: str, text: str, style: Any) -> Any:
 
 def _image(figure: Figure) -> Any:
     # Uncompressed, since the PDF is compressed as a whole.
-    figure.savefig(picture := BytesIO(), format="tiff", dpi=_PLOT_DPI)
+    picture = BytesIO()
+    figure.savefig(picture, format="tiff", dpi=_PLOT_DPI)
     picture.seek(0)
-    return platypus.Image(picture, *figure.get_size_inches() * inch * _PLOT_SCALE, mask=None)
+    width, height = figure.get_size_inches() * inch * _PLOT_SCALE
+    return platypus.Image(picture, width=width, height=height, mask=None)
+
+
+def _column_cells(column: paging.FittedColumn) -> list[Any]:
+    heading = _text(column.heading, _CELLS[BOLD, column.numeric])
+    if column.numeric:  # numbers never wrap, so they need no paragraph
+        return [heading, *column.texts]
+    return [heading, *(_text(text, _CELLS[REGULAR, False]) for text in column.texts)]
 
 
 def _grid(columns: list[paging.FittedColumn]) -> Any:
-    cells = [
-        [
-            _text(column.heading, _CELLS[BOLD, column.numeric]),
-            *(t if column.numeric else _text(t, _CELLS[REGULAR, False]) for t in column.texts),
-        ]
-        for column in columns
-    ]
+    cells = [_column_cells(column) for column in columns]
     whole, top = ((0, 0), (-1, -1)), ((0, 0), (-1, 0))
     style = [
         ("FONT", *whole, REGULAR, _CELL_SIZE, _CELL_SIZE * 1.4),
@@ -96,8 +99,10 @@ def _grid(columns: list[paging.FittedColumn]) -> Any:
         ("LINEBELOW", (0, -1), (-1, -1), 0.8, "black"),
     ]
     widths = [column.width + 2 * paging.PADDING for column in columns]
-    rows = list(map(list, zip(*cells, strict=True)))
-    return platypus.Table(rows, widths, None, style, repeatRows=1, hAlign="LEFT", spaceAfter=8)
+    rows = [list(row) for row in zip(*cells, strict=True)]
+    return platypus.Table(
+        rows, colWidths=widths, style=style, repeatRows=1, hAlign="LEFT", spaceAfter=8
+    )
 
 
 def _table(table: ReportTable, number: int) -> Iterator[Any]:
@@ -152,7 +157,8 @@ class _Pages(platypus.BaseDocTemplate):
     def afterFlowable(self, flowable: Any) -> None:
         if title := getattr(flowable, "bookmark", None):
             top = self.frame._y + flowable.height + _HEADING.spaceBefore
-            self.canv.bookmarkHorizontalAbsolute(key := str(id(flowable)), top)
+            key = str(id(flowable))
+            self.canv.bookmarkHorizontalAbsolute(key, top)
             self.canv.addOutlineEntry(title, key)
 
     def afterPage(self) -> None:
@@ -165,7 +171,16 @@ class _Pages(platypus.BaseDocTemplate):
 def write(result: Result, path: Path) -> None:
     pdf_text.load_fonts()
     document = report_of(result)
-    frame = platypus.Frame(_MARGIN, _MARGIN, _ROOM, A4[1] - 2 * _MARGIN, 0, 0, 0, 0)
+    frame = platypus.Frame(
+        x1=_MARGIN,
+        y1=_MARGIN,
+        width=_ROOM,
+        height=A4[1] - 2 * _MARGIN,
+        leftPadding=0,
+        bottomPadding=0,
+        rightPadding=0,
+        topPadding=0,
+    )
     with writing(path) as file:
         _Pages(
             file,

@@ -45,9 +45,11 @@ def write_workbook(result: Result, path: Path) -> None:
             if section.dataset is not None:
                 header, rows = ["Data set", *header], [[section.dataset, *row] for row in rows]
             title = table.title
-            if sheets.get(title, (header,))[0] != header:
+            # Data sets share a sheet only if their columns agree.
+            if title in sheets and sheets[title][0] != header:
                 title += f", {section.dataset}"
-            sheets.setdefault(title, (header, []))[1].extend(rows)
+            _, sheet_rows = sheets.setdefault(title, (header, []))
+            sheet_rows.extend(rows)
     write_sheets(path, sheets)
 
 
@@ -66,6 +68,9 @@ def write_csv(result: Result, path: Path) -> None:
         (each.dataset, each.method and Job(each.method, each.classifier).name, str(each))
         for each in result.failures
     ]
-    for dataset, name, note in problems + ([] if result.finished else [(None, None, UNFINISHED)]):
-        lines.append([dataset, name, *[None] * (len(header) - 3), note])
+    if not result.finished:
+        problems.append((None, None, UNFINISHED))
+    for dataset, name, note in problems:
+        no_figures = [None] * (len(header) - 3)
+        lines.append([dataset, name, *no_figures, note])
     write_table(path, *tables.flat(ReportTable("Results", header, lines)))
