@@ -49,7 +49,8 @@ def damaged(random: Random, samples: Sequence[bytes]) -> bytes:
     data = random.choice(samples)
     for _ in range(random.choice([1, 1, 2, 3, 8])):
         # Damage in the header mostly ends the reading, so the data gets more than its share.
-        start = random.randint(max(0, data.find(b"@data")) * (random.random() < 0.6), len(data))
+        earliest = max(0, data.find(b"@data")) if random.random() < 0.6 else 0
+        start = random.randint(earliest, len(data))
         end = start + random.choice([0, 0, 1, 1, 2, 10, 100])
         other = random.choice(samples)
         middle = random.choice(
@@ -62,7 +63,8 @@ def damaged(random: Random, samples: Sequence[bytes]) -> bytes:
                 other[random.randrange(len(other)) :][: random.randint(1, 60)],
             ]
         )
-        data = data[:start] + middle + data[end:] * (random.random() < 0.95)
+        rest = data[end:] if random.random() < 0.95 else b""
+        data = data[:start] + middle + rest
     if random.random() < 0.03:
         data = gzip.compress(data, mtime=0)
         cut = random.randint(0, 2 * len(data))

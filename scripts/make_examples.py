@@ -37,7 +37,8 @@ def make_digits(count: int = 160, seed: int = 0) -> tuple[Dataset, NDArray[np.bo
     others = list(random.permutation(np.flatnonzero(digits != 9)))
     members = []
     for is_positive in random.permutation(count) % 2:
-        planted = [nines.pop() for _ in range(is_positive * random.choice([1, 1, 2]))]
+        count = random.choice([1, 1, 2])  # drawn for every bag: the shipped files depend on it
+        planted = [nines.pop() for _ in range(count)] if is_positive else []
         rest = [others.pop() for _ in range(random.randint(3, 8) - len(planted))]
         members.append(random.permutation(planted + rest))
     dataset = Dataset.from_arrays(
@@ -83,11 +84,14 @@ def _write_arff(dataset: Dataset, path: Path, comments: tuple[str, ...]) -> None
 
 def _write_spreadsheet(dataset: Dataset, path: Path, labelled: bool) -> None:
     rows = (
-        [name, *values] + [label] * labelled
+        [name, *values, label] if labelled else [name, *values]
         for name, label, bag in zip(dataset.ids, dataset.labels, dataset.bags, strict=True)
         for values in bag
     )
-    write_table(path, ["molecule", *DESCRIPTORS] + ["class"] * labelled, rows)
+    header = ["molecule", *DESCRIPTORS]
+    if labelled:
+        header.append("class")
+    write_table(path, header, rows)
 
 
 def main(folder: Path) -> None:

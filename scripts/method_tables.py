@@ -10,14 +10,17 @@ def tables() -> list[str]:
         for option in entry.options:
             line = f"| `{option.name}` | {option.help} {option.range_and_default()} |"
             users.setdefault(line, []).append(entry.name)
-    return [
-        "| Method | What it does | Takes a classifier |\n|---|---|---|\n"
-        + "".join(f"| `{e.name}` | {e.summary} | {'yes' * e.uses_classifier} |\n" for e in METHODS),
-        "| Classifier | What it does |\n|---|---|\n"
-        + "".join(f"| `{entry.name}` | {entry.summary} |\n" for entry in CLASSIFIERS),
-        "| Option | Meaning | Of |\n|---|---|---|\n"
-        + "".join(f"{line} {', '.join(names)} |\n" for line, names in users.items()),
-    ]
+    methods = "| Method | What it does | Takes a classifier |\n|---|---|---|\n"
+    for entry in METHODS:
+        takes_classifier = "yes" if entry.uses_classifier else ""
+        methods += f"| `{entry.name}` | {entry.summary} | {takes_classifier} |\n"
+    classifiers = "| Classifier | What it does |\n|---|---|\n"
+    for entry in CLASSIFIERS:
+        classifiers += f"| `{entry.name}` | {entry.summary} |\n"
+    options = "| Option | Meaning | Of |\n|---|---|---|\n"
+    for line, names in users.items():
+        options += f"{line} {', '.join(names)} |\n"
+    return [methods, classifiers, options]
 
 
 if __name__ == "__main__":
