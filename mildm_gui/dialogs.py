@@ -56,7 +56,8 @@ def file_to_save(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]
     dialog.setNameFilters(list(filters))
     dialog.setDefaultSuffix(suffixes[0])
     dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(filters[name]))
-    dialog.selectFile("".join(c if c.isalnum() or c in " -_+" else "_" for c in stem) + suffixes[0])
+    safe_stem = "".join(mark if mark.isalnum() or mark in " -_+" else "_" for mark in stem)
+    dialog.selectFile(safe_stem + suffixes[0])
     path = next(iter(_chosen(dialog)), None)
     if path is None or path.name.lower().endswith(tuple(suffixes)):
         return path

@@ -17,6 +17,7 @@ from mildm_gui.session import Session
 def export(
     parent: QWidget,
     session: Session,
+    *,
     title: str,
     stem: str,
     suffixes: Sequence[str],
@@ -60,4 +61,12 @@ def save_model(
         then()
 
     stem = f"{model.trained_on} {model.method}"
-    return export(parent, session, "Save the model", stem, [MODEL_SUFFIX], write, then=saved)
+    return export(
+        parent,
+        session,
+        title="Save the model",
+        stem=stem,
+        suffixes=[MODEL_SUFFIX],
+        write=write,
+        then=saved,
+    )

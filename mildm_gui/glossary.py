@@ -41,4 +41,7 @@ def meaning(term: str) -> str:
 
 def tooltip(text: str, wrap: bool = True) -> str:
     """Text as a tooltip in which markup stays text."""
-    return text and f'<p style="white-space: {"pre-wrap" if wrap else "pre"}">{escape(text)}</p>'
+    if not text:
+        return ""
+    white_space = "pre-wrap" if wrap else "pre"
+    return f'<p style="white-space: {white_space}">{escape(text)}</p>'

@@ -1,6 +1,7 @@
 """Bags, instances and a model's answers, laid out as tables for the screen. All run on workers."""
 
 from collections.abc import Sequence
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -44,14 +45,16 @@ def pool_table(model: Model) -> ReportTable:
 
 def bags_table(dataset: Dataset) -> ReportTable:
     columns: dict[str, Any] = {"Bag": dataset.ids}
-    columns |= {"Class": dataset.labels} if dataset.classes else {}
-    columns |= {"Group": dataset.groups} if dataset.groups else {}
+    if dataset.classes:
+        columns["Class"] = dataset.labels
+    if dataset.groups:
+        columns["Group"] = dataset.groups
     columns["Instances"] = dataset.bags.sizes.tolist()
     return ReportTable("Bags", list(columns), _rows(*columns.values()))
 
 
 def _cell(feature: Feature, value: float) -> Cell:
-    if value != value:
+    if isnan(value):
         return None
     if feature.kind == "date":
         return f"{date_of(value):%Y-%m-%d %H:%M:%S}"
@@ -86,7 +89,10 @@ def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = ""
     if model.has_pool:
         sources = zip(ranked["resembles_bag"], ranked["resembles_instance"], strict=True)
         columns["Resembles"] = [f"{bag}, instance {number}" for bag, number in sources]
-    rows = [(*own, *values.rows[own[0] - 1][1:]) for own in _rows(*columns.values())]
+    rows = []
+    for number, ranking in zip(numbers, _rows(*columns.values()), strict=True):
+        _, *features = values.rows[number - 1]
+        rows.append((*ranking, *features))
     predicted = ranked["predicted"][0]
     towards = model.classes[1] if len(model.classes) == 2 else predicted
     caption = (

@@ -52,27 +52,13 @@ class Menus:
         self.window = window
         self._conditions: dict[QAction, Use] = {}
         self._fill_file(bar.addMenu("&File"))
-        run = bar.addMenu("&Run")
-        self._command(
-            run, "&Run the experiment", "Ctrl+R", lambda w: w.session.run(),
-            lambda w: w.session.files and not w.session.is_running,
-        )  # fmt: skip
-        self._command(
-            run, "&Label new bags", "Ctrl+L", lambda w: w.results.use_method(),
-            lambda w: w.results.focus,
-        )  # fmt: skip
-        self._command(
-            run, "&Delete this run…", "", lambda w: w.results.delete_run(),
-            lambda w: w.session.runs and window.step == Step.RESULTS,
-        )  # fmt: skip
-        cancel = _add(run, "&Cancel", "Esc", window.activity.cancel)
-        self._conditions[cancel] = lambda _: window.tasks.shown()
+        self._fill_run(bar.addMenu("&Run"))
         self._fill_view(bar.addMenu("&View"))
         _add(bar.addMenu("&Help"), "&Help and glossary", "F1", window.show_help)
         self.refresh()
 
     def _command(
-        self, menu: QMenu, text: str, keys: str, use: Use, when: Use | None = None
+        self, menu: QMenu, text: str, *, use: Use, keys: str = "", when: Use | None = None
     ) -> None:
         action = _add(menu, text, keys, lambda: self.window.command(use))
         if when:
@@ -83,7 +69,9 @@ class Menus:
             return workspace.session.files or workspace.session.runs
 
         window = self.window
-        self._command(menu, "&New project", "Ctrl+N", lambda w: w.projects.start_afresh())
+        self._command(
+            menu, "&New project", keys="Ctrl+N", use=lambda space: space.projects.start_afresh()
+        )
         _add(menu, "&Open…", "Ctrl+O", window.choose_files)
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._fill_recent)
@@ -91,22 +79,66 @@ class Menus:
         for example in mildm_resources.examples():
             _add(examples, example.title, "", partial(window.offer, [example.path]))
         menu.addSeparator()
-        self._command(menu, "&Save project", "Ctrl+S", lambda w: w.projects.save(), has_work)
         self._command(
-            menu, "Save project &as…", "Ctrl+Shift+S", lambda w: w.projects.save(True), has_work
+            menu,
+            "&Save project",
+            keys="Ctrl+S",
+            use=lambda space: space.projects.save(),
+            when=has_work,
         )
         self._command(
-            menu, "Save &data as…", "", lambda w: w.data.save_as(), lambda w: w.session.files
+            menu,
+            "Save project &as…",
+            keys="Ctrl+Shift+S",
+            use=lambda space: space.projects.save(elsewhere=True),
+            when=has_work,
         )
         self._command(
-            menu, "Save &model…", "", lambda w: w.predict.save_model(), lambda w: w.session.model
+            menu,
+            "Save &data as…",
+            use=lambda space: space.data.save_as(),
+            when=lambda space: space.session.files,
         )
         self._command(
-            menu, "&Export report…", "Ctrl+E", lambda w: w.results.export_report(),
-            lambda w: w.results.focus,
-        )  # fmt: skip
+            menu,
+            "Save &model…",
+            use=lambda space: space.predict.save_model(),
+            when=lambda space: space.session.model,
+        )
+        self._command(
+            menu,
+            "&Export report…",
+            keys="Ctrl+E",
+            use=lambda space: space.results.export_report(),
+            when=lambda space: space.results.focus,
+        )
         menu.addSeparator()
         _add(menu, "&Quit", "Ctrl+Q", window.close)
+
+    def _fill_run(self, menu: QMenu) -> None:
+        window = self.window
+        self._command(
+            menu,
+            "&Run the experiment",
+            keys="Ctrl+R",
+            use=lambda space: space.session.run(),
+            when=lambda space: space.session.files and not space.session.is_running,
+        )
+        self._command(
+            menu,
+            "&Label new bags",
+            keys="Ctrl+L",
+            use=lambda space: space.results.use_method(),
+            when=lambda space: space.results.focus,
+        )
+        self._command(
+            menu,
+            "&Delete this run…",
+            use=lambda space: space.results.delete_run(),
+            when=lambda space: space.session.runs and window.step == Step.RESULTS,
+        )
+        cancel = _add(menu, "&Cancel", "Esc", window.activity.cancel)
+        self._conditions[cancel] = lambda _: window.tasks.shown()
 
     def _fill_recent(self) -> None:
         self.recent.clear()

@@ -44,8 +44,8 @@ class Opener:
     def open(self, paths: Sequence[Path], add: bool = False) -> None:
         """Open files in the place of the open ones, or beside them."""
         self.banners.clear()
-        waiting, found = list(paths), dict[str, Opened]()
-
+        waiting = list(paths)
+        found: dict[str, Opened] = {}
         given: list[io.Answer] = []
 
         def take(opened: Opened) -> None:
@@ -61,7 +61,8 @@ class Opener:
 
         def proceed() -> None:
             if waiting:
-                self.read(waiting.pop(0), Reading(take, proceed, give_up, given=given))
+                reading = Reading(then=take, failed=proceed, cancelled=give_up, given=given)
+                self.read(waiting.pop(0), reading)
             elif found:
                 kept = {source_of(old.dataset).path: old for old in self.session.files if add}
                 self.session.set_files(list((kept | found).values()))
@@ -109,7 +110,7 @@ class Opener:
         )
 
     def _ask(self, path: Path, reading: Reading, options: ReadOptions) -> None:
-        dialog = ImportDialog(self.parent, self.session, path, options, reading.hints)
+        dialog = ImportDialog(self.parent, self.session, path, options=options, hints=reading.hints)
 
         def accepted() -> None:
             reading.given.extend(dialog.given)
@@ -128,6 +129,10 @@ def _as_answered_before(
     choices = [answer.choices for answer in given]
     for question in asked.questions:
         same = [answer for answer in question.answers if answer.choices in choices]
-        if len(same) == 1 and not set(same[0].applied_to().flags()) <= set(options.flags()):
-            options = same[0].applied_to(options)
+        if len(same) != 1:
+            continue
+        (answer,) = same
+        is_applied = set(answer.applied_to().flags()) <= set(options.flags())
+        if not is_applied:
+            options = answer.applied_to(options)
     return options

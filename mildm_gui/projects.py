@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
@@ -16,6 +16,7 @@ from mildm_core.model import Project, load_project
 from mildm_core.storage.archive import PROJECT_SUFFIX
 from mildm_core.support.errors import MildmError
 from mildm_gui import dialogs, preferences
+from mildm_gui.drafts import Draft
 from mildm_gui.exports import save_model
 from mildm_gui.session import Opened, Session, hints_from
 from mildm_gui.steps import Step
@@ -23,31 +24,23 @@ from mildm_gui.tasks import SAVING
 from mildm_gui.widgets.notices import Banners
 
 
-class Draft:
-    """A copy of unsaved work. Its lock is held for as long as a living window owns it."""
+@dataclass
+class _Loaded:
+    """A project and the data of it that can still be read.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._lock = QLockFile(str(path.with_suffix(".lock")))
-        self._lock.setStaleLockTime(0)  # stale only once its process has gone
+    `absent` are the files that cannot be read, and `messages` say what has happened to them.
+    """
 
-    def claim(self) -> bool:
-        with suppress(OSError):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-        return self._lock.isLocked() or self._lock.tryLock(0)
-
-    def release(self) -> None:
-        self._lock.unlock()
-
-    def discard(self) -> None:
-        with suppress(OSError):
-            self.path.unlink()
-        self.release()
+    project: Project
+    files: list[Opened] = field(default_factory=list)
+    test: Dataset | None = None
+    absent: list[Source] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)
 
 
-def _loaded(path: Path) -> tuple[Project, list[Opened], Dataset | None, list[Source], list[str]]:
-    """A project, the data of it that can still be read, the rest, and what has happened to it."""
-    project, absent, messages = load_project(path), [], []
+def _loaded(path: Path) -> _Loaded:
+    project = load_project(path)
+    messages: list[str] = []
 
     def reread(source: Source, like: Dataset | None = None) -> Dataset | None:
         found = project.locate(source)
@@ -61,14 +54,15 @@ def _loaded(path: Path) -> tuple[Project, list[Opened], Dataset | None, list[Sou
             messages.append(str(error))
         return None
 
-    files = []
+    files, absent = [], []
     for source in project.sources:
         if dataset := reread(source):
             files.append(Opened.of(dataset))
         else:
             absent.append(source)
     test = reread(project.test, files[0].dataset) if project.test and files else None
-    return project, files, test, absent, list(filter(None, messages))
+    said = [message for message in messages if message]
+    return _Loaded(project, files=files, test=test, absent=absent, messages=said)
 
 
 class Projects:
@@ -121,12 +115,13 @@ class Projects:
 
         if project:
             draft.claim()
-        self.session.tasks.start(work, None, failed, key="draft", lock=SAVING)
+        self.session.tasks.start(work, failed=failed, key="draft", lock=SAVING)
 
     def offer_recovery(self) -> None:
         """Offer the drafts of windows that died. Those of other open windows are locked."""
         for path in sorted(self._folder.glob(f"*{PROJECT_SUFFIX}")):
-            if (orphan := Draft(path)).claim():
+            orphan = Draft(path)
+            if orphan.claim():
                 self._orphans.append(orphan)
                 self._offer(orphan)
 
@@ -193,20 +188,24 @@ class Projects:
             then()
 
         self.session.tasks.start(
-            lambda: project.save(target), done, title=f"Saving {target.name}", key=target,
-            lock=SAVING, must_finish=True,
-        )  # fmt: skip
+            lambda: project.save(target),
+            done,
+            title=f"Saving {target.name}",
+            key=target,
+            lock=SAVING,
+            must_finish=True,
+        )
         return True
 
     def open(self, path: Path) -> None:
         self.after_asking(lambda: self._load(path))
 
     def start_afresh(self) -> None:
-        self.after_asking(lambda: self._adopt(None, Project(), [], None, [], []))
+        self.after_asking(lambda: self._adopt(_Loaded(Project()), path=None))
 
     def _load(self, path: Path, orphan: Draft | None = None) -> None:
-        def done(loaded: tuple) -> None:
-            self._adopt(None if orphan else path, *loaded)
+        def done(loaded: _Loaded) -> None:
+            self._adopt(loaded, path=None if orphan else path)
             if orphan:  # it becomes this window's draft, so the results are never without one
                 self.session.tasks.drop("draft")
                 self._draft.discard()
@@ -219,17 +218,17 @@ class Projects:
             lambda: _loaded(path), done, title=f"Opening {path.name}", key="open"
         )
 
-    def _adopt(
-        self, path: Path | None, project: Project, files: list[Opened], test: Dataset | None,
-        absent: list[Source], messages: list[str],
-    ) -> None:  # fmt: skip
-        self.session.restore(project, files, test, absent)
-        self.path, self._saved_edits, self._drafted = path, self._edits, project.results
+    def _adopt(self, loaded: _Loaded, path: Path | None) -> None:
+        project = loaded.project
+        self.session.restore(project, files=loaded.files, test=loaded.test, absent=loaded.absent)
+        self.path = path
+        self._saved_edits = self._edits
+        self._drafted = project.results
         self._keep_draft(None)
         self._retitle()
         self.session.step_wanted.emit(Step.RESULTS if project.results else Step.DATA)
-        if messages:
-            self.session.say(" ".join(messages), "warning")
+        if loaded.messages:
+            self.session.say(" ".join(loaded.messages), "warning")
 
     def close(self) -> None:
         """The window closes in good order. Offers that were not answered are made again."""

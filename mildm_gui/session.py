@@ -78,7 +78,9 @@ class Session(QObject):
         self.tasks = tasks
         self.files: list[Opened] = []
         self.test: Dataset | None = None
-        self.settings, self.problem, self.uses_test = PRESETS["Recommended"], "", False
+        self.settings = PRESETS["Recommended"]
+        self.problem = ""
+        self.uses_test = False
         self.runs: list[Result] = []
         self.model: Model | None = None
         self.stored_model: Model | None = None
@@ -134,7 +136,12 @@ class Session(QObject):
         sources = (*map(source_of, self.datasets), *self.absent)
         results = tuple(run for run in self.runs if run.rows or run.failures)
         test = self.test_in_use
-        return Project(sources, self.settings, results, source_of(test) if test else None)
+        return Project(
+            sources=sources,
+            settings=self.settings,
+            results=results,
+            test=source_of(test) if test else None,
+        )
 
     def restore(
         self, project: Project, files: list[Opened], test: Dataset | None, absent: list[Source]
@@ -206,9 +213,9 @@ class Session(QObject):
                 return dataset
         found = self.project.locate(source)
         if found.status in ("changed", "missing"):
+            fate = "has changed" if found.status == "changed" else "cannot be found"
             raise DataError(
-                f"This needs {Path(source.path).name} as it was for this run, but it "
-                f"{'has changed' if found.status == 'changed' else 'cannot be found'}. "
+                f"This needs {Path(source.path).name} as it was for this run, but it {fate}. "
                 "Open the original file, or run the experiment again."
             )
         self._reread = dataset = io.read(found.source.path, source.options, **hints_from(like))

@@ -63,7 +63,8 @@ def is_dark() -> bool:
 
 
 def colour(name: str) -> QColor:
-    return QColor(_COLOURS[name][is_dark()])
+    light, dark = _COLOURS[name]
+    return QColor(dark if is_dark() else light)
 
 
 def apply(choice: str | None = None) -> None:
@@ -71,8 +72,8 @@ def apply(choice: str | None = None) -> None:
     if choice:
         preferences.store().setValue("theme", choice)
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    dark = {"light": False, "dark": True}.get(chosen(), system_is_dark)
-    colours = {name: pair[dark] for name, pair in _COLOURS.items()}
+    use_dark = {"light": False, "dark": True}.get(chosen(), system_is_dark)
+    colours = {name: dark if use_dark else light for name, (light, dark) in _COLOURS.items()}
     palette = QPalette(QColor(colours["card"]), QColor(colours["window"]))
     for role, name in _ROLES.items():
         palette.setColor(QPalette.ColorRole[role], QColor(colours[name]))

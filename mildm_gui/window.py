@@ -113,7 +113,8 @@ class Window(QMainWindow):
         workspace.projects.offer_recovery()
         self.unsetCursor()
         while self._waiting:
-            self._waiting.pop(0)(workspace)
+            use = self._waiting.pop(0)
+            use(workspace)
 
     def command(self, use: Callable[[Workspace], object]) -> None:
         """Do what the user asks, as soon as the libraries are there."""
@@ -159,7 +160,7 @@ class Window(QMainWindow):
 
     def offer(self, paths: Sequence[Path]) -> None:
         """Like `open`, but in the Predict step data is labelled rather than learned from."""
-        self.command(lambda workspace: workspace.open(paths, self.step == Step.PREDICT))
+        self.command(lambda workspace: workspace.open(paths, to_predict=self.step == Step.PREDICT))
 
     def show_help(self) -> None:
         self._help = self._help or HelpDialog(self)

@@ -45,7 +45,8 @@ class PositiveChoice(Choice):
         )
 
     def show_for(self, opened: Opened) -> None:
-        self.opened, classes, positive = opened, opened.dataset.classes, opened.dataset.positive
+        self.opened = opened
+        classes, positive = opened.dataset.classes, opened.dataset.positive
         self.setEnabled(positive is not None)
         if positive is None:
             self.offer(["each in turn" if len(classes) > 2 else "none"])
@@ -77,7 +78,10 @@ class _Overview(View):
         self.sizes.draw(lambda theme: figures.bag_sizes_figure(dataset.bags.sizes, theme))
         self.scatter.say("Drawing…")
         self.page.session.tasks.start(
-            lambda: instance_picture(dataset), draw, lambda e: self.scatter.say(str(e)), key=self
+            lambda: instance_picture(dataset),
+            done=draw,
+            failed=lambda error: self.scatter.say(str(error)),
+            key=self,
         )
 
 
@@ -124,7 +128,10 @@ class DataPage(QFrame):
         names = "Bags", "Instances", "Features", "Classes"
         self.counts = {name: label("", "figure", wrap=False) for name in names}
         self.positive = PositiveChoice(session)
-        tiles = [column(row(term(n, "muted"), None), self.counts[n], spacing=0) for n in names]
+        tiles = [
+            column(row(term(name, "muted"), None), count, spacing=0)
+            for name, count in self.counts.items()
+        ]
         tiles.append(column(row(term("Positive class", "muted"), None), self.positive, spacing=3))
         facts = row(*tiles, spacing=24)
         for position in range(len(tiles)):
@@ -191,6 +198,10 @@ class DataPage(QFrame):
     def save_as(self) -> None:
         dataset = self.opened.dataset
         export(
-            self, self.session, "Save the data as", f"{dataset.name} copy", io.WRITE_SUFFIXES,
-            lambda path: io.write(dataset, path),
-        )  # fmt: skip
+            self,
+            self.session,
+            title="Save the data as",
+            stem=f"{dataset.name} copy",
+            suffixes=io.WRITE_SUFFIXES,
+            write=lambda path: io.write(dataset, path),
+        )

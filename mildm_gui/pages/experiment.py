@@ -56,9 +56,12 @@ class ExperimentPage(QFrame):
             preset.setCheckable(True)
         self.run_bar = RunBar(session)
         header = row(
-            label("Experiment", "title", wrap=False), None, label("Presets", "muted", wrap=False),
-            *self.presets.values(), spacing=10,
-        )  # fmt: skip
+            label("Experiment", "title", wrap=False),
+            None,
+            label("Presets", "muted", wrap=False),
+            *self.presets.values(),
+            spacing=10,
+        )
         self.entries, side = scrolling(self._methods()), scrolling(self._side(opener))
         side.setFixedWidth(_SIDE_WIDTH)
         body = row(self.entries, side, spacing=12)
@@ -76,11 +79,12 @@ class ExperimentPage(QFrame):
         self.methods = EntryList(others, headed=True)
         self.classifiers = EntryList(catalog.classifiers())
         heading = row(
-            term("Methods", "heading"), None,
+            term("Methods", "heading"),
+            None,
             button("Classifiers ↓", self._show_classifiers, "link"),
             button("All", lambda: self._tick([entry.name for entry in catalog.methods()]), "link"),
             button("None", lambda: self._tick([]), "link"),
-        )  # fmt: skip
+        )
         advice = label("Not sure what to choose? This is the one.", "muted")
         prominent = framed(column(self.automatic, advice, margin=10, spacing=4), "info")
         problems = Notice(" ".join(catalog.plugin_problems()), "warning")
@@ -177,8 +181,9 @@ class ExperimentPage(QFrame):
         self.scheme.refresh()
         try:
             settings = self._settings()
-            lacks_test = uses_test and session.test is None
-            problem = "Choose the test file, under Testing in the Experiment step." * lacks_test
+            problem = ""
+            if uses_test and session.test is None:
+                problem = "Choose the test file, under Testing in the Experiment step."
         except MildmError as error:
             settings, problem = session.settings, str(error)
         session.set_settings(settings, uses_test, problem)

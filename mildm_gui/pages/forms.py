@@ -33,7 +33,8 @@ class EntryList(QFrame):
                 box = styled(QCheckBox(literal(entry.name)), role)
                 explained(box, f"{entry.summary}\n\n{entry.citation}".strip())
                 box.clicked.connect(self.changed)
-                self.boxes[entry], line = box, lines.rowCount()
+                self.boxes[entry] = box
+                line = lines.rowCount()
                 lines.addWidget(box, line, 0)
                 lines.addWidget(label(entry.summary, "" if role else "muted"), line, 1)
 
@@ -67,9 +68,12 @@ class OptionForm(QFrame):
         options: dict[str, tuple[Option, list[str]]] = {}
         for entry in entries:
             for option in entry.options:
-                namesakes = {o for other in entries for o in other.options if o.name == option.name}
+                namesakes = {
+                    own for other in entries for own in other.options if own.name == option.name
+                }
                 key = option.name if len(namesakes) == 1 else f"{entry.name}.{option.name}"
-                options.setdefault(key, (option, []))[1].append(entry.name)
+                _, users = options.setdefault(key, (option, []))
+                users.append(entry.name)
         if options and options == self._options:
             return
         self._options = options

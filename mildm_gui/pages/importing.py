@@ -50,9 +50,13 @@ class ImportDialog(QDialog):
     """When it is accepted, `options` read the file as shown. `hints` go to `io.preview`."""
 
     def __init__(
-        self, parent: QWidget, session: Session, path: Path, options: ReadOptions,
+        self,
+        parent: QWidget,
+        session: Session,
+        path: Path,
+        options: ReadOptions,
         hints: Mapping[str, Any],
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__(parent)
         self.session, self.path, self.hints = session, path, hints
         self.preview = io.Preview(options)
@@ -143,10 +147,8 @@ class ImportDialog(QDialog):
         self.ok.setEnabled(not (questions or preview.problem))
         if was_asking and not questions:
             self.ok.setFocus()
-        name = next(
-            (k for k, own in _ENCODINGS.items() if own == self.options.encoding), "Automatic"
-        )
-        self.encoding.setCurrentText(name)
+        names = {encoding: name for name, encoding in _ENCODINGS.items()}
+        self.encoding.setCurrentText(names.get(self.options.encoding, "Automatic"))
         self._show_roles()
         if not preview.columns:
             self.rows.say("The rows will show here once you have answered.")
@@ -159,24 +161,29 @@ class ImportDialog(QDialog):
     def _show_roles(self) -> None:
         columns, roles = self.preview.columns, self.roles
         for role, choice in self.choices.items():
-            current = roles.index(role) + 1 if role in roles else 0
-            is_open = f"{role}_column" in self._asked_about()
-            choice.offer(
-                ["Choose…" if is_open else _SINGLE_ROLES[role], *columns], 0 if is_open else current
-            )
+            if f"{role}_column" in self._asked_about():
+                choice.offer(["Choose…", *columns], 0)
+            else:
+                current = roles.index(role) + 1 if role in roles else 0
+                choice.offer([_SINGLE_ROLES[role], *columns], current)
             choice.setEnabled(bool(columns))
         with QSignalBlocker(self.features):
-            if [self.features.item(i).text() for i in range(self.features.count())] != [*columns]:
+            listed = [self.features.item(i).text() for i in range(self.features.count())]
+            if listed != list(columns):
                 self.features.clear()
                 self.features.addItems(columns)
             for position, role in enumerate(roles):
                 item = self.features.item(position)
-                item.setCheckState(Qt.CheckState(2 * (role == "feature")))
+                is_feature = role == "feature"
+                item.setCheckState(Qt.CheckState.Checked if is_feature else Qt.CheckState.Unchecked)
                 item.setHidden(role in _SINGLE_ROLES)
         self.features.setEnabled(not self.preview.choice)
         # Labels are often in the last column, where they would be out of sight.
         order = sorted(range(len(columns)), key=lambda at: roles[at] not in _SINGLE_ROLES)
-        header = [columns[at] + f" [{roles[at]}]" * (roles[at] != "feature") for at in order]
+        header = [
+            columns[at] if roles[at] == "feature" else f"{columns[at]} [{roles[at]}]"
+            for at in order
+        ]
         name, rows = self.path.stem, self.preview.rows
         self.rows.load(
             lambda: ReportTable(name, header, [[cells[at] for at in order] for cells in rows])
@@ -199,9 +206,10 @@ class ImportDialog(QDialog):
 
     def _assign(self, role: io.Role, position: int) -> None:
         if self.preview.choice:  # what is not yet settled is still to be guessed
-            name = (
-                self.preview.columns[position] if position >= 0 else None if role == "bag" else ""
-            )
+            if position >= 0:
+                name: str | None = self.preview.columns[position]
+            else:  # a file can do without labels or groups, but not without bags
+                name = None if role == "bag" else ""
             self._answered(io.Answer("", {f"{role}_column": name}))
             return
         self.roles = ["ignored" if own == role else own for own in self.roles]

@@ -52,7 +52,8 @@ class BagOutcomes(ResultView):
             bags, at = dataset.labelled(), outcome.bag
             remark = f"From the model of repetition {outcome.repeat + 1}, fold {outcome.fold + 1}."
             if trial.test_source:
-                at, remark = at - len(bags.ids), ""
+                at -= len(bags.ids)  # a test file's bags are numbered after the training bags
+                remark = ""
                 bags = self.session.dataset_from(trial.test_source, dataset).labelled()
             return listings.ranked_table(model, bags, at, remark)
 
@@ -79,7 +80,8 @@ class Pool(ResultView):
         return [row for row in self.focus.rows if row.method in mappings]
 
     def refresh(self) -> None:
-        (result, trial, shown), others = self.focus, self._mapping_rows()
+        result, trial, shown = self.focus
+        others = self._mapping_rows()
         self.panel.setVisible(shown in others)
         self.nothing.setVisible(shown not in others)
         if shown not in others:

@@ -89,4 +89,11 @@ class PoolPanel(QFrame):
                 note(MAPPING_NOTICE)
 
         suffixes = sorted(io.TABLE_SUFFIXES)  # ARFF first
-        export(self, self.session, "Export mapped bags", f"{dataset.name} mapped", suffixes, write)
+        export(
+            self,
+            self.session,
+            title="Export mapped bags",
+            stem=f"{dataset.name} mapped",
+            suffixes=suffixes,
+            write=write,
+        )

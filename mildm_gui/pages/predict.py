@@ -63,9 +63,13 @@ class PredictPage(QFrame):
         self.save_button = button("Save model…", self.save_model, tip=PRIVACY_NOTICE)
         self.export_button = button("Export predictions…", self._export_predictions, "primary")
         header = row(
-            label("Predict", "title", wrap=False), None, button("Open model…", self._choose_model),
-            self.save_button, self.export_button, spacing=10,
-        )  # fmt: skip
+            label("Predict", "title", wrap=False),
+            None,
+            button("Open model…", self._choose_model),
+            self.save_button,
+            self.export_button,
+            spacing=10,
+        )
         self.empty_title, self.empty_text = label("", "heading"), label("", "muted")
         self.train_button = button("Train", results.use_method, "primary")
         self.about = selectable(label())
@@ -139,7 +143,10 @@ class PredictPage(QFrame):
 
     def _example(self) -> Path | None:
         stem = NEW_BAGS_PREFIX + self.model.trained_on if self.model else ""
-        return next((e.path for e in mildm_resources.examples() if e.path.stem == stem), None)
+        for example in mildm_resources.examples():
+            if example.path.stem == stem:
+                return example.path
+        return None
 
     def _try_example(self) -> None:
         if path := self._example():
@@ -157,9 +164,12 @@ class PredictPage(QFrame):
             self.session.step_wanted.emit(Step.PREDICT)
 
         self.session.tasks.start(
-            lambda: load_model(path), done, ended=self._refresh, title=f"Opening {path.name}",
+            lambda: load_model(path),
+            done,
+            ended=self._refresh,
+            title=f"Opening {path.name}",
             key="train",
-        )  # fmt: skip
+        )
 
     def save_model(self) -> None:
         save_model(self, self.session)
@@ -209,6 +219,7 @@ class PredictPage(QFrame):
         self.about.setText(model.describe())
         is_doubtful = answer is not None and (self._is_forced or any(answer[1]["doubt"]))
         if is_doubtful:
+            # Notes with "Unlike" or "unlike" in them explain the doubt, so they come first.
             notes.sort(key=lambda text: "nlike" not in text)
         self.notice.say_first(notes, "warning" if is_doubtful else "info", "Notes")
         self.notes.list([*notes, PRIVACY_NOTICE], "")
@@ -223,9 +234,9 @@ class PredictPage(QFrame):
                 f"class {model.classes[1]}" if len(model.classes) == 2 else "the predicted class"
             )
             caption = f"The score is for {scored}. It is not a probability."
-            self.force_button.setVisible(
-                bool(((predictions["doubt"] != "") & (dataset.bags.sizes > 0)).any())
-            )
+            # An empty bag can never be labelled, so it is no reason to offer the button.
+            can_be_forced = (predictions["doubt"] != "") & (dataset.bags.sizes > 0)
+            self.force_button.setVisible(bool(can_be_forced.any()))
             self.bags.load(lambda: listings.predictions_table(predictions, caption))
 
     def _explain(self, position: int) -> None:
@@ -242,15 +253,26 @@ class PredictPage(QFrame):
         assert self.answer
         dataset, predictions = self.answer
         stem = f"{dataset.name} predictions"
-        export(self, self.session, "Export predictions", stem, io.TABLE_SUFFIXES, predictions.save)
+        export(
+            self,
+            self.session,
+            title="Export predictions",
+            stem=stem,
+            suffixes=io.TABLE_SUFFIXES,
+            write=predictions.save,
+        )
 
     def _export_rankings(self) -> None:
         assert self.model and self.answer
         model, dataset, force = self.model, self.answer[0], self._is_forced
         export(
-            self, self.session, "Export every instance's importance", f"{dataset.name} instances",
-            io.TABLE_SUFFIXES, lambda path: model.explain(dataset, force=force).save(path),
-        )  # fmt: skip
+            self,
+            self.session,
+            title="Export every instance's importance",
+            stem=f"{dataset.name} instances",
+            suffixes=io.TABLE_SUFFIXES,
+            write=lambda path: model.explain(dataset, force=force).save(path),
+        )
 
 
 def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
@@ -260,7 +282,9 @@ def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
     words = f"Labelled {share} {counted(len(predictions), 'bag')} of {dataset.name}: {shares}."
     if not predictions.metrics:
         return words
-    metrics = ", ".join(f"{METRICS[k].name} {cell_text(v)}" for k, v in predictions.metrics.items())
+    metrics = ", ".join(
+        f"{METRICS[key].name} {cell_text(value)}" for key, value in predictions.metrics.items()
+    )
     words += f" Against the file's own labels: {metrics}."
     if dataset.name == model.trained_on:
         words += " If these are the training bags, the figures are optimistic."

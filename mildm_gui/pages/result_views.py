@@ -72,7 +72,8 @@ class ResultView(View):
 
     def follow(self, focus: Focus) -> None:
         self.focus = focus
-        if (subject := self.subject()) != self._subject:
+        subject = self.subject()
+        if subject != self._subject:
             self._subject = subject
             self.invalidate()
 
@@ -133,30 +134,41 @@ class Plots(ResultView):
     def _offered(self, metric: str) -> dict[str, tuple[Maker, Choice | None]]:
         """The plots that this run has the figures for, each with the choice that it takes."""
         result, trial, chosen = self.focus
-        rows, at = self.focus.rows, self.against.currentIndex()
+        rows = self.focus.rows
+        at = self.against.currentIndex()  # the first item is "Every class"
         classes = trial.curve_classes[at - 1 : at] if at else ()
         against = self.against if len(trial.classes) > 2 else None
         plots: dict[str, tuple[Maker, Choice | None]] = {
-            "ROC curve": (lambda t: figures.roc_figure(rows, t, classes), against),
+            "ROC curve": (lambda theme: figures.roc_figure(rows, theme, classes), against),
             "Precision-recall curve": (
-                lambda t: figures.precision_recall_figure(rows, t, classes), against
+                lambda theme: figures.precision_recall_figure(rows, theme, classes),
+                against,
             ),
             "Methods side by side": (
-                lambda t: figures.comparison_figure(rows, result.baseline_of(trial), t, metric),
+                lambda theme: figures.comparison_figure(
+                    rows, result.baseline_of(trial), theme, metric
+                ),
                 self.measure,
             ),
-            "Confusion matrix": (lambda t: figures.confusion_figure(chosen, t), None),
-        }  # fmt: skip
+            "Confusion matrix": (lambda theme: figures.confusion_figure(chosen, theme), None),
+        }
         if any(each.pool_sweep for each in rows):
             plots["Pool-size curves"] = (
-                lambda t: figures.pool_size_figure(rows, t, metric), self.measure
-            )  # fmt: skip
-            plots["Maximum and average"] = lambda t: figures.max_average_figure(rows, t), None
+                lambda theme: figures.pool_size_figure(rows, theme, metric),
+                self.measure,
+            )
+            plots["Maximum and average"] = (
+                lambda theme: figures.max_average_figure(rows, theme),
+                None,
+            )
         if any(each.sigma_sweep for each in rows):
-            plots["σ² curves"] = lambda t: figures.sigma_figure(rows, t, metric), self.measure
+            plots["σ² curves"] = (
+                lambda theme: figures.sigma_figure(rows, theme, metric),
+                self.measure,
+            )
         if len(result.trials) > 1 and len(rows) > 1:
             plots["Mean rank"] = (
-                lambda t: figures.ranks_figure(_ranking(result, metric), t),
+                lambda theme: figures.ranks_figure(_ranking(result, metric), theme),
                 self.measure,
             )
         return plots
@@ -256,17 +268,13 @@ def warnings_of(result: Result, only: DatasetTrial | None = None) -> list[str]:
     """With `only`, those of that data set, and of any that has no results to stand above."""
     trials = [only] if only else result.trials
     elsewhere = {row.trial.name for row in result.rows} - {trial.name for trial in trials}
-    several = len(trials) > 1
-    return [
-        *(str(failure) for failure in result.failures if failure.dataset not in elsewhere),
-        *(f"{trial.name}: {text}" for trial in trials for text in trial.notes),
-        *(
-            f"{each.name}{f' on {each.trial.name}' if several else ''}: {text}"
-            for each in result.rows
-            if each.trial in trials
-            for text in each.notes
-        ),
-    ]
+    warnings = [str(failure) for failure in result.failures if failure.dataset not in elsewhere]
+    warnings += [f"{trial.name}: {text}" for trial in trials for text in trial.notes]
+    for each in result.rows:
+        if each.trial in trials:
+            subject = f"{each.name} on {each.trial.name}" if len(trials) > 1 else each.name
+            warnings += [f"{subject}: {text}" for text in each.notes]
+    return warnings
 
 
 class Notes(ResultView):

@@ -51,9 +51,14 @@ class ResultsPage(QFrame):
         self.use_button = button("Label new bags", self.use_method)
         self.export_button = button("Export report…", self.export_report, "primary")
         header = row(
-            label("Results", "title", wrap=False), self.runs, self.trials, None,
-            self.use_button, self.export_button, spacing=10,
-        )  # fmt: skip
+            label("Results", "title", wrap=False),
+            self.runs,
+            self.trials,
+            None,
+            self.use_button,
+            self.export_button,
+            spacing=10,
+        )
         self.verdict = selectable(label("", "lead"))
         self.verdict.setMinimumWidth(100)
         self.notice = Notice()
@@ -218,6 +223,11 @@ class ResultsPage(QFrame):
             result, stem = self.focus.result, f"{self.focus.trial.name} report"
             suffixes = sorted(reporting.REPORT_SUFFIXES, key=lambda suffix: suffix != ".pdf")
             export(
-                self, self.session, "Export a report", stem, suffixes,
-                lambda path: reporting.write_report(result, path), DRAWING,
-            )  # fmt: skip
+                self,
+                self.session,
+                title="Export a report",
+                stem=stem,
+                suffixes=suffixes,
+                write=lambda path: reporting.write_report(result, path),
+                lock=DRAWING,
+            )

@@ -12,9 +12,11 @@ from mildm_gui.session import Session
 from mildm_gui.steps import Step
 from mildm_gui.widgets.basics import Choice, Number, button, framed, label, literal, row, term
 
-FOLDS, SPLIT, TEST_FILE, LEAVE_ONE_OUT = _SCHEMES = (
-    "Cross-validation", "Percentage split", "Test file", "Leave-one-out",
-)  # fmt: skip
+FOLDS = "Cross-validation"
+SPLIT = "Percentage split"
+TEST_FILE = "Test file"
+LEAVE_ONE_OUT = "Leave-one-out"
+_SCHEMES = (FOLDS, SPLIT, TEST_FILE, LEAVE_ONE_OUT)
 _USUAL_HOLDOUT = 0.3
 
 
@@ -57,9 +59,16 @@ class SchemeForm(QFrame):
         return self.kind.currentText() == TEST_FILE
 
     def load(self, settings: Settings, uses_test: bool) -> None:
-        kind = SPLIT if settings.holdout else LEAVE_ONE_OUT if settings.leave_one_out else FOLDS
+        if uses_test:
+            kind = TEST_FILE
+        elif settings.holdout:
+            kind = SPLIT
+        elif settings.leave_one_out:
+            kind = LEAVE_ONE_OUT
+        else:
+            kind = FOLDS
         self.blockSignals(True)
-        self.kind.setCurrentText(TEST_FILE if uses_test else kind)
+        self.kind.setCurrentText(kind)
         self.folds.setValue(settings.folds)
         self.share.setValue(round(100 * (settings.holdout or _USUAL_HOLDOUT)))
         self.repeats.setValue(settings.repeats)
@@ -68,7 +77,8 @@ class SchemeForm(QFrame):
 
     def refresh(self) -> None:
         kind, datasets, test = self.kind.currentText(), self.session.datasets, self.session.test
-        self.about.setText(glossary.meaning(kind).partition(". ")[0] + ".")
+        first_sentence, _, _ = glossary.meaning(kind).partition(". ")
+        self.about.setText(first_sentence + ".")
         for field, kinds in self._rows.values():
             self._form.setRowVisible(field, kind in kinds)
         self.test_button.setText(literal(test.name[:24]) if test else "Choose a file…")

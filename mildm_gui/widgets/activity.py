@@ -38,8 +38,8 @@ class ActivityBar(QFrame):
         tasks.changed.connect(self._refresh)
 
     def cancel(self) -> None:
-        for task in self.tasks.shown()[-1:]:
-            task.cancel()
+        if shown := self.tasks.shown():
+            shown[-1].cancel()
         self._refresh()
 
     def _refresh(self) -> None:

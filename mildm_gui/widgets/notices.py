@@ -31,14 +31,16 @@ class Notice(QFrame):
 
     def say(self, text: str, kind: str = "info") -> None:
         self.kind = kind
-        self.words.setText(text[:_MOST_CHARACTERS] + "…" * (len(text) > _MOST_CHARACTERS))
+        is_too_long = len(text) > _MOST_CHARACTERS
+        self.words.setText(text[:_MOST_CHARACTERS] + "…" if is_too_long else text)
         styled(self, kind)
         if self.parent() or not text:  # without a parent, showing it would open a window
             self.setVisible(bool(text))
 
     def say_first(self, texts: Sequence[str], kind: str, tab: str) -> None:
         """As many of several messages as fit in two lines, and where the others are."""
-        count = max(1, sum(length <= _BRIEF for length in accumulate(map(len, texts))))
+        lengths_so_far = accumulate(len(text) for text in texts)
+        count = max(1, sum(length <= _BRIEF for length in lengths_so_far))
         more = f" ({len(texts) - count:,} more under {tab})" if len(texts) > count else ""
         brief = (shorten(text, _BRIEF, placeholder="…") for text in texts[:count])
         self.say("  ·  ".join(brief) + more, kind)

@@ -101,13 +101,16 @@ class _Canvas(QWidget):
             event.ignore()
             return
         place = event.position().x(), event.position().y()
-        if (panel := self.rendering.panel_at(*place)) is not None:
+        panel = self.rendering.panel_at(*place)
+        if panel is not None:
             factor = _ZOOM_STEP ** np.sign(event.angleDelta().y())
             self._zoom_to(panel, (self.rendering.panels[panel].box - place) * factor + place)
 
     def zoom_by(self, factor: float, across: float = 0, down: float = 0) -> None:
         """Scale every panel about its middle, and move it by shares of its size."""
-        for number, panel in self.rendering.panels.items() if self.rendering else ():
+        if not self.rendering:
+            return
+        for number, panel in self.rendering.panels.items():
             middle, size = panel.box.mean(axis=0), abs(panel.box[1] - panel.box[0])
             self._zoom_to(number, (panel.box - middle) * factor + middle + size * (across, down))
 
@@ -200,13 +203,14 @@ class Plot(QFrame):
         state = size, theme.is_dark(), {number: box.tolist() for number, box in zoom.items()}
         if make and canvas.isVisible() and state != self._drawn:
             self._drawn = state
-            scale = float(np.clip(min(np.divide(size[:2], self._roomy)), _SMALLEST_SCALE, 1))
+            share_of_roomy = min(np.divide(size[:2], self._roomy))
+            scale = float(np.clip(share_of_roomy, _SMALLEST_SCALE, 1))
             colours = figures.DARK if theme.is_dark() else figures.LIGHT
             colours = replace(colours, background=theme.colour("card").name())
             self.session.tasks.start(
-                lambda: render(zoomed(make, colours, zoom), *size, scale, pictures),
-                self._show,
-                lambda error: self.say(str(error)),
+                lambda: render(zoomed(make, colours, zoom), *size, scale=scale, pictures=pictures),
+                done=self._show,
+                failed=lambda error: self.say(str(error)),
                 key=self,
                 lock=DRAWING,
             )
@@ -238,6 +242,11 @@ class Plot(QFrame):
         make, zoom = self._make, self.canvas.zoom
         assert make
         export(
-            self, self.session, "Save the plot", self.name, figures.FIGURE_SUFFIXES,
-            lambda path: figures.save_figure(zoomed(make, figures.LIGHT, zoom), path), DRAWING,
-        )  # fmt: skip
+            self,
+            self.session,
+            title="Save the plot",
+            stem=self.name,
+            suffixes=figures.FIGURE_SUFFIXES,
+            write=lambda path: figures.save_figure(zoomed(make, figures.LIGHT, zoom), path),
+            lock=DRAWING,
+        )

@@ -45,7 +45,8 @@ class QuestionList(QScrollArea):
             words = answer.words[:_BUTTON_CHARACTERS]
             choice = button(words, lambda a=answer: self.answered.emit(a), tip=answer.words)  # type: ignore[misc]
             choice.setAutoDefault(False)
-            if sum(len(other.text()) + 6 for other in lines[-1]) + len(words) > _LINE_CHARACTERS:
+            taken = sum(len(other.text()) + 6 for other in lines[-1])
+            if taken + len(words) > _LINE_CHARACTERS:
                 lines.append([])
             lines[-1].append(choice)
         buttons = (row(*line, None) for line in lines)

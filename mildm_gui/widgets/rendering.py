@@ -47,13 +47,19 @@ class Rendering(NamedTuple):
         """The point at the mouse, and what to say about it."""
         best, least = None, float(_HOVER_PIXELS)
         for series in self.series:
-            distances = np.nan_to_num(np.hypot(*(series.pixels - (x, y)).T), nan=np.inf)
-            if len(distances) and distances[at := int(distances.argmin())] < least:
-                best, least = (series.pixels[at], series.words(at)), distances[at]
+            across, down = (series.pixels - (x, y)).T
+            distances = np.nan_to_num(np.hypot(across, down), nan=np.inf)
+            if not len(distances):
+                continue
+            at = int(distances.argmin())
+            if distances[at] < least:
+                best = series.pixels[at], series.words(at)
+                least = distances[at]
         return best
 
     def panel_at(self, x: float, y: float) -> int | None:
-        for number, ((left, bottom), (right, top)) in ((n, p.box) for n, p in self.panels.items()):
+        for number, panel in self.panels.items():
+            (left, bottom), (right, top) = panel.box
             if left <= x <= right and top <= y <= bottom:
                 return number
         return None
@@ -89,6 +95,7 @@ def render(
     image = QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888)
     image = image.convertToFormat(QImage.Format.Format_RGB32)  # a copy, which outlives `pixels`
     image.setDevicePixelRatio(ratio)
+    # matplotlib counts the screen's pixels from the lower left, and Qt its own from the upper left.
     flip, origin = np.array([1 / ratio, -1 / ratio]), np.array([0, rows / ratio])
     series, panels = [], {}
     for number, axes in enumerate(figure.axes):
@@ -96,8 +103,8 @@ def render(
             continue
         inverse = axes.transData.inverted().frozen()
         panels[number] = DrawnAxes(
-            axes.bbox.get_points() * flip + origin,
-            lambda points, inverse=inverse: inverse.transform((points - origin) / flip),  # type: ignore[misc]
+            box=axes.bbox.get_points() * flip + origin,
+            to_data=lambda points, inverse=inverse: inverse.transform((points - origin) / flip),  # type: ignore[misc]
         )
         for name, values, words in _points(axes, pictures[number] if pictures else None):
             series.append(
@@ -131,7 +138,11 @@ def _points(axes: Axes, picture: Picture | None) -> Iterator[tuple[str, np.ndarr
         yield name, values, describer(name, values)
     bar: Any
     for bar in axes.patches:
-        (x, y), name = bar.get_center(), str(bar.get_label())
-        values = np.array([(bar.get_width(), y) if has_named_rows else (x, bar.get_height())])
-        words = f"{across}: {name}\n{up}: {_number(bar.get_height())}"
-        yield name, values, describer(name, values) if has_named_rows else lambda _, w=words: w
+        x, y = bar.get_center()
+        name = str(bar.get_label())
+        if has_named_rows:
+            values = np.array([(bar.get_width(), y)])
+            yield name, values, describer(name, values)
+        else:
+            words = f"{across}: {name}\n{up}: {_number(bar.get_height())}"
+            yield name, np.array([(x, bar.get_height())]), lambda _, words=words: words

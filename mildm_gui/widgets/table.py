@@ -19,14 +19,15 @@ from mildm_gui.widgets.basics import button, column, framed, label, overlay, row
 
 _EMPTY = ReportTable("", (), ())
 _TOP = QModelIndex()
-_DISPLAY, _TIP, _ALIGN = (
-    int(Qt.ItemDataRole[name]) for name in ("DisplayRole", "ToolTipRole", "TextAlignmentRole")
-)
-_LEFT, _RIGHT = (
-    int(Qt.AlignmentFlag[side] | Qt.AlignmentFlag.AlignVCenter)
-    for side in ("AlignLeft", "AlignRight")
-)
-_MEASURED_ROWS, _MEASURED_COLUMNS, _WIDEST, _MOST_SPARE = 30, 30, 320, 90
+_DISPLAY = int(Qt.ItemDataRole.DisplayRole)
+_TIP = int(Qt.ItemDataRole.ToolTipRole)
+_ALIGN = int(Qt.ItemDataRole.TextAlignmentRole)
+_LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+_RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+_MEASURED_ROWS = 30
+_MEASURED_COLUMNS = 30
+_WIDEST = 320
+_MOST_SPARE = 90
 
 
 def _sorted(table: ReportTable, position: int, descending: bool) -> list[int]:
@@ -35,11 +36,12 @@ def _sorted(table: ReportTable, position: int, descending: bool) -> list[int]:
     texts = np.empty(len(table.rows), "U64")
     for line, cells in enumerate(table.rows):
         kinds[line], numbers[line], texts[line] = sort_key(cells[position])
-    if descending:  # twice reversed, so that equal rows keep their order
-        return (len(kinds) - 1 - np.lexsort((texts[::-1], numbers[::-1], kinds[::-1])))[
-            ::-1
-        ].tolist()
-    return np.lexsort((texts, numbers, kinds)).tolist()
+    if not descending:
+        return np.lexsort((texts, numbers, kinds)).tolist()
+    # Reversed both before and after sorting, so that equal rows keep their order.
+    from_the_end = np.lexsort((texts[::-1], numbers[::-1], kinds[::-1]))
+    lines = len(kinds) - 1 - from_the_end
+    return lines[::-1].tolist()
 
 
 class _Cells(QAbstractTableModel):
@@ -55,9 +57,7 @@ class _Cells(QAbstractTableModel):
         # The rows first seen and some from all over, since names often change from class to class.
         lines = *order[:_MEASURED_ROWS], *order[:: 1 + len(order) // _MEASURED_ROWS]
         self.sample = ReportTable("", table.header, [table.rows[line] for line in lines])
-        self.sides = [
-            _RIGHT if self.sample.is_numeric(i) else _LEFT for i in range(len(table.header))
-        ]
+        self.sides = [_RIGHT if numeric else _LEFT for numeric in self.sample.numeric_columns()]
         self.endResetModel()
 
     def rowCount(self, parent: QModelIndex | Kept = _TOP) -> int:
@@ -124,7 +124,8 @@ class TablePanel(QFrame):
             link.setAccessibleName(f"{link.text()} {name}")
         beside = None if headed else self.caption
         self.footer = framed(row(beside, *self.links, spacing=2, grow=beside))
-        self.setLayout(column(*[self.caption] * headed, view, self.footer, spacing=4, grow=view))
+        above = [self.caption] if headed else []
+        self.setLayout(column(*above, view, self.footer, spacing=4, grow=view))
         self._add_actions()
         self._widths: list[int] = []
         self.most_rows = 0
@@ -235,7 +236,7 @@ class TablePanel(QFrame):
             self.header.resizeSection(position, width + share)
         if self.most_rows:
             rows = min(max(len(self.table.rows), 2), self.most_rows)
-            bar = view.horizontalScrollBar().sizeHint().height() * (spare < 0)
+            bar = view.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
             edges = self.header.sizeHint().height() + bar + 2 * view.frameWidth()
             view.setFixedHeight(rows * view.verticalHeader().defaultSectionSize() + edges)
 
@@ -259,6 +260,10 @@ class TablePanel(QFrame):
     def save(self) -> None:
         shown, name = self._as_shown(), self.table.title
         export(
-            self, self.session, "Save the table", name, io.TABLE_SUFFIXES,
-            lambda path: io.write_table(path, *shown()),
-        )  # fmt: skip
+            self,
+            self.session,
+            title="Save the table",
+            stem=name,
+            suffixes=io.TABLE_SUFFIXES,
+            write=lambda path: io.write_table(path, *shown()),
+        )

@@ -24,9 +24,13 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the check is of
 
 def python(program, **variables):
     return subprocess.run(
-        [sys.executable, "-c", program], env=os.environ | variables, capture_output=True,
-        text=True, cwd=Path(__file__).parents[2], timeout=60,
-    )  # fmt: skip
+        [sys.executable, "-c", program],
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        cwd=Path(__file__).parents[2],
+        timeout=60,
+    )
 
 
 def test_the_welcome_screen_needs_no_heavy_library():
