@@ -16,7 +16,7 @@ from mildm_core.progress import collecting_notes, reporting_to
 from mildm_core.support.errors import Cancelled, DataError
 
 if TYPE_CHECKING:
-    from mildm_core.reporting.tables import Table
+    from mildm_core.reporting.tables import ReportTable
 
 
 def spell_out_what_cannot_be_printed() -> None:
@@ -40,7 +40,8 @@ def tell(*lines: str) -> None:
 
 
 def tell_notes(notes: Iterable[str], about: str = "") -> None:
-    tell(*(f"Note{f' on {about}' if about else ''}: {text}" for text in notes))
+    lead = f"Note on {about}" if about else "Note"
+    tell(*(f"{lead}: {text}" for text in notes))
 
 
 def print_json(answer: Any) -> None:
@@ -49,12 +50,12 @@ def print_json(answer: Any) -> None:
     click.echo(json.dumps(plain, indent=2))
 
 
-def print_table(table: "Table") -> None:
+def print_table(table: "ReportTable") -> None:
     from mildm_core.reporting.tables import cell_text
 
     lines = [table.header, *([cell_text(cell) for cell in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    pads = [str.rjust if table.is_numeric(i) else str.ljust for i in range(len(widths))]
+    pads = [str.rjust if numeric else str.ljust for numeric in table.numeric_columns()]
     click.secho(f"\n{table.title}", bold=True)
     for line in lines:
         cells = (pad(text, width) for pad, text, width in zip(pads, line, widths, strict=True))

@@ -8,7 +8,7 @@ from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation import MethodResult
 from mildm_core.model import Model, fold_model, train_row
 from mildm_core.reporting import tables
-from mildm_core.reporting.tables import Table
+from mildm_core.reporting.tables import ReportTable
 from mildm_gui import listings
 from mildm_gui.pages.pool import PoolPanel
 from mildm_gui.pages.result_views import ResultView
@@ -19,7 +19,7 @@ from mildm_gui.widgets.table import TablePanel
 _TIMES_WRONG = 4
 
 
-class Bags(ResultView):
+class BagOutcomes(ResultView):
     """Each bag's outcome, with its instances ranked by the model that tested it."""
 
     def __init__(self, session: Session) -> None:
@@ -45,14 +45,15 @@ class Bags(ResultView):
     def _explain(self, position: int) -> None:
         result, trial, chosen = self.focus
 
-        def work() -> Table:
+        def work() -> ReportTable:
             outcome = self._outcomes(chosen)[position]
             dataset = self.session.dataset_from(trial.source)
             model = self._fold_model(dataset, result, chosen, outcome.repeat, outcome.fold)
             bags, at = dataset.labelled(), outcome.bag
             remark = f"From the model of repetition {outcome.repeat + 1}, fold {outcome.fold + 1}."
             if trial.test_source:
-                at, remark = at - len(bags.ids), ""
+                at -= len(bags.ids)  # a test file's bags are numbered after the training bags
+                remark = ""
                 bags = self.session.dataset_from(trial.test_source, dataset).labelled()
             return listings.ranked_table(model, bags, at, remark)
 
@@ -79,7 +80,8 @@ class Pool(ResultView):
         return [row for row in self.focus.rows if row.method in mappings]
 
     def refresh(self) -> None:
-        (result, trial, shown), others = self.focus, self._mapping_rows()
+        result, trial, shown = self.focus
+        others = self._mapping_rows()
         self.panel.setVisible(shown in others)
         self.nothing.setVisible(shown not in others)
         if shown not in others:

@@ -15,9 +15,9 @@ from sklearn.metrics import roc_auc_score
 from mildm_core import Cancelled, DataError, write_report
 from mildm_core.reporting import REPORT_SUFFIXES
 from mildm_core.reporting.contents import report_of
-from mildm_core.reporting.formats.latex import escaped
+from mildm_core.reporting.formats.latex_text import escaped
 from mildm_core.reporting.formats.paging import PADDING, fitted
-from mildm_core.reporting.tables import Table
+from mildm_core.reporting.tables import ReportTable
 from tests.reporting.samples import ODD_NAMES, ODD_TITLE, by_fold
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:.*load_merged_cells")
@@ -64,11 +64,21 @@ def test_a_report_holds_the_findings_and_how_to_repeat_them(usual, tmp_path, suf
     text, auc = shown(usual, tmp_path, suffix), areas(usual.rows[1])
     digest = sha256(Path(usual.trials[0].source.path).read_bytes()).hexdigest()
     expected = [
-        "of unseen bags correctly", "no: 20, yes: 20", "4-fold cross-validation", "from seed 7",
-        "the positive class: yes", "corrected resampled t-test", "Nadeau", "J. Wu, S. Pan",
-        "mildm evaluate 'two classes.arff' --method aMILLDM,pMILGDM", digest, "scikit-learn",
-        "Majority class", "optimistic", "Shared work",
-    ]  # fmt: skip
+        "of unseen bags correctly",
+        "no: 20, yes: 20",
+        "4-fold cross-validation",
+        "from seed 7",
+        "the positive class: yes",
+        "corrected resampled t-test",
+        "Nadeau",
+        "J. Wu, S. Pan",
+        "mildm evaluate 'two classes.arff' --method aMILLDM,pMILGDM",
+        digest,
+        "scikit-learn",
+        "Majority class",
+        "optimistic",
+        "Shared work",
+    ]
     if suffix != ".xlsx":
         expected.append(f"{auc.mean():.3f} ± {auc.std(ddof=1):.3f}")
     assert [words for words in expected if words not in text] == []
@@ -160,7 +170,9 @@ def test_long_tables_continue_over_pages_under_their_heading(fifty, tmp_path, su
 
 def test_a_wide_table_is_split_and_loses_no_column():
     header = ["Method", *(f"set{i}" for i in range(30))]
-    parts = list(fitted(Table("", header, [["long " * 40, *range(30)]]), 300, lambda t: 5 * len(t)))
+    parts = list(
+        fitted(ReportTable("", header, [["long " * 40, *range(30)]]), 300, lambda t: 5 * len(t))
+    )
     assert all(sum(column.width + 2 * PADDING for column in part) < 300.001 for part in parts)
     assert {part[0].heading for part in parts} == {"Method"}
     assert [column.heading for part in parts for column in part[1:]] == header[1:]
