@@ -100,7 +100,7 @@ class Batch:
         unfitted, entry, sweeps = self._models[job], self._entries[job], {}
         by_size = self.settings.pool_sweep and entry.has_pool
         by_width = self.settings.sigma_sweep and entry.kind == "mapping" and entry.takes("width")
-        parts = 1 + by_size + by_width
+        parts = 1 + sum([by_size, by_width])
         with collecting_notes() as notes:
             with step(0, parts, length=0.9), timed() as training:
                 # Fitting only adds attributes, so a copy serves, and is far quicker than a clone.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from mildm_core.evaluation.results import Spread
 from mildm_core.reporting.cells import Cell, Seconds
+from mildm_core.support.frames import frame_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,15 +53,10 @@ class ReportTable:
             The columns of an exported sheet. A mean ± deviation becomes two, such as "AUC" and
             "AUC deviation". Times are in seconds, and a missing number is NaN.
         """
-        try:
-            import pandas as pd
-        except ImportError as error:
-            raise ImportError("to_frame() needs pandas: pip install pandas") from error
-
         header, rows = flat(self)
         # With None, a column in which every number is missing would not be numeric.
         rows = [[float("nan") if cell is None else cell for cell in row] for row in rows]
-        return pd.DataFrame(rows, columns=header)
+        return frame_of(rows, header)
 
     def __repr__(self) -> str:
         return f"<ReportTable {self.title!r}: {len(self.rows):,} × {len(self.header):,}>"

@@ -1,5 +1,7 @@
 """Step 2: which methods to try, and how to test them."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout
 
 from mildm_core import catalog
@@ -167,12 +169,13 @@ class ExperimentPage(QFrame):
         self.classifiers.setEnabled(needed)
         self.classifier_hint.setText("" if needed else "The ticked methods need none.")
         self.options.offer(methods + classifiers)
+        switches: dict[str, Any] = {key: box.isChecked() for key, box in self.switches.items()}
         return Settings(
-            [entry.name for entry in methods],
-            [entry.name for entry in classifiers],
-            self.options.values(),
+            methods=[entry.name for entry in methods],
+            classifiers=[entry.name for entry in classifiers],
+            options=self.options.values(),
             compare_by=list(METRICS)[self.compare_by.currentIndex()],
-            **{key: box.isChecked() for key, box in self.switches.items()},
+            **switches,
             **self.scheme.values(),
         )
 
