@@ -1,4 +1,4 @@
-"""Time one 10-fold cross-validation of five learners in Weka and in MILDM, on the same folds.
+"""Time one 10-fold cross-validation of each learner in Weka and in MILDM, on the same folds.
 
 Weka's command line also starts Java, reads the file and fits an eleventh model on all the bags.
 A second run does only those things, and its time is taken off. MILDM's time likewise leaves out
@@ -21,6 +21,8 @@ WEKA_COMMANDS = {
     "MIEMDD": ["weka.classifiers.mi.MIEMDD"],
     "MIBoost": ["weka.classifiers.mi.MIBoost", "-W", "weka.classifiers.trees.DecisionStump"],
     "MILWA": ["weka.classifiers.mi.MIWrapper", "-W", "weka.classifiers.lazy.IB1"],
+    "CitationKNN": ["weka.classifiers.mi.CitationKNN"],
+    "MISMO": ["weka.classifiers.mi.MISMO"],
 }
 
 

@@ -19,11 +19,13 @@ from .io import ChoiceNeeded as ChoiceNeeded
 from .io import read as read
 from .io import write as write
 from .learners.auto import Auto as Auto
+from .learners.citation_knn import CitationKNN as CitationKNN
 from .learners.emdd import MIEMDD as MIEMDD
 from .learners.mapped import MappedClassifier as MappedClassifier
 from .learners.miboost import MIBoost as MIBoost
 from .learners.milr import MILR as MILR
 from .learners.mind import MInD as MInD
+from .learners.mismo import MISMO as MISMO
 from .learners.misvm import MISVM as MISVM
 from .learners.wrapper import MILWA as MILWA
 from .mappings.mildm import aMILGDM as aMILGDM

@@ -2,6 +2,7 @@
 
 from mildm_core.catalog import workloads
 from mildm_core.catalog.entries import Entry, Option
+from mildm_core.catalog.workloads import Size, Work
 
 _MILDM_PAPER = (
     "J. Wu, S. Pan, X. Zhu, C. Zhang and X. Wu. Multi-instance learning with discriminative bag "
@@ -15,60 +16,133 @@ _MILIS_PAPER = (
 )
 
 _POOL_SIZE = Option(
-    "pool_size", "Pool size", "How many training instances each bag is compared with.", "int",
+    name="pool_size",
+    label="Pool size",
+    help="How many training instances each bag is compared with.",
+    kind="int",
     minimum=1,
-)  # fmt: skip
+)
 _SIGMA2 = Option(
-    "sigma2", "σ²", "The squared distance at which similarity falls to 37%, in the data's units.",
-    "float", minimum=1e-100, automatic="from the data's spread",
-)  # fmt: skip
+    name="sigma2",
+    label="σ²",
+    help="The squared distance at which similarity falls to 37%, in the data's units.",
+    kind="float",
+    minimum=1e-100,
+    automatic="from the data's spread",
+)
 _WIDTH = Option(
-    "width", "Relative σ²", "σ² as a multiple of the training instances' total variance. "
-    "Used unless σ² is given.", "float", None, 1e-6, 1e9, automatic="1, or 32 for sparse data",
-)  # fmt: skip
+    name="width",
+    label="Relative σ²",
+    help="σ² as a multiple of the training instances' total variance. Used unless σ² is given.",
+    kind="float",
+    minimum=1e-6,
+    maximum=1e9,
+    automatic="1, or 32 for sparse data",
+)
 _SCALING = Option(
-    "scaling",
-    "Scaling",
-    "Whether features with a spread unlike the others' are scaled. A given σ² leaves them alone.",
-    "choice",
-    "auto",
+    name="scaling",
+    label="Scaling",
+    help=(
+        "Whether features with a spread unlike the others' are scaled. A given σ² leaves them "
+        "alone."
+    ),
+    kind="choice",
+    default="auto",
     choices=("auto", "none"),
 )
 _CANDIDATES = Option(
-    "candidates", "Sampled candidates", "Score only about this many instances for the pool. "
-    "Quicker on very large data, and no longer exact.", "int", minimum=1, automatic="all",
-)  # fmt: skip
+    name="candidates",
+    label="Sampled candidates",
+    help=(
+        "Score only about this many instances for the pool. Quicker on very large data, and "
+        "no longer exact."
+    ),
+    kind="int",
+    minimum=1,
+    automatic="all",
+)
 _NEIGHBOURS = Option(
-    "neighbours", "Neighbours", "How many of the nearest negative instances decide how negative "
-    "an instance looks.", "int", 10, 1, 1000,
-)  # fmt: skip
+    name="neighbours",
+    label="Neighbours",
+    help="How many of the nearest negative instances decide how negative an instance looks.",
+    kind="int",
+    default=10,
+    minimum=1,
+    maximum=1000,
+)
 _NEGATIVES = Option(
-    "negatives", "From negative bags", "Take each negative bag's least or most negative instance.",
-    "choice", "least", choices=("least", "most"),
-)  # fmt: skip
+    name="negatives",
+    label="From negative bags",
+    help="Take each negative bag's least or most negative instance.",
+    kind="choice",
+    default="least",
+    choices=("least", "most"),
+)
 _SUMMARY = Option(
-    "summary", "Summary", "Each feature's mean, its mid-range, or both its minimum and maximum.",
-    "choice", "mean", choices=("mean", "midrange", "minmax"),
-)  # fmt: skip
+    name="summary",
+    label="Summary",
+    help="Each feature's mean, its mid-range, or both its minimum and maximum.",
+    kind="choice",
+    default="mean",
+    choices=("mean", "midrange", "minmax"),
+)
 _COST = Option(
-    "C", "Cost", "Higher values fit the training data more closely.", "float", 1.0, 1e-6, 1e6
+    name="C",
+    label="Cost",
+    help="Higher values fit the training data more closely.",
+    kind="float",
+    default=1.0,
+    minimum=1e-6,
+    maximum=1e6,
 )
 _POOL = (_POOL_SIZE, _SIGMA2, _WIDTH, _SCALING)
 
 
 def _mildm(name: str, summary: str) -> Entry:
     return Entry(
-        name, summary, f"mildm_core.mappings.mildm:{name}", "mapping", (*_POOL, _CANDIDATES),
-        "Discriminative mapping (MILDM)", _MILDM_PAPER, workloads.mildm, shares_work="scores",
-    )  # fmt: skip
+        name=name,
+        summary=summary,
+        target=f"mildm_core.mappings.mildm:{name}",
+        kind="mapping",
+        options=(*_POOL, _CANDIDATES),
+        family="Discriminative mapping (MILDM)",
+        citation=_MILDM_PAPER,
+        workload=workloads.mildm,
+        shares_work="scores",
+    )
+
+
+def _citation_knn_work(size: Size) -> Work:
+    """Every training and test instance is measured against every training instance."""
+    measured = 1 + size.tested_share
+    cells = size.instances * size.values
+    return Work(
+        steps=2e6 + 20 * cells + 15 * measured * size.bags * size.instances,
+        distances=measured * size.instances**2,
+        held=4 * cells + 4 * size.bags * min(size.bags, 256),
+    )
+
+
+def _mismo_work(size: Size) -> Work:
+    """Every instance is compared with those of up to 1,000 reference bags."""
+    references = min(size.bags, 1000)
+    reference_instances = size.instances * references / size.bags
+    pairs = (1 + size.tested_share) * size.instances * reference_instances
+    cells = size.instances * size.values
+    kernel_values = size.bags * references
+    return Work(
+        steps=1e7 + 30 * cells + 8 * pairs + 300 * kernel_values,
+        distances=pairs,
+        held=4 * cells + 4 * kernel_values,
+    )
 
 
 METHODS = (
     Entry(
-        "auto",
-        "Tries several views of the data and blends the best. Usually the most accurate.",
-        "mildm_core.learners.auto:Auto",
-        "learner",
+        name="auto",
+        summary="Tries several views of the data and blends the best. Usually the most accurate.",
+        target="mildm_core.learners.auto:Auto",
+        kind="learner",
         family="Automatic",
         workload=workloads.auto,
     ),
@@ -77,170 +151,291 @@ METHODS = (
     _mildm("aMILGDM", "Compares bags with the most telling instances, from whichever bags."),
     _mildm("pMILGDM", "Compares bags with the most telling instances of the positive bags."),
     Entry(
-        "MILES",
-        "Compares bags with every training instance.",
-        "mildm_core.mappings.miles:MILES",
-        "mapping",
-        _POOL,
-        "Other pools",
-        "The mapping of Y. Chen, J. Bi and J. Wang. MILES: multiple-instance learning via embedded "
-        "instance selection. IEEE Transactions on Pattern Analysis and Machine Intelligence, "
-        "28(12), 2006." + _AS_USED,
-        workloads.miles,
+        name="MILES",
+        summary="Compares bags with every training instance.",
+        target="mildm_core.mappings.miles:MILES",
+        kind="mapping",
+        options=_POOL,
+        family="Other pools",
+        citation=(
+            "The mapping of Y. Chen, J. Bi and J. Wang. MILES: multiple-instance learning via "
+            "embedded instance selection. IEEE Transactions on Pattern Analysis and Machine "
+            "Intelligence, 28(12), 2006." + _AS_USED
+        ),
+        workload=workloads.miles,
     ),
     Entry(
-        "pMILIS",
-        "Compares bags with the least negative instance of each positive bag.",
-        "mildm_core.mappings.milis:pMILIS",
-        "mapping",
-        (*_POOL, _NEIGHBOURS),
-        "Other pools",
-        _MILIS_PAPER,
-        workloads.milis,
+        name="pMILIS",
+        summary="Compares bags with the least negative instance of each positive bag.",
+        target="mildm_core.mappings.milis:pMILIS",
+        kind="mapping",
+        options=(*_POOL, _NEIGHBOURS),
+        family="Other pools",
+        citation=_MILIS_PAPER,
+        workload=workloads.milis,
         shares_work="negative density",
     ),
     Entry(
-        "aMILIS",
-        "Compares bags with the least negative instance of each training bag.",
-        "mildm_core.mappings.milis:aMILIS",
-        "mapping",
-        (*_POOL, _NEIGHBOURS, _NEGATIVES),
-        "Other pools",
-        _MILIS_PAPER,
-        workloads.milis,
+        name="aMILIS",
+        summary="Compares bags with the least negative instance of each training bag.",
+        target="mildm_core.mappings.milis:aMILIS",
+        kind="mapping",
+        options=(*_POOL, _NEIGHBOURS, _NEGATIVES),
+        family="Other pools",
+        citation=_MILIS_PAPER,
+        workload=workloads.milis,
         shares_work="negative density",
     ),
     Entry(
-        "MILFM",
-        "Compares bags with all instances of positive bags, and typical negative ones.",
-        "mildm_core.mappings.milfm:MILFM",
-        "mapping",
-        _POOL,
-        "Other pools",
-        "The mapping of R. Hong et al. Image annotation by multiple-instance learning with "
-        "discriminative feature mapping and selection. IEEE Transactions on Cybernetics, 44(5), "
-        "2014." + _AS_USED,
-        workloads.milfm,
+        name="MILFM",
+        summary="Compares bags with all instances of positive bags, and typical negative ones.",
+        target="mildm_core.mappings.milfm:MILFM",
+        kind="mapping",
+        options=_POOL,
+        family="Other pools",
+        citation=(
+            "The mapping of R. Hong et al. Image annotation by multiple-instance learning with "
+            "discriminative feature mapping and selection. IEEE Transactions on Cybernetics, "
+            "44(5), 2014." + _AS_USED
+        ),
+        workload=workloads.milfm,
     ),
     Entry(
-        "MILMR",
-        "Replaces each bag with its average instance.",
-        "mildm_core.mappings.summaries:MILMR",
-        "mapping",
-        (_SUMMARY,),
-        "Simple baselines",
-        "L. Dong. A comparison of multi-instance learning algorithms. University of Waikato, 2006.",
-        workloads.milmr,
+        name="MILMR",
+        summary="Replaces each bag with its average instance.",
+        target="mildm_core.mappings.summaries:MILMR",
+        kind="mapping",
+        options=(_SUMMARY,),
+        family="Simple baselines",
+        citation=(
+            "L. Dong. A comparison of multi-instance learning algorithms. University of Waikato, "
+            "2006."
+        ),
+        workload=workloads.milmr,
     ),
     Entry(
-        "MILWA",
-        "Gives every instance its bag's label, then lets a bag's instances vote.",
-        "mildm_core.learners.wrapper:MILWA",
-        "wrapper",
-        (),
-        "Simple baselines",
-        "E. Frank and X. Xu. Applying propositional learning algorithms to multi-instance data. "
-        "University of Waikato, 2003.",
-        workloads.milwa,
+        name="MILWA",
+        summary="Gives every instance its bag's label, then lets a bag's instances vote.",
+        target="mildm_core.learners.wrapper:MILWA",
+        kind="wrapper",
+        family="Simple baselines",
+        citation=(
+            "E. Frank and X. Xu. Applying propositional learning algorithms to multi-instance "
+            "data. University of Waikato, 2003."
+        ),
+        workload=workloads.milwa,
     ),
     Entry(
-        "MILIR",
-        "Replaces each bag with its least negative instance.",
-        "mildm_core.mappings.milis:MILIR",
-        "mapping",
-        (_NEIGHBOURS, _SIGMA2, _WIDTH, _SCALING),
-        "Simple baselines",
-        "J. Wu, Z. Hong, S. Pan, X. Zhu, C. Zhang and Z. Cai. Multi-graph learning with positive "
-        "and unlabeled bags. SIAM International Conference on Data Mining, 2014.",
-        workloads.milir,
+        name="MILIR",
+        summary="Replaces each bag with its least negative instance.",
+        target="mildm_core.mappings.milis:MILIR",
+        kind="mapping",
+        options=(_NEIGHBOURS, _SIGMA2, _WIDTH, _SCALING),
+        family="Simple baselines",
+        citation=(
+            "J. Wu, Z. Hong, S. Pan, X. Zhu, C. Zhang and Z. Cai. Multi-graph learning with "
+            "positive and unlabeled bags. SIAM International Conference on Data Mining, 2014."
+        ),
+        workload=workloads.milir,
         shares_work="negative density",
     ),
     Entry(
-        "MISVM",
-        "A support vector machine that works out which instances are the positive ones.",
-        "mildm_core.learners.misvm:MISVM",
-        "learner",
-        (_COST,),
-        "Direct learners",
-        "S. Andrews, I. Tsochantaridis and T. Hofmann. Support vector machines for "
-        "multiple-instance learning. Neural Information Processing Systems, 2003.",
+        name="MISVM",
+        summary="A support vector machine that works out which instances are the positive ones.",
+        target="mildm_core.learners.misvm:MISVM",
+        kind="learner",
+        options=(_COST,),
+        family="Direct learners",
+        citation=(
+            "S. Andrews, I. Tsochantaridis and T. Hofmann. Support vector machines for "
+            "multiple-instance learning. Neural Information Processing Systems, 2003."
+        ),
     ),
     Entry(
-        "MILR",
-        "Logistic regression in which one positive instance makes a bag positive.",
-        "mildm_core.learners.milr:MILR",
-        "learner",
-        (Option("ridge", "Ridge", "Higher values give a simpler model.", "float", 1.0, 0, 1e6),),
-        "Direct learners",
-        "Logistic instances joined by noisy-OR: the model of Weka's MILR (University of Waikato) "
-        "under its default assumption.",
+        name="MILR",
+        summary="Logistic regression in which one positive instance makes a bag positive.",
+        target="mildm_core.learners.milr:MILR",
+        kind="learner",
+        options=(
+            Option(
+                name="ridge",
+                label="Ridge",
+                help="Higher values give a simpler model.",
+                kind="float",
+                default=1.0,
+                minimum=0,
+                maximum=1e6,
+            ),
+        ),
+        family="Direct learners",
+        citation=(
+            "Logistic instances joined by noisy-OR: the model of Weka's MILR (University of "
+            "Waikato) under its default assumption."
+        ),
     ),
     Entry(
-        "MIEMDD",
-        "Looks for one point that positive bags come near and negative bags do not.",
-        "mildm_core.learners.emdd:MIEMDD",
-        "learner",
-        (Option("starts", "Starts", "How many instances to search from.", "int", 3, 1, 256),),
-        "Direct learners",
-        "Q. Zhang and S. Goldman. EM-DD: an improved multiple-instance learning technique. "
-        "Neural Information Processing Systems, 2001.",
+        name="MIEMDD",
+        summary="Looks for one point that positive bags come near and negative bags do not.",
+        target="mildm_core.learners.emdd:MIEMDD",
+        kind="learner",
+        options=(
+            Option(
+                name="starts",
+                label="Starts",
+                help="How many instances to search from.",
+                kind="int",
+                default=3,
+                minimum=1,
+                maximum=256,
+            ),
+        ),
+        family="Direct learners",
+        citation=(
+            "Q. Zhang and S. Goldman. EM-DD: an improved multiple-instance learning technique. "
+            "Neural Information Processing Systems, 2001."
+        ),
     ),
     Entry(
-        "MIBoost",
-        "Adds up many one-feature rules, each correcting those before it.",
-        "mildm_core.learners.miboost:MIBoost",
-        "learner",
-        (Option("rounds", "Rounds", "The most rules to add up.", "int", 50, 1, 10_000),),
-        "Direct learners",
-        "X. Xu and E. Frank. Logistic regression and boosting for labeled bags of instances. "
-        "Pacific-Asia Conference on Knowledge Discovery and Data Mining, 2004.",
+        name="MIBoost",
+        summary="Adds up many one-feature rules, each correcting those before it.",
+        target="mildm_core.learners.miboost:MIBoost",
+        kind="learner",
+        options=(
+            Option(
+                name="rounds",
+                label="Rounds",
+                help="The most rules to add up.",
+                kind="int",
+                default=50,
+                minimum=1,
+                maximum=10_000,
+            ),
+        ),
+        family="Direct learners",
+        citation=(
+            "X. Xu and E. Frank. Logistic regression and boosting for labeled bags of instances. "
+            "Pacific-Asia Conference on Knowledge Discovery and Data Mining, 2004."
+        ),
     ),
     Entry(
-        "MInD",
-        "Describes each bag by its distance from every training bag.",
-        "mildm_core.learners.mind:MInD",
-        "learner",
-        (),
-        "Direct learners",
-        "V. Cheplygina, D. M. Tax and M. Loog. Multiple instance learning with bag "
-        "dissimilarities. Pattern Recognition, 48(1), 2015.",
-        workloads.mind,
+        name="MInD",
+        summary="Describes each bag by its distance from every training bag.",
+        target="mildm_core.learners.mind:MInD",
+        kind="learner",
+        family="Direct learners",
+        citation=(
+            "V. Cheplygina, D. M. Tax and M. Loog. Multiple instance learning with bag "
+            "dissimilarities. Pattern Recognition, 48(1), 2015."
+        ),
+        workload=workloads.mind,
+    ),
+    Entry(
+        name="CitationKNN",
+        summary=(
+            "Lets the nearest training bags vote, and those that have the bag among their nearest."
+        ),
+        target="mildm_core.learners.citation_knn:CitationKNN",
+        kind="learner",
+        options=(
+            Option(
+                name="references",
+                label="References",
+                help="How many of the nearest training bags vote.",
+                kind="int",
+                default=2,
+                minimum=1,
+            ),
+            Option(
+                name="citers",
+                label="Citers",
+                help="A training bag also votes if the bag is among this many of its nearest.",
+                kind="int",
+                default=4,
+                minimum=0,
+            ),
+        ),
+        family="Direct learners",
+        citation=(
+            "J. Wang and J.-D. Zucker. Solving the multiple-instance problem: a lazy learning "
+            "approach. International Conference on Machine Learning, 2000."
+        ),
+        workload=_citation_knn_work,
+    ),
+    Entry(
+        name="MISMO",
+        summary=(
+            "A support vector machine that compares whole bags by how alike their instances are."
+        ),
+        target="mildm_core.learners.mismo:MISMO",
+        kind="learner",
+        options=(
+            _COST,
+            Option(
+                name="width",
+                label="Relative σ²",
+                help="σ² as a multiple of the training instances' total variance.",
+                kind="float",
+                default=1.0,
+                minimum=1e-6,
+                maximum=1e9,
+            ),
+        ),
+        family="Direct learners",
+        citation=(
+            "T. Gärtner, P. Flach, A. Kowalczyk and A. Smola. Multi-instance kernels. "
+            "International Conference on Machine Learning, 2002."
+        ),
+        workload=_mismo_work,
     ),
 )
 
 CLASSIFIERS = (
     Entry(
-        "ib1",
-        "Nearest neighbour: takes the label of the most similar training bag.",
-        "mildm_core.classifiers.ib1:IB1",
-        "classifier",
+        name="ib1",
+        summary="Nearest neighbour: takes the label of the most similar training bag.",
+        target="mildm_core.classifiers.ib1:IB1",
+        kind="classifier",
         workload=workloads.ib1,
     ),
     Entry(
-        "nb",
-        "Naive Bayes: weighs the evidence of each feature separately.",
-        "mildm_core.classifiers.bayes:NaiveBayes",
-        "classifier",
+        name="nb",
+        summary="Naive Bayes: weighs the evidence of each feature separately.",
+        target="mildm_core.classifiers.bayes:NaiveBayes",
+        kind="classifier",
         workload=workloads.naive_bayes,
     ),
     Entry(
-        "j48",
-        "C4.5 decision tree: asks a series of yes-or-no questions.",
-        "mildm_core.classifiers.c45:C45",
-        "classifier",
-        (
-            Option("confidence", "Confidence", "Lower values prune the tree more.", "float", 0.25,
-                   1e-6, 0.5),
-            Option("min_leaf", "Smallest leaf", "The fewest rows in a branch.", "int", 2, 1),
+        name="j48",
+        summary="C4.5 decision tree: asks a series of yes-or-no questions.",
+        target="mildm_core.classifiers.c45:C45",
+        kind="classifier",
+        options=(
+            Option(
+                name="confidence",
+                label="Confidence",
+                help="Lower values prune the tree more.",
+                kind="float",
+                default=0.25,
+                minimum=1e-6,
+                maximum=0.5,
+            ),
+            Option(
+                name="min_leaf",
+                label="Smallest leaf",
+                help="The fewest rows in a branch.",
+                kind="int",
+                default=2,
+                minimum=1,
+            ),
         ),
         workload=workloads.tree,
     ),
     Entry(
-        "svm",
-        "Linear support vector machine: finds the widest gap between the classes.",
-        "mildm_core.classifiers.svm:LinearSVM",
-        "classifier",
-        (_COST,),
+        name="svm",
+        summary="Linear support vector machine: finds the widest gap between the classes.",
+        target="mildm_core.classifiers.svm:LinearSVM",
+        kind="classifier",
+        options=(_COST,),
         workload=workloads.svm,
     ),
-)  # fmt: skip
+)

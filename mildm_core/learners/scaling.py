@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from mildm_core.bags import Bags
 from mildm_core.numerics import (
     Floats,
     Matrix,
@@ -13,6 +14,26 @@ from mildm_core.numerics import (
     reciprocal,
     rescale,
 )
+
+
+def feature_spreads(instances: Matrix, *, standardise: bool) -> Floats:
+    """Each feature's standard deviation, or else its range. A constant feature has exactly 0."""
+    if standardise:
+        _, variances = column_moments(instances)
+        return np.sqrt(variances)
+    _, spans = column_range(instances)
+    return spans
+
+
+def range_factors(bags: Bags) -> Floats:
+    """What gives each feature a range of 1 in these bags. A constant one is switched off."""
+    return reciprocal(feature_spreads(bags.instances, standardise=False))
+
+
+def scaled_bags(bags: Bags, factors: Floats) -> Bags:
+    """The bags times the factors. Nothing is shifted, so sparse and dense bags stay comparable."""
+    no_shift = np.zeros(len(factors))
+    return Bags(rescale(bags.instances, no_shift, factors), bags.offsets)
 
 
 class Scaled(NamedTuple):
@@ -28,12 +49,14 @@ class Scaled(NamedTuple):
         """Scale each feature to a range of 1, or else to a standard deviation of 1."""
         low, span = column_range(instances)
         varies = span > 0
-        varies[0] |= not varies.any()  # a matrix needs a column
+        if not varies.any():
+            varies[0] = True  # a matrix needs a column
         if not varies.all():
             instances = instances[:, varies]
-        spread = np.sqrt(column_moments(instances)[1]) if standardise else span[varies]
+        spread = feature_spreads(instances, standardise=standardise)
         shift = np.zeros(len(spread)) if is_sparse(instances) else low[varies]
-        return cls(rescale(instances, shift, reciprocal(spread)), varies, shift, spread)
+        rows = rescale(instances, shift, reciprocal(spread))
+        return cls(rows=rows, varies=varies, shift=shift, spread=spread)
 
     def widened(self, values: Floats) -> Floats:
         """One value for every feature, with 0 for the constant ones."""

@@ -1,10 +1,10 @@
-"""The five multi-instance learners, against Weka's accuracy and planted concepts."""
+"""The multi-instance learners, against Weka's accuracy and planted concepts."""
 
 import csv
 
 import numpy as np
 import pytest
-from scipy import optimize, sparse, stats
+from scipy import optimize, sparse
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
@@ -15,9 +15,11 @@ from mildm_core.classifiers.c45 import C45
 from mildm_core.classifiers.svm import LinearSVM
 from mildm_core.evaluation.folds import stratified_splits
 from mildm_core.io import read
+from mildm_core.learners.citation_knn import CitationKNN
 from mildm_core.learners.emdd import MIEMDD, Concept, Posterior
 from mildm_core.learners.miboost import MIBoost
 from mildm_core.learners.milr import MILR, noisy_or
+from mildm_core.learners.mismo import MISMO
 from mildm_core.learners.misvm import MISVM
 from mildm_core.learners.threshold import best_threshold
 from mildm_core.learners.wrapper import MILWA
@@ -27,7 +29,10 @@ from mildm_core.support.parallel import one_blas_thread
 
 WITNESS_LEARNERS = [MISVM(), MILR(), MIEMDD()]
 WRAPPERS = [MILWA(classifier) for classifier in (None, NaiveBayes(), LinearSVM(), C45())]
-each_learner = pytest.mark.parametrize("model", [*WITNESS_LEARNERS, MIBoost(), *WRAPPERS], ids=repr)
+BAG_COMPARERS = [CitationKNN(), MISMO()]
+each_learner = pytest.mark.parametrize(
+    "model", [*WITNESS_LEARNERS, MIBoost(), *WRAPPERS, *BAG_COMPARERS], ids=repr
+)
 
 
 def planted(count=60, seed=0, classes=2):
@@ -51,6 +56,20 @@ def planted(count=60, seed=0, classes=2):
     ],
 )
 def test_accuracy_is_within_two_points_of_weka(shared, model, method):
+    leads = leads_over_weka(shared, model, method)
+    assert len(leads) >= 2
+    assert np.mean(leads) >= -2
+
+
+@pytest.mark.parametrize("model", BAG_COMPARERS, ids=repr)
+def test_accuracy_is_within_two_points_of_weka_on_every_set(shared, model):
+    leads = leads_over_weka(shared, model, type(model).__name__)
+    assert len(leads) == 3
+    assert min(leads) >= -2
+
+
+def leads_over_weka(shared, model, method):
+    """On each set, the percentage of bags right less Weka's, on the same folds."""
     with (shared / "expected/weka_learners.csv").open() as file:
         weka = {
             row["dataset"]: float(row["accuracy_pct"])
@@ -67,11 +86,11 @@ def test_accuracy_is_within_two_points_of_weka(shared, model, method):
                 for train, test in stratified_splits(data.labels, 10, 1)
             )
         leads.append(100 * right / len(y) - accuracy)
-    assert len(leads) >= 2
-    assert np.mean(leads) >= -2
+    return leads
 
 
-@each_learner
+# CitationKNN is left out: a bag's closest pair is as often two ordinary instances as planted ones.
+@pytest.mark.parametrize("model", [*WITNESS_LEARNERS, MIBoost(), *WRAPPERS, MISMO()], ids=repr)
 def test_ranks_new_bags_by_a_planted_concept(model):
     new, truth = planted(seed=1)
     scores = clone(model).fit(*planted()).predict_proba(new)[:, 1]
@@ -145,7 +164,18 @@ def test_running_out_of_rounds_is_noted(kind):
 
 @pytest.mark.parametrize(
     "model",
-    [MISVM(C=0), MISVM(max_rounds=0), MILR(ridge=-1), MIEMDD(starts=0), MIBoost(rounds=0)],
+    [
+        MISVM(C=0),
+        MISVM(max_rounds=0),
+        MILR(ridge=-1),
+        MIEMDD(starts=0),
+        MIBoost(rounds=0),
+        CitationKNN(references=0),
+        CitationKNN(citers=-1),
+        CitationKNN(citers=1.5),
+        MISMO(C=0),
+        MISMO(width=0),
+    ],
     ids=repr,
 )
 def test_impossible_settings_are_refused(model):
@@ -192,14 +222,24 @@ def test_miboost_goes_on_past_a_stump_that_leaves_bags_undecided():
     assert MIBoost().fit(bags, y).predict(bags).tolist() == y
 
 
-def test_milwa_is_the_geometric_mean_of_a_classifier_that_weighs_bags_equally():
-    bags, y = planted()
-    sizes = np.array([len(bag) for bag in bags])
-    weights = np.repeat(sizes.mean() / sizes, sizes)
-    rows = NaiveBayes().fit(np.vstack(bags), y.repeat(sizes), weights)
-    means = np.array([stats.gmean(0.001 + 0.998 * rows.predict_proba(bag)) for bag in bags])
-    scores = MILWA(NaiveBayes()).fit(bags, y).predict_proba(bags)
-    assert scores == pytest.approx(means / means.sum(axis=1, keepdims=True))
+def test_milwa_weighs_bags_equally_however_many_instances_they_have():
+    # No feature varies, so only the classes' weights speak: three bags against one, although
+    # the lone bag holds most of the instances.
+    bags = [np.zeros((size, 1)) for size in (1, 1, 1, 97)]
+    scores = MILWA(NaiveBayes()).fit(bags, [0, 0, 0, 1]).predict_proba(bags[:1])
+    even = [np.zeros((25, 1))] * 4
+    assert scores == pytest.approx(
+        MILWA(NaiveBayes()).fit(even, [0, 0, 0, 1]).predict_proba(even[:1])
+    )
+    assert scores[0, 0] > 0.6
+
+
+def test_milwa_multiplies_its_instances_odds():
+    # Between rows at 0 and 1, IB1 scores a value as itself. Odds of 9 and 1 have a geometric
+    # mean of 3, where the plain mean of the scores would be 0.7. Odds of 4 and 1/4 cancel.
+    model = MILWA().fit([[[0.0]], [[1.0]]], [0, 1])
+    scores = model.predict_proba([[[0.9], [0.5]], [[0.8], [0.2]], [[0.0], [1.0]]])
+    assert scores[:, 1] == pytest.approx([0.75, 0.5, 0.5], abs=0.002)
 
 
 @pytest.mark.parametrize(
