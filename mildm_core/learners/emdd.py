@@ -7,6 +7,7 @@ those. There are usually more parameters than bags, so normal priors hold c and 
 they started. Of several starts, the one that ends with the lowest loss is kept.
 """
 
+import math
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -49,14 +50,20 @@ class MIEMDD(BagClassifier):
 
     Parameters
     ----------
-    starts : how many of the most promising positive instances to start from.
-    max_rounds : the most times that the two steps alternate from each start.
-    positive : the label of the class whose bags hold an instance near the concept.
+    starts : int, default=3
+        How many of the most promising positive instances to start from.
+    max_rounds : int, default=30
+        The most times that the two steps alternate from each start.
+    positive : label, default=None
+        The class whose bags hold an instance near the concept. None means a label such as 1 or
+        yes, or else the second.
 
     Attributes
     ----------
-    point_, weights_ : arrays of shape (n_features,), c and s in the features' own units.
-    threshold_ : a bag is positive if its log(ln 2 / D) is above this.
+    point_, weights_ : ndarray of shape (n_features,)
+        The concept's c and s, in the features' own units.
+    threshold_ : float
+        A bag is positive if its log(ln 2 / D) is above this.
     """
 
     needs_positive: ClassVar[bool] = True
@@ -84,7 +91,8 @@ class MIEMDD(BagClassifier):
             with step(index, len(starts)):
                 ends.append(self._climb(ordered, squares, y == 1, start))
         losses = np.array([loss for loss, _ in ends])
-        concept = ends[(losses <= losses.min() + CLOSE).argmax()][1]
+        first_best = (losses <= losses.min() + CLOSE).argmax()
+        _, concept = ends[first_best]
         self.point_ = scaled.widened(concept.point * scaled.spread + scaled.shift)
         self.weights_ = scaled.widened(concept.weights * reciprocal(scaled.spread) ** 2)
         distances = concept.distances(ordered.instances, squares)
@@ -95,19 +103,19 @@ class MIEMDD(BagClassifier):
     ) -> tuple[float, "Concept"]:
         """The loss and concept at which the two steps stop improving."""
         moves = np.zeros(2 * len(start.point) + 1)
-        best = (np.inf, start)
+        best_loss, best_concept = np.inf, start
         for done in range(self.max_rounds + 1):
             concept = start.moved(moves)
             closest = best_in_segments(-concept.distances(bags.instances, squares), bags.offsets)
             posterior = Posterior(start, bags.instances[closest], squares[closest], positive)
             loss = posterior(moves).value
-            if loss > best[0] - CLOSE:
-                return best
-            best = (loss, concept)
+            if loss > best_loss - CLOSE:
+                return best_loss, best_concept
+            best_loss, best_concept = loss, concept
             if done < self.max_rounds:
                 moves = minimise(posterior, moves, "MIEMDD", longest_step=4)
         note(f"MIEMDD stopped after round {self.max_rounds}, while it was still improving.")
-        return best
+        return best_loss, best_concept
 
     def _scores(self, bags: Bags) -> Floats:
         rows, point = bags.instances, self.point_
@@ -124,7 +132,8 @@ class Concept(NamedTuple):
     def distances(self, rows: Matrix, squares: Matrix) -> Floats:
         """Each row's D, expanded so that sparse rows stay sparse."""
         pull = self.weights * self.point
-        return np.maximum(squares @ self.weights - 2 * (rows @ pull) + pull @ self.point, 0) + FLOOR
+        expanded = squares @ self.weights - 2 * (rows @ pull) + pull @ self.point
+        return np.maximum(expanded, 0) + FLOOR
 
     def moved(self, moves: Floats) -> "Concept":
         shift, log_factors = _unpack(moves)
@@ -146,21 +155,30 @@ class Posterior:
     """The negative log posterior of moves from `start`, given one row for each bag."""
 
     def __init__(self, start: Concept, rows: Matrix, squares: Matrix, positive: np.ndarray) -> None:
-        self._start, self._rows, self._squares, self._positive = start, rows, squares, positive
-        self._columns, self._square_columns = rows.T, squares.T
+        self._start = start
+        self._rows = rows
+        self._squares = squares
+        self._positive = positive
+        self._columns = rows.T
+        self._square_columns = squares.T
 
     def _chain(self, concept: Concept, slopes: Floats) -> tuple[Floats, Floats]:
         """Derivatives by c and log s, from those by each row's D."""
         point, weights = concept
-        first, centred = self._columns @ slopes, point * slopes.sum()
-        second = self._square_columns @ slopes + point * (centred - 2 * first)
-        return 2 * weights * (centred - first), weights * second
+        row_sum = self._columns @ slopes
+        point_sum = point * slopes.sum()
+        # Σ slope (x - c)², expanded so that sparse rows stay sparse.
+        square_sum = self._square_columns @ slopes + point * (point_sum - 2 * row_sum)
+        return 2 * weights * (point_sum - row_sum), weights * square_sum
 
     def __call__(self, moves: Floats) -> Expansion:
-        point, weights = concept = self._start.moved(moves)
+        concept = self._start.moved(moves)
+        point, weights = concept
         distances = concept.distances(self._rows, self._squares)
         odds = np.where(self._positive, 0, np.exp(-distances) / -np.expm1(-distances))
-        slopes, curvatures = self._positive - odds, odds * (1 + odds)
+        # The first and second derivatives of each bag's loss by its D.
+        slopes = np.where(self._positive, 1.0, -odds)
+        curvatures = odds * (1 + odds)
         by_point, by_log_weights = self._chain(concept, slopes)
         stiffness = 2 * weights * slopes.sum()
 
@@ -193,8 +211,10 @@ def _promising_starts(bags: Bags, keys: Floats, positive: np.ndarray, count: int
     """The distinct positive instances of lowest loss, with all features weighted alike."""
     places = np.flatnonzero(positive[bags.owners])
     places = places[keys[places].argsort()]
-    places = places[np.diff(keys[places], prepend=-np.inf) > CLOSE]
-    points = bags.instances[places[:: -(-len(places) // CANDIDATES)]]
+    is_distinct = np.diff(keys[places], prepend=-np.inf) > CLOSE
+    places = places[is_distinct]
+    stride = math.ceil(len(places) / CANDIDATES)
+    points = bags.instances[places[::stride]]
     distances = nearest(bags, points).T
     weights = EVEN / np.maximum(distances.mean(axis=1), CLOSE)
     losses = _losses(weights[:, None] * distances + FLOOR, positive)

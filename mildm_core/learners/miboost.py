@@ -29,13 +29,17 @@ class MIBoost(BagClassifier):
 
     Parameters
     ----------
-    rounds : the most stumps. Boosting ends sooner if no stump helps, or if one makes no error.
-    positive : the label of the positive class. The method treats both classes alike.
+    rounds : int, default=50
+        The most stumps. Boosting ends sooner if no stump helps, or if one makes no error.
+    positive : label, default=None
+        The positive class. The method treats both classes alike.
 
     Attributes
     ----------
-    features_, thresholds_ : arrays of shape (n_stumps,)
-    votes_ : array of shape (n_stumps, 2), for values up to the threshold and above it.
+    features_, thresholds_ : ndarray of shape (n_stumps,)
+        The feature that each stump looks at, and where it cuts.
+    votes_ : ndarray of shape (n_stumps, 2)
+        Each stump's weighted votes, for values up to the threshold and above it.
     """
 
     needs_positive: ClassVar[bool] = True
@@ -49,11 +53,14 @@ class MIBoost(BagClassifier):
             raise SettingsError(f"MIBoost needs at least 1 round, not {self.rounds}.")
         scaled = Scaled.of(bags.instances)
         stumps = _Stumps(scaled.rows, bags.owners)
-        signs, weights = 2.0 * y - 1, np.full(len(y), 1 / len(y))
+        signs = 2.0 * y - 1
+        weights = np.full(len(y), 1 / len(y))
         found = []
         for index in range(self.rounds):
             checkpoint(index / self.rounds)
-            feature, threshold, votes = stumps.best(signs * weights / bags.sizes, signs @ weights)
+            feature, threshold, votes = stumps.best(
+                shares=signs * weights / bags.sizes, total=signs @ weights
+            )
             cast = _votes_cast(stumps.rows, feature, threshold, votes)
             margins = signs * np.add.reduceat(cast, bags.offsets[:-1]) / bags.sizes
             say = _best_say(weights, margins)
@@ -67,11 +74,14 @@ class MIBoost(BagClassifier):
         self.thresholds_ = scaled.shift[features] + thresholds * scaled.spread[features]
 
     def _scores(self, bags: Bags) -> Floats:
-        rows, evidence = _by_column(bags.instances), np.zeros(bags.n_instances)
-        for stump in zip(self.features_, self.thresholds_, self.votes_, strict=True):
+        rows = _by_column(bags.instances)
+        evidence = np.zeros(bags.n_instances)
+        stumps = zip(self.features_, self.thresholds_, self.votes_, strict=True)
+        for feature, threshold, votes in stumps:
             checkpoint()
-            evidence += _votes_cast(rows, *stump)
-        return scores_from_evidence(2 * np.add.reduceat(evidence, bags.offsets[:-1]) / bags.sizes)
+            evidence += _votes_cast(rows, feature, threshold, votes)
+        bag_evidence = np.add.reduceat(evidence, bags.offsets[:-1]) / bags.sizes
+        return scores_from_evidence(2 * bag_evidence)  # boosting estimates half the log-odds
 
 
 class _Stumps:
@@ -100,16 +110,19 @@ class _Stumps:
         """
         # A stump's edge is its weight of right votes less that of wrong ones. A cut at a column's
         # end is the stump that always votes alike, so it never beats this first one.
-        best_edge, best = abs(total), (0, 0.0, np.full(2, np.sign(total)))
+        best_edge = abs(total)
+        best = (0, 0.0, np.full(2, np.sign(total)))
         for runs, counts in self._blocks:
             checkpoint()
             left = runs.accumulate(counts @ shares, total)
             edge = max(total - 2 * left.min(), 2 * left.max() - total)
             if edge > best_edge + 2 * TIE:
-                cut = int((np.abs(total - 2 * left) >= edge - TIE).argmax())
+                is_best_cut = np.abs(total - 2 * left) >= edge - TIE
+                cut = int(is_best_cut.argmax())
                 feature = runs.features[runs.offsets.searchsorted(cut, "right") - 1]
                 votes = np.sign(total - 2 * left[cut]) * np.array([-1.0, 1.0])
-                best_edge, best = edge, (feature, float(runs.midpoints(cut)), votes)
+                best_edge = edge
+                best = (feature, float(runs.midpoints(cut)), votes)
         return best
 
 
@@ -118,10 +131,13 @@ def _by_column(rows: Matrix) -> Matrix:
 
 
 def _votes_cast(rows: Matrix, feature: int, threshold: float, votes: Floats) -> Floats:
-    return np.where(dense(rows[:, feature : feature + 1])[:, 0] > threshold, votes[1], votes[0])
+    values = dense(rows[:, feature : feature + 1])[:, 0]
+    return np.where(values > threshold, votes[1], votes[0])
 
 
 def _best_say(weights: Floats, margins: Floats) -> float:
+    """The say at which the bags' exponential loss stops falling."""
+
     def descent(say: float) -> float:
         return float((weights * margins) @ np.exp(-say * margins))
 

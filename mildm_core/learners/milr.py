@@ -27,12 +27,17 @@ class MILR(BagClassifier):
 
     Parameters
     ----------
-    ridge : the penalty on the squared weights of the standardised features.
-    positive : the label of the class whose bags hold a positive instance.
+    ridge : float, default=1.0
+        The penalty on the squared weights of the standardised features.
+    positive : label, default=None
+        The class whose bags hold a positive instance. None means a label such as 1 or yes, or
+        else the second.
 
     Attributes
     ----------
-    coef_, intercept_ : an instance's log-odds are `instance @ coef_ + intercept_`.
+    coef_ : ndarray of shape (n_features,)
+        An instance's log-odds are `instance @ coef_ + intercept_`.
+    intercept_ : float
     """
 
     needs_positive: ClassVar[bool] = True
@@ -47,15 +52,22 @@ class MILR(BagClassifier):
         scaled = Scaled.of(bags.instances, standardise=True)
         # Start with a bag of average size undecided, however large that is.
         start = np.log(np.expm1(EVEN / bags.sizes.mean()))
-        problem = LinearProblem(scaled.rows, 2 * self.ridge, "MILR", start)
+        problem = LinearProblem(scaled.rows, ridge=2 * self.ridge, name="MILR", intercept=start)
         problem.solve(noisy_or(bags, y == 1))
         self.coef_, self.intercept_ = scaled.plane(problem.coef, problem.intercept)
 
     def _scores(self, bags: Bags) -> Floats:
         outputs = bags.instances @ self.coef_ + self.intercept_
-        # log S orders bags as P does but never saturates. Far below 0, log softplus(z) is z.
-        logs = np.log(_softplus(np.maximum(outputs, -30))) + np.minimum(outputs + 30, 0)
-        return scores_from_evidence(np.logaddexp.reduceat(logs, bags.offsets[:-1]) - np.log(EVEN))
+        # log S orders bags as P does but never saturates.
+        log_sums = np.logaddexp.reduceat(_log_softplus(outputs), bags.offsets[:-1])
+        return scores_from_evidence(log_sums - np.log(EVEN))
+
+
+def _log_softplus(outputs: Floats) -> Floats:
+    """Far below 0, softplus(z) would round to 0, and its logarithm is simply z."""
+    floor = -30
+    below_floor = np.minimum(outputs - floor, 0)
+    return np.log(_softplus(np.maximum(outputs, floor))) + below_floor
 
 
 def _softplus(outputs: Floats) -> Floats:
@@ -72,13 +84,15 @@ def noisy_or(bags: Bags, positive: np.ndarray) -> Loss:
         odds_against = np.exp(-sums) / bag_chances
         chances = expit(outputs)
         slopes = np.where(positive, -odds_against, 1.0).repeat(sizes) * chances
-        own = slopes * (1 - chances)
-        joint = positive * odds_against / bag_chances
+        # The Hessian has a diagonal part, and a part that couples a positive bag's instances.
+        diagonal = slopes * (1 - chances)
+        coupling = np.where(positive, odds_against / bag_chances, 0.0)
 
         def curve(change: Floats) -> Floats:
-            moved = joint * np.add.reduceat(chances * change, starts)
-            return own * change + chances * moved.repeat(sizes)
+            moved = coupling * np.add.reduceat(chances * change, starts)
+            return diagonal * change + chances * moved.repeat(sizes)
 
-        return LocalLoss(np.where(positive, -np.log(bag_chances), sums).sum(), slopes, curve)
+        bag_losses = np.where(positive, -np.log(bag_chances), sums)
+        return LocalLoss(value=bag_losses.sum(), slopes=slopes, curve=curve)
 
     return loss

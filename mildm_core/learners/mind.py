@@ -12,10 +12,18 @@ REFERENCE_INSTANCES = 4000
 
 
 class MInD(Auto):
-    """Ridge models on bag dissimilarities between standardised instances. It has no settings."""
+    """Ridge models on bag dissimilarities between standardised instances.
+
+    It takes no parameters: the penalties are chosen by leave-one-out error on the training bags.
+
+    Attributes
+    ----------
+    groups_, scales_, shares_, slopes_, intercepts_
+        As in `Auto`, for the two models on this one view.
+    """
 
     def _candidates(self) -> dict[str, list[Any]]:
-        return {"spread": [Panel(["mind"], REFERENCE_INSTANCES)]}
+        return {"spread": [Panel(views=["mind"], instances=REFERENCE_INSTANCES)]}
 
     def describe(self) -> str:
         self._require_fit()

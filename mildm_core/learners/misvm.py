@@ -26,13 +26,19 @@ class MISVM(BagClassifier):
 
     Parameters
     ----------
-    C : the mean cost of an instance on the wrong side of the margin.
-    max_rounds : the most times that the SVM is trained.
-    positive : the label of the class whose bags hold a positive instance.
+    C : float, default=1.0
+        The mean cost of an instance on the wrong side of the margin.
+    max_rounds : int, default=100
+        The most times that the SVM is trained.
+    positive : label, default=None
+        The class whose bags hold a positive instance. None means a label such as 1 or yes, or
+        else the second.
 
     Attributes
     ----------
-    coef_, intercept_ : an instance's output is `instance @ coef_ + intercept_`.
+    coef_ : ndarray of shape (n_features,)
+        An instance's output is `instance @ coef_ + intercept_`.
+    intercept_ : float
     """
 
     needs_positive: ClassVar[bool] = True
@@ -49,12 +55,13 @@ class MISVM(BagClassifier):
                 f"not {self.C} and {self.max_rounds}."
             )
         scaled = Scaled.of(bags.instances)
-        problem = LinearProblem(scaled.rows, 1.0, "MISVM")
+        problem = LinearProblem(scaled.rows, ridge=1.0, name="MISVM")
         # Each class, and each bag in it, costs the same. Otherwise the class with more instances
         # can take them all in the first round, which leaves nothing to relabel.
         share = 1 / (2 * np.bincount(y)[y] * bags.sizes)
         costs = self.C * bags.n_instances * share.repeat(bags.sizes)
-        labels = in_positive_bag = np.repeat(y == 1, bags.sizes)
+        in_positive_bag = np.repeat(y == 1, bags.sizes)
+        labels = in_positive_bag
         for index in range(self.max_rounds):
             with step(index, self.max_rounds):
                 problem.solve(rounded_hinge(np.where(labels, 1.0, -1.0), costs))
@@ -62,7 +69,8 @@ class MISVM(BagClassifier):
             highest = np.maximum.reduceat(outputs, bags.offsets[:-1])
             # Instances tied for a bag's highest all stay, so that their order does not matter.
             bar = np.minimum(highest, 0).repeat(bags.sizes) - CLOSE
-            previous, labels = labels, in_positive_bag & (outputs >= bar)
+            previous = labels
+            labels = in_positive_bag & (outputs >= bar)
             if (labels == previous).all():
                 break
         else:

@@ -15,6 +15,7 @@ def best_threshold(evidence: Floats, y: Ints) -> float:
     thresholds = (padded[:-1] + padded[1:]) / 2
     # Each bag that the threshold passes is one error more if positive, and one fewer if not.
     errors = np.append(0.0, np.cumsum(2 * y[order] - 1))
-    errors[np.diff(padded) <= CLOSE] = np.inf
+    errors[np.diff(padded) <= CLOSE] = np.inf  # equal bags are never parted
     best = thresholds[errors == errors.min()]
-    return float(best[(np.abs(best) <= np.abs(best).min() + CLOSE).argmax()])
+    is_nearest_zero = np.abs(best) <= np.abs(best).min() + CLOSE
+    return float(best[is_nearest_zero][0])

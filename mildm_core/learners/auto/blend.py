@@ -28,8 +28,9 @@ def _standardised(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
 def _merits(held_out: Floats, member: np.ndarray) -> Floats:
     """Each model's weight if it is judged alone, by its correlation with the labels."""
     count = len(member)
-    rows = _standardised(np.vstack([member, held_out]), np.full(count, 1 / count))[0]
-    agreement = np.clip(rows[1:] @ rows[0] / count, 0.01, 0.99)
+    rows, _ = _standardised(np.vstack([member, held_out]), np.full(count, 1 / count))
+    labels, scores = rows[0], rows[1:]
+    agreement = np.clip(scores @ labels / count, 0.01, 0.99)
     # The more bags, the surer it is that a model with less unexplained variance is better.
     odds = ((1 - agreement.max() ** 2) / (1 - agreement**2)) ** np.sqrt(count)
     return agreement * odds / odds.sum()
@@ -43,12 +44,15 @@ def blend(held_out: Floats, member: np.ndarray) -> Blend:
     """
     balance = 0.5 / np.where(member, member.sum(), (~member).sum())
     rows, spread = _standardised(held_out, balance)
-    merits, root, pull = _merits(held_out, member), np.sqrt(balance * len(member)), MERIT_BAGS**0.5
-    weights = nnls(
-        np.vstack([(rows * root).T, pull * np.eye(len(rows))]),
-        np.concatenate([np.where(member, root, -root), pull * merits]),
-    )[0]
+    merits = _merits(held_out, member)
+    # One equation for each bag, and then one for each model, which pulls it towards its merit.
+    bag_weights = np.sqrt(balance * len(member))
+    pull = MERIT_BAGS**0.5
+    equations = np.vstack([(rows * bag_weights).T, pull * np.eye(len(rows))])
+    wanted = np.concatenate([np.where(member, bag_weights, -bag_weights), pull * merits])
+    weights, _ = nnls(equations, wanted)
     # On a handful of bags every model may fail its test, and yet be better than no answer.
     weights = np.maximum(weights, 0.01 * merits)
     slopes = 3 * weights / spread  # a typical bag of a well-separated class then scores 0.95
-    return Blend(weights / weights.sum(), slopes, -float(slopes @ held_out @ balance))
+    midpoint = float(slopes @ held_out @ balance)
+    return Blend(shares=weights / weights.sum(), slopes=slopes, intercept=-midpoint)

@@ -24,7 +24,21 @@ REFERENCE_INSTANCES = 1200
 class Auto(BagClassifier):
     """Fits many cheap models, and blends them by how they do on training bags held out from them.
 
-    It has no settings, and the features' units do not matter.
+    It takes no parameters: scales, penalties, weights and the threshold all come from the training
+    bags. The features' units do not matter.
+
+    Attributes
+    ----------
+    groups_ : dict of list
+        For each scaling of the features, the fitted groups of models.
+    scales_ : dict of UnitScale
+        Those scalings.
+    shares_ : ndarray of shape (n_models,)
+        Each model's share of the say.
+    slopes_ : ndarray of shape (n_models, n_targets)
+        A class's margin is the models' scores times these, plus its intercept. Two classes have
+        one target.
+    intercepts_ : ndarray of shape (n_targets,)
     """
 
     def _candidates(self) -> dict[str, list[Any]]:
@@ -74,8 +88,11 @@ class Auto(BagClassifier):
         return np.concatenate(scores)
 
     def _scores(self, bags: Bags) -> Floats:
+        # Summed over the models m, for each bag b and target k.
         margins = np.einsum("mbk,mk->bk", self._model_scores(bags), self.slopes_) + self.intercepts_
-        return expit(margins[:, 0]) if margins.shape[1] == 1 else shares(expit(margins))
+        if margins.shape[1] == 1:
+            return expit(margins[:, 0])
+        return shares(expit(margins))
 
     def describe(self) -> str:
         self._require_fit()
@@ -88,13 +105,14 @@ class Auto(BagClassifier):
         say: dict[str, float] = defaultdict(float)
         for (subject, _), share in zip(models, self.shares_, strict=True):
             say[subject] += share
-        leading = sorted((s for s in say if say[s] >= 0.05), key=say.__getitem__, reverse=True)
+        leading = [subject for subject in say if say[subject] >= 0.05]
+        leading.sort(key=lambda subject: say[subject], reverse=True)
+        grounds = "; ".join(f"{subject} ({say[subject]:.0%})" for subject in leading)
         text = (
             f"It tried {len(models)} models, tested each on training bags kept from it, and gave "
-            "the better ones more say. Its answer rests on "
-            + "; ".join(f"{subject} ({say[subject]:.0%})" for subject in leading)
-            + "."
+            f"the better ones more say. Its answer rests on {grounds}."
         )
-        if self.shares_[[kind == "rank" for _, kind in models]].sum() > 0.5:
+        uses_ranks = [kind == "rank" for _, kind in models]
+        if self.shares_[uses_ranks].sum() > 0.5:
             text += " The order of a feature's values served better than the values themselves."
         return text

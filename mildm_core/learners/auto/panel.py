@@ -33,16 +33,19 @@ class Panel(Estimator):
         whole = bags[chosen].detached()
         self.references_ = thinned(whole, self.instances)
         rows = {name: VIEWS[name].rows(whole, self.references_) for name in self.views}
-        self.scales_ = {n: UnitScale().fit(rows[n]) for n in rows if VIEWS[n].mixed_units}
+        self.scales_ = {
+            name: UnitScale().fit(rows[name]) for name in rows if VIEWS[name].mixed_units
+        }
         self.rows_ = {name: self._levelled(name, rows[name]) for name in rows}
 
         distances = np.empty((len(rows), len(bags), len(chosen)))
         distances[:, chosen] = [squared_distances(row, row) for row in self.rows_.values()]
         others = np.setdiff1d(np.arange(len(bags)), chosen)
-        for part in blocks(len(others), BLOCK) if len(others) else []:
-            distances[:, others[part]] = self._distances(bags[others[part]].detached())
+        if len(others):
+            for part in blocks(len(others), BLOCK):
+                distances[:, others[part]] = self._distances(bags[others[part]].detached())
 
-        self.models_ = [[DistanceRidge(False), DistanceRidge(True)] for _ in rows]
+        self.models_ = [[DistanceRidge(curved=False), DistanceRidge(curved=True)] for _ in rows]
         held_out = []
         for models, view_distances in zip(self.models_, distances, strict=True):
             for model in models:
@@ -51,17 +54,15 @@ class Panel(Estimator):
         return np.array(held_out)
 
     def scores(self, bags: Bags) -> Floats:
-        parts = [
-            [
-                model.scores(distances)
-                for models, distances in zip(
-                    self.models_, self._distances(bags[part].detached()), strict=True
-                )
-                for model in models
-            ]
-            for part in blocks(len(bags), BLOCK)
-        ]
+        """Return scores of shape (n_models, n_bags, n_targets)."""
+        parts = [self._block_scores(bags[part].detached()) for part in blocks(len(bags), BLOCK)]
         return np.concatenate(parts, axis=1)
+
+    def _block_scores(self, bags: Bags) -> list[Floats]:
+        scores = []
+        for models, view_distances in zip(self.models_, self._distances(bags), strict=True):
+            scores += [model.scores(view_distances) for model in models]
+        return scores
 
     def subjects(self) -> list[str]:
         """What each model looks at, in words."""
@@ -72,9 +73,8 @@ class Panel(Estimator):
 
     def _distances(self, bags: Bags) -> list[Floats]:
         """In each view, the squared distances from these bags to the reference bags."""
-        return [
-            squared_distances(
-                self._levelled(name, VIEWS[name].rows(bags, self.references_)), self.rows_[name]
-            )
-            for name in self.views
-        ]
+        distances = []
+        for name in self.views:
+            rows = self._levelled(name, VIEWS[name].rows(bags, self.references_))
+            distances.append(squared_distances(rows, self.rows_[name]))
+        return distances

@@ -21,6 +21,22 @@ def whitening(kernel: Floats) -> Floats:
     return vectors[:, kept] / np.sqrt(values[kept])
 
 
+def _best_ridge(features: Floats, targets: Floats) -> tuple[Floats, Floats]:
+    """Weights and leave-one-out residuals on orthogonal features, at each target's best penalty."""
+    count = len(targets)
+    squares = features**2
+    eigenvalues = squares.sum(axis=0)
+    # From here on, the first axis runs over the penalties.
+    shrinkage = 1 / (eigenvalues + PENALTIES[:, None] * eigenvalues.sum() / count)
+    weights = shrinkage[:, :, None] * (features.T @ targets)
+    leverage = (shrinkage @ squares.T)[:, :, None] + 1 / count
+    residuals = (targets - features @ weights) / (1 - leverage)
+    errors = (residuals**2).sum(axis=1)
+    best = (errors <= errors.min(axis=0) * (1 + TIE)).argmax(axis=0)  # the strongest, if tied
+    each_target = np.arange(targets.shape[1])
+    return weights[best, :, each_target].T, residuals[best, :, each_target].T
+
+
 class DistanceRidge(Estimator):
     """Learns targets from squared distances d² to reference bags.
 
@@ -35,26 +51,19 @@ class DistanceRidge(Estimator):
         count = len(targets)
         self.unit_ = float(reciprocal(distances.mean()))
         kernel = self._kernel(distances)
-        among = kernel[references]
-        basis = whitening(among - among.mean(axis=0))
+        among_references = kernel[references]
+        basis = whitening(among_references - among_references.mean(axis=0))
         centre = kernel.mean(axis=0)
         features = (kernel - centre) @ basis
         if len(references) < count:  # otherwise the features are orthogonal already
-            turn = np.linalg.eigh(features.T @ features)[1]
-            basis, features = basis @ turn, features @ turn
-        squares = features**2
-        values = squares.sum(axis=0)
-        shrunk = 1 / (values + PENALTIES[:, None] * values.sum() / count)
-        weights = shrunk[:, :, None] * (features.T @ targets)
-        leverage = (shrunk @ squares.T)[:, :, None] + 1 / count
-        residuals = (targets - features @ weights) / (1 - leverage)
-        errors = (residuals**2).sum(axis=1)
-        best = (errors <= errors.min(axis=0) * (1 + TIE)).argmax(axis=0)
-        each = np.arange(targets.shape[1])
-        self.weights_ = basis @ weights[best, :, each].T
+            _, rotation = np.linalg.eigh(features.T @ features)
+            basis = basis @ rotation
+            features = features @ rotation
+        weights, residuals = _best_ridge(features, targets)
+        self.weights_ = basis @ weights
         self.intercept_ = -centre @ self.weights_
         # Leaving a bag out moves the mean target away from its class, which would count against it.
-        return targets * count / (count - 1) - residuals[best, :, each].T
+        return targets * count / (count - 1) - residuals
 
     def scores(self, distances: Floats) -> Floats:
         return self._kernel(distances) @ self.weights_ + self.intercept_

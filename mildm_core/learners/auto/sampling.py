@@ -4,7 +4,8 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.learners.auto.scales import held_values
-from mildm_core.numerics import Ints, column_range, reciprocal
+from mildm_core.learners.scaling import range_factors
+from mildm_core.numerics import Ints
 
 INNER_FOLDS = 5
 MOST_VALUES = 16_000_000
@@ -14,8 +15,12 @@ FEWEST_BAGS, MOST_BAGS = 200, 20_000
 def _quotas(sizes: Ints, budget: int) -> Ints:
     """Cut the largest groups to a common size, of at least 1, so that all fit the budget."""
     ordered = np.sort(sizes)
-    smaller = np.cumsum(ordered) - ordered
-    return np.minimum(sizes, max(1, ((budget - smaller) // np.arange(len(sizes), 0, -1)).max()))
+    # Each group in turn is taken as the first to be cut. Those before it stay whole, and it and
+    # those after it share what is left.
+    kept_whole = np.cumsum(ordered) - ordered
+    sharing = np.arange(len(sizes), 0, -1)
+    common_size = ((budget - kept_whole) // sharing).max()
+    return np.minimum(sizes, max(1, common_size))
 
 
 def _evenly(order: Ints, sizes: Ints, budget: int) -> tuple[Ints, Ints]:
@@ -23,10 +28,11 @@ def _evenly(order: Ints, sizes: Ints, budget: int) -> tuple[Ints, Ints]:
     quotas = _quotas(sizes, budget)
     offsets = np.concatenate([[0], np.cumsum(quotas)])
     group = np.repeat(np.arange(len(sizes)), quotas)
-    within = (
-        (2 * (np.arange(offsets[-1]) - offsets[group]) + 1) * sizes[group] // (2 * quotas[group])
-    )
-    return order[(np.cumsum(sizes) - sizes)[group] + within], offsets
+    pick = np.arange(offsets[-1]) - offsets[group]
+    # A group is cut into as many equal stretches as its quota, and gives the middle of each.
+    middles = (2 * pick + 1) * sizes[group] // (2 * quotas[group])
+    group_starts = np.cumsum(sizes) - sizes
+    return order[group_starts[group] + middles], offsets
 
 
 def _by_class(y: Ints) -> Ints:
@@ -44,7 +50,8 @@ def inner_folds(y: Ints) -> Ints:
 
 def sample_bags(y: Ints, budget: int) -> Ints:
     """The positions of at most `budget` bags, with the classes as equal as they can be."""
-    return np.sort(_evenly(_by_class(y), np.bincount(y), budget)[0])
+    positions, _ = _evenly(_by_class(y), np.bincount(y), budget)
+    return np.sort(positions)
 
 
 def affordable_bags(bags: Bags, y: Ints) -> Ints:
@@ -56,7 +63,7 @@ def affordable_bags(bags: Bags, y: Ints) -> Ints:
 def in_standard_order(bags: Bags) -> Bags:
     """Sort each bag's instances along a fixed direction, so that the file's order is forgotten."""
     direction = np.random.default_rng(0).normal(size=bags.n_features)
-    position = bags.instances @ (direction * reciprocal(column_range(bags.instances)[1]))
+    position = bags.instances @ (direction * range_factors(bags))
     return Bags(bags.instances[np.lexsort((position, bags.owners))], bags.offsets)
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from mildm_core.estimator import Estimator
+from mildm_core.learners.scaling import feature_spreads
 from mildm_core.numerics import (
     Floats,
     Matrix,
-    column_moments,
     column_range,
     dense,
     is_sparse,
@@ -35,7 +35,8 @@ def side_by_side(parts: list[Matrix]) -> Matrix:
 
 def held_values(instances: Matrix) -> int:
     """How many values are held for these instances once they are scaled."""
-    filled, size = int((instances != 0).sum()), int(np.prod(instances.shape))
+    filled = int((instances != 0).sum())
+    size = int(np.prod(instances.shape))
     return filled if filled < SPARSE_BELOW * size else size
 
 
@@ -51,10 +52,9 @@ class UnitScale(Estimator):
         self.low_, self.span_ = column_range(instances)
         if self.kind == "rank":
             self._fit_ranks(instances)
-        elif self.kind == "range":
-            self.factor_ = reciprocal(self.span_)
         else:
-            self.factor_ = reciprocal(np.sqrt(column_moments(instances)[1]))
+            spreads = feature_spreads(instances, standardise=self.kind != "range")
+            self.factor_ = reciprocal(spreads)
         return self
 
     def transform(self, instances: Matrix) -> Matrix:
@@ -77,8 +77,9 @@ class UnitScale(Estimator):
     def _fit_ranks(self, instances: Matrix) -> None:
         """Keep evenly spaced quantiles of each feature's non-zero values, end to end."""
         knots, counts = [], []
-        for values, used in zip(_columns(instances)[1], self.span_ > 0, strict=True):
-            ordered = values[values != 0] if used else values[:0]
+        _, columns = _columns(instances)
+        for values, varies in zip(columns, self.span_ > 0, strict=True):
+            ordered = values[values != 0] if varies else np.empty(0)
             checkpoint()
             ordered.sort()
             stride = len(ordered) // KNOTS + 1
@@ -99,10 +100,20 @@ class UnitScale(Estimator):
                 values[:] = 0
             elif len(values):
                 checkpoint()
-                place = self.knots_[start:stop].searchsorted
-                passed = place(values) + place(values, "right") - 2 * place(0.0)
-                values[:] = passed * (filled / (stop - start)) + np.sign(values) * (1 - filled)
+                values[:] = _mid_ranks(values, self.knots_[start:stop], filled)
         return ranked.tocsr() if self.sparse_ else np.ascontiguousarray(ranked)
+
+
+def _mid_ranks(values: Floats, knots: Floats, filled: float) -> Floats:
+    """Twice the share of a feature's training values that lie between 0 and each of `values`.
+
+    Equal values count half. `knots` stand for the non-zero ones, whose share is `filled`.
+    """
+    below = knots.searchsorted(values, side="left")
+    up_to = knots.searchsorted(values, side="right")
+    knots_passed = below + up_to - 2 * knots.searchsorted(0.0)
+    zeros_passed = np.sign(values) * (1 - filled)
+    return knots_passed * (filled / len(knots)) + zeros_passed
 
 
 def _columns(instances: Matrix) -> tuple[Matrix, list[Floats]]:

@@ -22,9 +22,9 @@ def _screened(rows: Matrix, targets: Floats) -> tuple[Floats, Floats]:
     """Weights and intercepts from standardised rows."""
     checkpoint()
     targets = targets - targets.mean(axis=0)
-    z = rows.T @ targets * reciprocal(np.linalg.norm(targets, axis=0))
+    z_scores = rows.T @ targets * reciprocal(np.linalg.norm(targets, axis=0))
     chance = STRICTNESS * np.sqrt(2 * np.log(rows.shape[1]))
-    weights = z - z.clip(-chance, chance)
+    weights = z_scores - z_scores.clip(-chance, chance)
     weights *= reciprocal(np.linalg.norm(weights, axis=0))
     return weights, -(rows @ weights).mean(axis=0)
 
@@ -38,14 +38,18 @@ class Screen(Estimator):
         self.scale_ = UnitScale().fit(rows)
         rows = self.scale_.transform(rows)
         self.weights_, self.intercepts_ = _screened(rows, targets)
-        held_out, folds = np.empty_like(targets), inner_folds(y)
+        held_out = np.empty_like(targets)
+        folds = inner_folds(y)
         for fold in range(INNER_FOLDS):
-            weights, intercepts = _screened(rows[folds != fold], targets[folds != fold])
-            held_out[folds == fold] = rows[folds == fold] @ weights + intercepts
-        return held_out[None]
+            tested = folds == fold
+            weights, intercepts = _screened(rows[~tested], targets[~tested])
+            held_out[tested] = rows[tested] @ weights + intercepts
+        return held_out[np.newaxis]
 
     def scores(self, bags: Bags) -> Floats:
-        return (self.scale_.transform(summary(bags)) @ self.weights_ + self.intercepts_)[None]
+        """Return scores of shape (1, n_bags, n_targets)."""
+        rows = self.scale_.transform(summary(bags))
+        return (rows @ self.weights_ + self.intercepts_)[np.newaxis]
 
     def subjects(self) -> list[str]:
         """What each model looks at, in words."""

@@ -35,7 +35,9 @@ def _matches(bags: Bags, references: Bags) -> Floats:
 
 
 def _mind(bags: Bags, references: Bags) -> Floats:
-    sums, owners = np.zeros((len(references), len(bags))), bags.owners
+    """The mean, over a bag's instances, of the distance to each reference bag's nearest."""
+    sums = np.zeros((len(references), len(bags)))
+    owners = bags.owners
     for part in blocks(bags.n_instances, BLOCK // len(references)):
         present, starts = np.unique(owners[part], return_index=True)
         distances = np.sqrt(nearest(references, bags.instances[part]))
@@ -56,12 +58,12 @@ class View(NamedTuple):
 
 
 VIEWS = {
-    "distances": View(_distances, "how near the bag comes to each known instance"),
-    "matches": View(_matches, "which known instances have a close match in the bag"),
-    "mind": View(_mind, "how near the bag's instances lie to each known bag"),
+    "distances": View(rows=_distances, words="how near the bag comes to each known instance"),
+    "matches": View(rows=_matches, words="which known instances have a close match in the bag"),
+    "mind": View(rows=_mind, words="how near the bag's instances lie to each known bag"),
     "summary": View(
-        lambda bags, _: summary(bags),
-        "the bag's size and each feature's lowest, highest and mean",
-        True,
+        rows=lambda bags, _: summary(bags),
+        words="the bag's size and each feature's lowest, highest and mean",
+        mixed_units=True,
     ),
 }

@@ -20,7 +20,9 @@ from mildm_core.numerics import Floats, Ints, Matrix, reciprocal
 from mildm_core.progress import checkpoint
 
 PENALTY = 1e-4
-STEPS, STEP_SIZE, MOMENTUM = 50, 30.0, 0.85
+STEPS = 50
+STEP_SIZE = 30.0
+MOMENTUM = 0.85
 
 LANDMARKS = 128
 MOST_SIMILARITIES = 2**25
@@ -36,7 +38,8 @@ def _soft_maximum(scores: np.ndarray, bags: Bags) -> tuple[Floats, Floats]:
     top = np.maximum.reduceat(scores, starts)
     scores -= np.repeat(top, bags.sizes, axis=0)
     # Smaller weights count for nothing, and would make slow subnormal numbers.
-    np.exp(np.maximum(scores, -30, out=scores), out=scores)
+    np.maximum(scores, -30, out=scores)
+    np.exp(scores, out=scores)
     total = np.add.reduceat(scores, starts)
     return top + np.log(total / bags.sizes[:, None]), total
 
@@ -51,11 +54,16 @@ def _descend(bags: Bags, member: Floats, used: Floats) -> tuple[Floats, Floats]:
     checkpoint()
     features = bags.instances.astype(np.float32)  # twice as quick, and ample for finding a slope
     unit = reciprocal(np.asarray(bags.total_variance()))
-    sides = (used * member, used * (1 - member))
-    share = sum(side * reciprocal(2 * side.sum(axis=0)) for side in sides)
-    weights = np.zeros((bags.n_features, member.shape[1]))
-    velocity, bias = np.zeros_like(weights), np.zeros(member.shape[1])
-    pace, last_loss = np.full(len(bias), STEP_SIZE), np.full(len(bias), np.inf)
+    # Members and the rest each make up half of the loss.
+    members, others = used * member, used * (1 - member)
+    share = members * reciprocal(2 * members.sum(axis=0))
+    share += others * reciprocal(2 * others.sum(axis=0))
+    fits = member.shape[1]
+    weights = np.zeros((bags.n_features, fits))
+    velocity = np.zeros_like(weights)
+    bias = np.zeros(fits)
+    pace = np.full(fits, STEP_SIZE)
+    last_loss = np.full(fits, np.inf)
     for _ in range(STEPS):
         checkpoint()
         attention = features @ weights.astype(np.float32)
@@ -63,22 +71,28 @@ def _descend(bags: Bags, member: Floats, used: Floats) -> tuple[Floats, Floats]:
         margins = pooled - (share * pooled).sum(axis=0) + bias
         loss = (share * (np.logaddexp(0, margins) - member * margins)).sum(axis=0)
         # Steps that keep overshooting would let rounding errors grow until they changed the model.
-        overshot, last_loss = loss > 1.01 * last_loss, loss
+        overshot = loss > 1.01 * last_loss
+        last_loss = loss
         pace[overshot] /= 2
         velocity[:, overshot] = 0
         error = share * (expit(margins) - member)
         bias -= 3 * error.sum(axis=0)
         error -= share * error.sum(axis=0)
         attention *= np.repeat((error / total).astype(np.float32), bags.sizes, axis=0)
+        gradient = unit * (attention.T @ features).T + PENALTY * weights
         velocity *= MOMENTUM
-        velocity -= pace * (unit * (attention.T @ features).T + PENALTY * weights)
+        velocity -= pace * gradient
         weights += velocity
     return weights, bias - (share * _pooled(bags, weights)).sum(axis=0)
 
 
 def _as_models(margins: Floats) -> Floats:
+    """Scores of shape (n_models, n_bags, n_targets), from margins of shape (n_bags, n_classes)."""
     scores = expit(margins) - 0.5
-    return np.stack([scores[:, 1:], -scores[:, :1]]) if scores.shape[1] == 2 else scores[None]
+    if scores.shape[1] > 2:
+        return scores[np.newaxis]
+    # The one target is the second class, so evidence for the first counts against it.
+    return np.stack([scores[:, 1:], -scores[:, :1]])
 
 
 class _Witness(Estimator):
@@ -102,10 +116,13 @@ class _Witness(Estimator):
         fits = INNER_FOLDS + 1  # the last leaves no bag out
         used = (fold[:, None] != np.arange(fits)).astype(float)
         classes = y.max() + 1
+        is_member = np.eye(classes)[y]
+        # There is a column for each class of each fit.
         weights, intercepts = _descend(
-            bags, np.tile(np.eye(classes)[y], fits), np.repeat(used, classes, axis=1)
+            bags, member=np.tile(is_member, fits), used=np.repeat(used, classes, axis=1)
         )
-        self.weights_, self.intercepts_ = weights[:, -classes:].copy(), intercepts[-classes:]
+        self.weights_ = weights[:, -classes:].copy()
+        self.intercepts_ = intercepts[-classes:]
         margins = (_pooled(bags, weights) + intercepts).reshape(len(y), fits, classes)
         return _as_models(margins[np.arange(len(y)), fold])
 
@@ -115,7 +132,8 @@ class _Witness(Estimator):
 
     def subjects(self) -> list[str]:
         """What each model looks at, in words."""
-        return [self.words] * (2 if len(self.intercepts_) == 2 else 1)
+        model_count = 2 if len(self.intercepts_) == 2 else 1
+        return [self.words] * model_count
 
 
 class WindowWitness(_Witness):
