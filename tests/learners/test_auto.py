@@ -151,9 +151,23 @@ def test_the_planted_instance_is_the_most_important(classes):
 def test_sampling_keeps_small_groups_whole():
     y = np.repeat([0, 1, 2], [500, 7, 100])
     assert np.bincount(y[np.unique(sampling.sample_bags(y, 67))]).tolist() == [30, 7, 30]
-    thinned = sampling.thinned(Bags(np.arange(105.0)[:, None], [0, 2, 102, 105]), 10)
-    assert thinned.instances[:, 0].tolist() == [0, 1, 12, 32, 52, 72, 92, 102, 103, 104]
-    assert thinned.sizes.tolist() == [2, 5, 3]
+
+
+@pytest.mark.parametrize("budget", [1, 4, 10, 37, 111, 500])
+def test_thinning_shares_the_budget_fairly_and_covers_each_bag(budget):
+    sizes = np.array([2, 100, 3, 41])
+    bags = [1000 * number + np.arange(size)[:, None] for number, size in enumerate(sizes)]
+    thinned = sampling.thinned(Bags.from_arrays(bags), budget)
+
+    # Deal every bag one more instance at a time, for as long as the budget lasts.
+    cap = 1
+    while cap < sizes.max() and np.minimum(sizes, cap + 1).sum() <= budget:
+        cap += 1
+    assert thinned.sizes.tolist() == np.minimum(sizes, cap).tolist()
+    for whole, kept in zip(bags, thinned, strict=True):
+        assert len(np.intersect1d(whole, kept)) == len(kept)
+        # Evenly spread picks leave no instance further than half a stride from one of them.
+        assert cdist(whole, kept).min(axis=1).max() <= np.ceil(len(whole) / len(kept) / 2)
 
 
 def test_sampled_data_is_still_learned_in_any_order_of_instances(monkeypatch):
