@@ -15,15 +15,15 @@ SHARPNESS = 16
 """A match fades to 1/e at this fraction of the mean squared distance between instances."""
 
 
-def _nearest(bags: Bags, references: Bags) -> Floats:
+def _relative_distances(bags: Bags, references: Bags) -> Floats:
     """Squared distances from each bag to each reference instance, where a typical pair's is 1."""
+    distances = nearest(bags, references.instances)
+    distances *= reciprocal(np.asarray(2 * references.total_variance()))
+    return distances
 
-    def compute() -> Floats:
-        distances = nearest(bags, references.instances)
-        distances *= reciprocal(np.asarray(2 * references.total_variance()))
-        return distances
 
-    return bags.remember(("nearest", references), compute)
+def _nearest(bags: Bags, references: Bags) -> Floats:
+    return bags.cache.own(_relative_distances, references)
 
 
 def _distances(bags: Bags, references: Bags) -> Floats:
