@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from mildm_core.bags import Bags, stored_values
-from mildm_core.data.dataset import Dataset, counted, name_some
+from mildm_core.data.dataset import Dataset, classes_in_words, counted, name_some, sizes_in_words
 from mildm_core.numerics import Ints, column_moments, is_sparse
 from mildm_core.progress import checkpoint
 
@@ -30,23 +30,42 @@ class Description:
     groups: int | None = None
     task: str = "classification"
 
+    def __repr__(self) -> str:
+        sizes = sizes_in_words(self.bags, self.instances, self.features)
+        classes = classes_in_words(self.classes, self.positive)
+        if self.task != "classification":
+            classes = self.task
+        return f"<Description: {sizes}; {classes}; {counted(len(self.notes), 'note')}>"
+
 
 def describe(dataset: Dataset, advise: bool = False) -> Description:
-    """With `advise`, the notes say if some features would drown out others if unscaled."""
+    """Count what a data set holds, and gather anything odd about it.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The bags to describe.
+    advise : bool, default False
+        Also note if some features would drown out the others when they are not scaled.
+
+    Returns
+    -------
+    Description
+    """
     advice = dominance_note(dataset) if advise else ""
     bags = dataset.bags
     sizes = bags.sizes if len(bags) else np.zeros(1)
     return Description(
-        len(bags),
-        bags.n_instances,
-        bags.n_features,
-        dataset.class_counts(),
-        dataset.positive,
-        int(sizes.min()),
-        float(np.median(sizes)),
-        int(sizes.max()),
-        tuple(filter(None, (*dataset.notes, _copies_note(dataset), advice))),
-        len(set(dataset.groups)) if dataset.groups else None,
+        bags=len(bags),
+        instances=bags.n_instances,
+        features=bags.n_features,
+        classes=dataset.class_counts(),
+        positive=dataset.positive,
+        smallest_bag=int(sizes.min()),
+        median_bag=float(np.median(sizes)),
+        largest_bag=int(sizes.max()),
+        notes=tuple(filter(None, (*dataset.notes, _copies_note(dataset), advice))),
+        groups=len(set(dataset.groups)) if dataset.groups else None,
     )
 
 
@@ -103,7 +122,7 @@ def dominance_note(dataset: Dataset) -> str:
         if is_sparse(sample):
             np.nan_to_num(sample.data, copy=False)
         else:
-            known = sample == sample
+            known = ~np.isnan(sample)
             sample = np.where(known, sample, np.nansum(sample, axis=0) / known.sum(axis=0))
         variance = np.nan_to_num(column_moments(sample)[1]) * numeric
         shares = np.nan_to_num(variance / variance.sum())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mildm_core.bags import Bags, stored_values
-from mildm_core.data.dataset import Dataset, Feature, counted, name_some
+from mildm_core.data.dataset import Dataset, Feature, counted, folded, name_some
 from mildm_core.numerics import Floats, Ints, dense, is_sparse
 from mildm_core.progress import note
 from mildm_core.support.errors import DataError
@@ -14,9 +14,10 @@ from mildm_core.support.errors import DataError
 def _loosely(name: str) -> str | float:
     """The same for spellings that differ in case, spacing or number format, as 1 and 1.0 do."""
     try:
-        return float(name) if np.isfinite(float(name)) else name.casefold()
+        number = float(name)
     except ValueError:
-        return " ".join(name.split()).casefold()
+        return folded(name)
+    return number if np.isfinite(number) else folded(name)
 
 
 def positions_in(known: Sequence[str], names: Sequence[str | None]) -> Ints:

@@ -4,9 +4,10 @@ A reader turns a file into columns (`table`). `roles` settles which is the bag, 
 on, and `assembly` builds the data set. Heavy libraries load only when a file needs them.
 """
 
+from mildm_core.io.formats.registry import READ_SUFFIXES
 from mildm_core.io.previewing import ROLES, Preview, Role, preview
 from mildm_core.io.questions import Answer, ChoiceNeeded, Question
-from mildm_core.io.reading import READ_SUFFIXES, read
+from mildm_core.io.reading import read
 from mildm_core.io.writing.datasets import WRITE_SUFFIXES, write
 from mildm_core.io.writing.result_tables import TABLE_SUFFIXES, tsv_text, write_sheets, write_table
 

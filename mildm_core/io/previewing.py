@@ -3,15 +3,15 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Literal
+from math import isnan
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from mildm_core.data.dataset import Feature, ReadOptions, counted
 from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.reading import explained, parse
-from mildm_core.io.request import Request
+from mildm_core.io.request import Request, shown
 from mildm_core.io.roles import Roles
 from mildm_core.io.roles.assembly import assemble
 from mildm_core.io.tables import cells, naming
@@ -19,6 +19,9 @@ from mildm_core.io.tables.table import Column, Table
 from mildm_core.numerics import dense
 from mildm_core.progress import Progress, collecting_notes, reporting_to
 from mildm_core.support.errors import DataError, SettingsError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Role = Literal["bag", "label", "group", "feature", "ignored"]
 ROLES: tuple[Role, ...] = ("bag", "label", "group", "feature", "ignored")
@@ -52,12 +55,33 @@ class Preview:
     _doubtful: frozenset[int] = frozenset()
     _has_row_for_each_bag: bool = False
 
+    def __repr__(self) -> str:
+        parts = [counted(len(self.columns), "column"), f"{counted(len(self.rows), 'row')} shown"]
+        for name, role in zip(self.columns, self.roles, strict=False):
+            if role in ("bag", "label", "group"):
+                parts.append(f"{role} {shown(name)}")
+        if self.choice:
+            parts.append(counted(len(self.choice.questions), "open question"))
+        if self.problem:
+            parts.append("a problem")
+        return f"<Preview: {', '.join(parts)}>"
+
     @property
     def question(self) -> str | None:
         return self.choice.question if self.choice else None
 
     def options_for(self, roles: Sequence[str]) -> ReadOptions:
-        """The options that read the file with these roles, one for each column."""
+        """The options that read the file with these roles, one for each column.
+
+        Parameters
+        ----------
+        roles : sequence of str
+            Each is "bag", "label", "group", "feature" or "ignored".
+
+        Returns
+        -------
+        ReadOptions
+        """
         by_role: dict[str, list[int]] = {role: [] for role in ROLES}
         for position, (role, _) in enumerate(zip(roles, self.columns, strict=True)):
             if position not in self._relational:
@@ -99,7 +123,7 @@ def _having(roles: Sequence[str], role: str) -> list[int]:
 
 
 def preview(
-    path: str | os.PathLike[str],
+    path: "str | os.PathLike[str] | DataFrame",
     options: ReadOptions | None = None,
     *,
     progress: Progress | None = None,
@@ -107,12 +131,23 @@ def preview(
     like: ReadOptions | None = None,
     whole: bool = False,
 ) -> Preview:
-    """Read the first few megabytes of a file. The other arguments are those of `read`.
+    """Look at the start of a file, and at the roles that its columns would get.
 
-    Roles and questions depend on every row, so only with `whole` are they surely those of `read`.
+    Parameters
+    ----------
+    path, options, progress, features, like
+        As for `read`.
+    whole : bool, default False
+        Read all of the file, not only its first few megabytes. Roles and questions depend on every
+        row, so only then are they surely those of `read`.
+
+    Returns
+    -------
+    Preview
+        Open questions are in its `choice`, and are not raised.
     """
     options = options or ReadOptions()
-    request = Request(Path(path), options, features, like or ReadOptions(), head_only=not whole)
+    request = Request.of(path, options, features=features, like=like, head_only=not whole)
     choice, problem = None, None
     with reporting_to(progress), collecting_notes() as notes:
         try:
@@ -131,18 +166,24 @@ def preview(
             problem = str(error)
     columns, found = roles.columns, _roles(roles)
     first_named = {column.name: column for column in reversed(columns)}
+    keys = tuple(
+        column.name if first_named[column.name] is column else str(number)
+        for number, column in enumerate(columns, 1)
+    )
     return Preview(
-        options,
-        tuple(column.name for column in columns),
-        rows,
-        found,
-        choice,
-        problem,
-        tuple(notes),
-        tuple(c.name if first_named[c.name] is c else str(n) for n, c in enumerate(columns, 1)),
-        frozenset(p for p, column in enumerate(columns) if column.kind == "relational"),
-        frozenset(p for p, c in enumerate(columns) if found[p] != "feature" or c in roles.kept),
-        roles.is_nested,
+        options=options,
+        columns=tuple(column.name for column in columns),
+        rows=rows,
+        roles=found,
+        choice=choice,
+        problem=problem,
+        notes=tuple(notes),
+        _keys=keys,
+        _relational=frozenset(p for p, column in enumerate(columns) if column.kind == "relational"),
+        _doubtful=frozenset(
+            p for p, column in enumerate(columns) if found[p] != "feature" or column in roles.kept
+        ),
+        _has_row_for_each_bag=roles.is_nested,
     )
 
 
@@ -180,7 +221,7 @@ def _texts(table: Table, count: int) -> list[tuple[str, ...]]:
 
 def _row_texts(table: Table, row: int) -> tuple[str, ...]:
     def text(column: Column, value: float) -> str:
-        if value != value:
+        if isnan(value):
             return next((text for text, rows in column.faults.items() if row in rows[:50]), "")
         if column.kind == "relational":
             return counted(int(value), "instance")

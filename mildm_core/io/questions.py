@@ -18,7 +18,17 @@ class Answer:
     choices: Mapping[str, Any]
 
     def applied_to(self, options: ReadOptions | None = None) -> ReadOptions:
-        """These options with this answer added."""
+        """These options with this answer added.
+
+        Parameters
+        ----------
+        options : ReadOptions, optional
+            The choices made so far.
+
+        Returns
+        -------
+        ReadOptions
+        """
         options, given = options or ReadOptions(), ReadOptions(**self.choices)
         changes: dict[str, Any] = {}
         for name in self.choices:
@@ -47,13 +57,25 @@ class Question:
 class ChoiceNeeded(DataError):
     """A file can be read in more than one way, so the user must choose.
 
+    Parameters
+    ----------
+    *questions : Question
+        At least one.
+
     Attributes
     ----------
-    questions : every open question. `answer.applied_to(options)` gives options to read again with.
-    question, option, candidates : the first question's text, the field of `ReadOptions` that its
-        first answer sets, and its answers' values for that field.
-    notes : what reading had found so far, which may help to answer.
-    file : the file's name.
+    questions : tuple of Question
+        Every open question. `answer.applied_to(options)` gives options to read again with.
+    question : str
+        The first question's text.
+    option : str
+        The field of `ReadOptions` that its first answer sets.
+    candidates : tuple
+        Its answers' values for that field.
+    notes : tuple of str
+        What reading had found so far, which may help to answer.
+    file : str
+        The file's name.
     """
 
     def __init__(self, *questions: Question) -> None:

@@ -1,5 +1,7 @@
 """Plain views of data sets, to compare with answers written out by hand."""
 
+from math import isnan
+
 import xlsxwriter
 
 from mildm_core.numerics import dense
@@ -9,7 +11,7 @@ def instances(dataset):
     """Each bag as lists of numbers and nominal values, with None for a missing one."""
 
     def value(feature, number):
-        if number != number:
+        if isnan(number):
             return None
         return feature.values[int(number)] if feature.kind == "nominal" else number
 

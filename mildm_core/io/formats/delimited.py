@@ -6,16 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
+from mildm_core.io.formats.candidate import Candidate, Parse
 from mildm_core.io.request import Request
 from mildm_core.io.tables import cells
 from mildm_core.io.tables.grid import Grid, Row, sample_size
 from mildm_core.io.tables.layout import names_roles
-from mildm_core.io.tables.number_lines import number_rows
+from mildm_core.io.tables.plain_numbers import number_rows
 from mildm_core.io.tables.table import Column, Content, check_width
 from mildm_core.io.tables.text import Blocks
 from mildm_core.numerics import Floats
@@ -27,10 +29,17 @@ _SEPARATORS = "\t;|, "
 _COMMENT = re.compile(r"\s*(?:```.*|[#%]+(?![\d\t;,])\s*(.*))", re.S)
 
 
+def claim(file: Candidate) -> Parse:
+    """Any text may be a table."""
+    return partial(read_delimited, file.blocks(), file.request)
+
+
 def _lines(block: str) -> list[str]:
     """Lines with their ends, which a quoted cell may hold."""
     lines = block.splitlines(keepends=True)
-    ends = block.count("\n") + ("\r" in block and block.count("\r") - block.count("\r\n"))
+    ends = block.count("\n")
+    if "\r" in block:
+        ends += block.count("\r") - block.count("\r\n")
     if len(lines) == ends + (block[-1] not in "\r\n"):
         return lines
     return io.StringIO(block, newline="").readlines()  # splitlines also cuts at form feeds
@@ -50,7 +59,8 @@ def _separator(lines: list[str]) -> str:
             rows = [row for row in _reader(lines, separator) if len(row) > 1]
             for width, count in Counter(map(len, rows)).most_common(1):
                 full = [row for row in rows if len(row) == width]
-                count += 2 * names_roles(full[0])  # tips the balance in a very short file
+                if names_roles(full[0]):
+                    count += 2  # tips the balance in a very short file
                 return count, sum(cells.is_number(cell) for row in full[-5:] for cell in row[:50])
         return 0, 0
 
@@ -125,7 +135,7 @@ def read_delimited(blocks: Blocks, request: Request) -> Content:
     separator = stated[1] if stated else _separator(head)
     sample = [(text.taken, names)] if (names := _commented_header(comment, head, separator)) else []
     sample += text.rows(max(sample_size(width), 60 if len(longest) < 300 else 0), separator)
-    grid = Grid(sample, request, "Line", None if separator == ";" else ".")
+    grid = Grid(sample, request, unit="Line", usual_decimal=None if separator == ";" else ".")
     while text.fill():
         if not any(map(str.strip, text.waiting)):
             text.drop(len(text.waiting))
@@ -155,7 +165,7 @@ def _add_plain(grid: Grid, text: _Text, separator: str) -> bool:
     has_odd_quotes = '"' in joined and (f'{separator} "' in joined or lines[-1].count('"') % 2)
     if has_odd_quotes or (grid.decimal == "," and "." in joined):
         return False
-    routes = [_by_numpy] if '"' in joined or separator == " " else [_by_simdjson, _by_numpy]
+    routes = [_by_numpy] if '"' in joined or separator == " " else [_by_arrow, _by_numpy]
     for route in routes:
         with suppress(ValueError):
             matrix = route(lines, columns, separator)
@@ -166,7 +176,7 @@ def _add_plain(grid: Grid, text: _Text, separator: str) -> bool:
     return False
 
 
-def _by_simdjson(lines: list[str], columns: list[Column], separator: str) -> Floats:
+def _by_arrow(lines: list[str], columns: list[Column], separator: str) -> Floats:
     """For a wide table whose text is all at its sides."""
     numeric = [position for position, column in enumerate(columns) if not column.is_coded]
     start, end = numeric[0], numeric[-1] + 1

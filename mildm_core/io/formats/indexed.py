@@ -4,10 +4,12 @@ import csv
 import re
 from array import array
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 
 import numpy as np
 
+from mildm_core.io.formats.candidate import Candidate, Parse
 from mildm_core.io.request import Request, shown
 from mildm_core.io.tables import cells
 from mildm_core.io.tables.table import Column, Content, Table, check_width
@@ -20,6 +22,12 @@ _TIME = re.compile(r"(?:[01]?\d|2[0-3]):[0-5]\d")
 _FIRST_PAIR = re.compile(rf"[,;\t ]+(?={_PAIR.pattern}(?:[,;\t ]|$))", re.A)
 _BETWEEN_PAIRS = re.compile(r"[,;\t ]+")
 _SPARSE_BELOW = 0.1
+
+
+def claim(file: Candidate) -> Parse | None:
+    if is_indexed(file.head):
+        return partial(read_indexed, file.blocks(), file.request)
+    return None
 
 
 def _data_lines(lines: Iterable[str]) -> Iterable[tuple[int, str]]:

@@ -4,12 +4,14 @@ import io
 import struct
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from math import nan
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from mildm_core.io import limits
+from mildm_core.io.formats.candidate import Candidate, Parse
 from mildm_core.io.questions import ChoiceNeeded, which
 from mildm_core.io.request import Request
 from mildm_core.io.roles.partitions import same_partition
@@ -28,6 +30,12 @@ _UNNAMED = "__function_workspace__"  # what SciPy calls a variable without a nam
 _SPARSE_BELOW = 0.1
 _INSTANCE_LABELS = "this last column holds instance labels, which give the answer away"
 _LAYOUT = "It should hold a cell array with a row for each bag: the bag's matrix, then its label."
+
+
+def claim(file: Candidate) -> Parse | None:
+    if file.signature.startswith(b"MATLAB ") or file.request.suffix == ".mat":
+        return partial(read_matlab, file.request)
+    return None
 
 
 class _Variable:
@@ -213,10 +221,9 @@ def read_matlab(request: Request) -> Content:
     columns, codes = [], []
     for position, found in enumerate(by_column, 1):
         if found is bags or max(map(_size, found)) > 1:
-            columns.append(
-                Column(f"column {position}", "relational", inner=features * (found is bags))
-            )
-            codes.append([_size(value) and value.shape[0] for value in found])
+            inner = features if found is bags else []
+            columns.append(Column(f"column {position}", kind="relational", inner=inner))
+            codes.append([value.shape[0] if _size(value) else 0 for value in found])
             continue
         columns.append(column := Column(f"column {position}", "cells"))
         texts = [

@@ -10,11 +10,11 @@ from itertools import islice
 from threading import Thread
 from typing import Any
 
-from mildm_core.data.dataset import name_some
+from mildm_core.data.dataset import folded, name_some
 from mildm_core.io import limits
+from mildm_core.io.formats.candidate import Candidate, Parse
 from mildm_core.io.questions import ChoiceNeeded, which
 from mildm_core.io.request import Request, shown
-from mildm_core.io.tables import cells
 from mildm_core.io.tables.grid import Grid, Row, sample_size
 from mildm_core.io.tables.table import Content
 from mildm_core.io.tables.text import check_unpacked
@@ -23,7 +23,17 @@ from mildm_core.support.errors import DataError
 
 # A cell that is only formatted closes its own tag, and does not count.
 _FILLED_CELL = re.compile(rb'r="([A-Z]+)(\d{1,9})"[^>/]*>')
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _DAMAGED = "It is not an xlsx workbook, or it is damaged. Save it again as .xlsx or CSV."
+
+
+def claim(file: Candidate) -> Parse | None:
+    if file.signature.startswith(_OLD_OFFICE_SIGNATURE):
+        raise DataError("It is an old or password-protected Office file. Save it as .xlsx or CSV.")
+    if file.signature.startswith(_ZIP_SIGNATURE):
+        return partial(read_workbook, file.request)
+    return None
 
 
 def _scan(request: Request) -> bool:
@@ -97,7 +107,7 @@ def _sheet(request: Request, has_merged: bool) -> Any:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     if (wanted := request.options.sheet) is not None:
-        names = [sheet.name for sheet in sheets if cells.folded(sheet.name) == cells.folded(wanted)]
+        names = [sheet.name for sheet in sheets if folded(sheet.name) == folded(wanted)]
         if not names:
             listed = name_some([sheet.name for sheet in sheets])
             raise DataError(f"There is no sheet {shown(wanted)}. The sheets are {listed}.")
@@ -162,7 +172,8 @@ def read_workbook(request: Request) -> Content:
     if has_merged:
         rows = _merged_downwards(rows, sheet)
     filled = (row for row in rows if row[1].count("") < len(row[1]))
-    grid = Grid(list(islice(filled, max(60, sample_size(sheet.width)))), request, "Row", ".")
+    sample = list(islice(filled, max(60, sample_size(sheet.width))))
+    grid = Grid(sample, request, unit="Row", usual_decimal=".")
     while block := list(islice(rows, 1 + limits.BLOCK // 8 // sheet.width)):
         checkpoint(0.75 + 0.25 * min(1, block[0][0] / sheet.height))
         grid.add(block)

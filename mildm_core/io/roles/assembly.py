@@ -8,6 +8,7 @@ from mildm_core.bags import LARGEST_VALUE, Bags, stored_values
 from mildm_core.data.dataset import Dataset, Feature, counted
 from mildm_core.io.roles import Roles
 from mildm_core.io.roles.ids import note_bags
+from mildm_core.io.roles.instance_columns import instance_columns
 from mildm_core.io.roles.labels import used_values
 from mildm_core.io.tables.table import first_too_large, row_blocks, take, with_column
 from mildm_core.io.tables.values import as_feature
@@ -49,6 +50,9 @@ def assemble(roles: Roles) -> Dataset:
     if roles.label and roles.label.kind != "nominal":
         # A table declares no order, so the positive class goes second, as in ARFF.
         classes = tuple(sorted(classes, key=lambda name: name == positive))
+    group_column = None
+    if roles.group and groups:
+        group_column = roles.group.group_of or roles.group.name
     return Dataset(
         name=roles.request.stem,
         bags=Bags(matrix, np.concatenate([[0], np.cumsum(sizes)])),
@@ -60,9 +64,10 @@ def assemble(roles: Roles) -> Dataset:
         groups=groups,
         bag_weights=bag_weights,
         instance_weights=None if table.weights is None else table.weights[rows],
+        instance_columns=instance_columns(roles, rows, owners),
         bag_column=roles.bag.name if roles.bag else None,
         label_column=roles.label.name if roles.label else None,
-        group_column=roles.group.group_of or roles.group.name if roles.group and groups else None,
+        group_column=group_column,
     )
 
 

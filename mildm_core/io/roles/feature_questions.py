@@ -80,10 +80,10 @@ def ask_about_unused(
     """For an attribute of the bags that gives the label, although it cannot become a feature."""
     text = f"{trait.name} nearly gives the label ({label}). {confounding(trait.name, label)}"
     go_on = Answer("Go on without it", {"ignore": trait.name})
-    can_group = not has_group and can_be_group(trait, classes)
-    questions.ask(
-        f"{text} What shall be done?", [go_on, group_answer(trait)][: 1 + can_group], go_on
-    )
+    answers = [go_on]
+    if not has_group and can_be_group(trait, classes):
+        answers.append(group_answer(trait))
+    questions.ask(f"{text} What shall be done?", answers, as_it_stands=go_on)
 
 
 def ask_about_name(trait: Trait, may_group: bool, questions: Questions) -> None:

@@ -54,14 +54,18 @@ class Judge:
         the class, or 0 if that is weak or could be luck."""
         count, members = len(member), member.sum()
         hits, flagged = np.asarray(hits, float), np.asarray(flagged, float)
-        observed = np.array(
-            [hits, flagged - hits, members - hits, count - flagged - members + hits]
-        )
         sides = [flagged, count - flagged]
         expected = np.array([side * size for side in sides for size in (members, count - members)])
         with np.errstate(divide="ignore", invalid="ignore"):
-            evidence = 2 * np.nansum(observed * np.log(observed * count / expected), axis=0)
             correlation = (count * hits - flagged * members) / np.sqrt(expected[0] * expected[3])
+            if not (
+                correlation >= NEARLY
+            ).any():  # the usual case, in which luck need not be weighed
+                return np.zeros_like(correlation)
+            observed = np.array(
+                [hits, flagged - hits, members - hits, count - flagged - members + hits]
+            )
+            evidence = 2 * np.nansum(observed * np.log(observed * count / expected), axis=0)
         needed = np.where(correlation > 1 - 1e-9, _EVIDENCE_IF_EXACT, _EVIDENCE)
         counts = (correlation >= NEARLY) & (evidence >= needed + self._allowance)
         return np.where(counts, correlation, 0)
@@ -153,12 +157,7 @@ def annotation_columns(
     found = _by_presence(table, plain, owners, judge)
     most_marks = max(_MOST_GRADES, judge.classes.max() + 2)
     looked_at = [column for column in worth_a_look(table, plain) if not column.is_measured]
-    ordered = np.sort(sample_of(table, looked_at), axis=0)
-    levels = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
-    # Marks are small codes from 0 or 1, or else signs. Rounded measurements straddle zero.
-    may_mark = (levels > 1) & (levels <= most_marks) & ((ordered[0] >= 0) | (levels <= 3))
-    may_mark &= (levels <= _MOST_NUMERIC_MARKS) | ~(ordered % 1 > 0).any(axis=0)
-    few_valued = [column for column, chosen in zip(looked_at, may_mark, strict=True) if chosen]
+    few_valued = _may_hold_marks(table, looked_at, most_marks)
     if len(few_valued) > _MOST_COLUMNS_OF_MARKS:  # fingerprints or counts, seen to just above
         edges = outer_columns(table.columns)
         few_valued = [column for column in few_valued if column in edges]
@@ -169,6 +168,24 @@ def annotation_columns(
         if codes.max() < _MOST_MARKS:
             found[column] = max(found.get(column, 0), judge.of_marks(codes, owners))
     return {column: found[column] for column in columns if found.get(column)}
+
+
+def _levels(ordered: Floats) -> Ints:
+    """How many different numbers each sorted column has."""
+    return 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
+
+
+def _may_hold_marks(table: Table, columns: list[Column], most_marks: int) -> list[Column]:
+    sample = sample_of(table, columns)
+    # A few rows rule out most measurements, which spares sorting all of theirs.
+    left = np.flatnonzero(_levels(np.sort(sample[: 3 * most_marks], axis=0)) <= most_marks)
+    ordered = np.sort(sample[:, left], axis=0)
+    levels = _levels(ordered)
+    # Marks are small codes from 0 or 1, or else signs. Rounded measurements straddle zero.
+    may_mark = (levels > 1) & (levels <= most_marks) & ((ordered[0] >= 0) | (levels <= 3))
+    has_fractions = (ordered > np.floor(ordered)).any(axis=0)
+    may_mark &= (levels <= _MOST_NUMERIC_MARKS) | ~has_fractions
+    return [columns[position] for position in left[may_mark]]
 
 
 def _by_presence(

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from mildm_core.data.dataset import counted, thing_in
+from mildm_core.data.dataset import counted, folded, thing_in
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.giveaways import Judge
 from mildm_core.io.roles.id_parts import shared_parts
@@ -19,7 +19,7 @@ from mildm_core.io.roles.partitions import (
     same_partition,
 )
 from mildm_core.io.roles.traits import Trait
-from mildm_core.io.tables import cells, naming
+from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Categories, Column, Table
 from mildm_core.io.tables.values import respelled
 from mildm_core.numerics import Ints
@@ -148,7 +148,7 @@ def bag_groups(table: Table, column: Column, owners: Ints, ids: list[str]) -> Ca
     """Each bag's group, where `owners` are the bags of the table's rows. It may be missing."""
     found = table.categories(column)
     if column.kind == "cells":
-        found = respelled(table, column, cells.folded)
+        found = respelled(table, column, folded)
     groups, odd_rows = per_owner(found.codes, owners, len(ids))
     if len(odd_rows):
         name = ids[owners[odd_rows[0]]]

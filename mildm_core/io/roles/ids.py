@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from mildm_core.data.dataset import ReadOptions, counted, name_some
+from mildm_core.data.dataset import ReadOptions, counted, folded, name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.id_parts import cut_ids, in_words, shared_parts
@@ -46,7 +46,7 @@ def _names(table: Table, column: Column) -> Categories:
     exact = table.categories(column)
     if column.kind != "cells":
         return exact
-    merged = respelled(table, column, cells.folded)
+    merged = respelled(table, column, folded)
     if merged.distinct() == exact.distinct():
         return exact
     kept = set(merged.values)

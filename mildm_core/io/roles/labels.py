@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from mildm_core.data.dataset import ReadOptions, counted, name_some
+from mildm_core.data.dataset import ReadOptions, counted, folded, name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.partitions import per_owner
@@ -122,7 +122,7 @@ def _stand_in_classes(labels: Categories, are_declared: bool) -> list[str]:
     if len(names) < 3:
         return []
     counts = dict(zip(labels.values, labels.counts().tolist(), strict=True))
-    suspects = [name for name in names if _NO_ANSWER.fullmatch(cells.folded(name).rstrip("."))]
+    suspects = [name for name in names if _NO_ANSWER.fullmatch(folded(name).rstrip("."))]
     if are_declared:  # such a file has a mark of its own for a missing label
         return [name for name in suspects if name[0].isalpha() and len(name) > 2]
     words = [name for name in names if not cells.is_number(name)]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from mildm_core.data.dataset import Feature, name_some
+from mildm_core.data.dataset import Feature, folded, name_some
 from mildm_core.io.questions import Answer, Questions
-from mildm_core.io.tables import cells, naming
+from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column
 from mildm_core.support.errors import DataError
 
@@ -28,7 +28,7 @@ def match_by_name(
         if column is None:
             raise DataError(f"Cannot match {text}. Write a column, then =, then a model's feature.")
         known[column] = wanted.pop(name)
-    for spelling in (str, cells.folded):
+    for spelling in (str, folded):
         free = {spelling(column.name): column for column in columns[::-1] if column not in known}
         for name in list(wanted):
             if column := free.pop(spelling(name), None):
@@ -37,7 +37,7 @@ def match_by_name(
 
 
 def _letters_and_digits(name: str) -> str:
-    return re.sub(r"[\W_]+", "", cells.folded(name))
+    return re.sub(r"[\W_]+", "", folded(name))
 
 
 def ask_about_absent(absent: list[str], spare: list[Column], questions: Questions) -> None:

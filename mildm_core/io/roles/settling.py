@@ -194,7 +194,7 @@ class Roles:
         traits = [trait for trait in self.traits if trait.column in set(free)]
         asked = len(self.questions.open)
         finder = LabelFinder(self.table, free, traits, self.bags)
-        label = finder.choose(Questions(True) if self.is_new else self.questions)
+        label = finder.choose(Questions(take_as_it_stands=True) if self.is_new else self.questions)
         self.is_label_open = label is None and len(self.questions.open) > asked
         if label is None and not (self.is_new or self.is_label_open):
             note("No column of labels was found. If there is one, choose it as the label.")

@@ -6,7 +6,7 @@ from math import nan
 
 import numpy as np
 
-from mildm_core.data.dataset import ReadOptions, counted, name_some
+from mildm_core.data.dataset import ReadOptions, counted, folded, name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.traits import sample_of
@@ -23,6 +23,8 @@ _MOST_TEXTS = 20
 
 def is_made_of_nines(number: float) -> bool:
     """Such as -9, 99, -99.9 or 888, which people type where they have no value."""
+    if abs(number) < 9:  # spares writing most measurements as text
+        return False
     return _NINES.fullmatch(cells.number_text(number)) is not None
 
 
@@ -40,7 +42,7 @@ class StandIns:
         for value in values:
             if in_any_column:
                 keys.add(label_key(value))
-            if cells.folded(value).startswith(cells.folded(column.name) + "="):
+            if folded(value).startswith(folded(column.name) + "="):
                 keys.add(label_key(value.split("=", column.name.count("=") + 1)[-1]))
         return keys
 

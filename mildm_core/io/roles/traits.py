@@ -1,6 +1,7 @@
 """Finding the columns that describe a whole bag, and so have one value in each."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -69,10 +70,15 @@ def worth_a_look(table: Table, columns: list[Column]) -> list[Column]:
 def sample_of(table: Table, columns: list[Column]) -> Floats:
     """Some rows of these columns, from all over the table, to pick those worth a full look."""
     count = max(20, min(_SAMPLED_ROWS, limits.BLOCK // max(1, len(columns))))
-    rows = np.arange(len(table))
-    if len(rows) > count:
-        rows = np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))
+    rows = _sampled_rows(len(table), count)
     return dense(table.matrix[rows][:, table.positions(columns)])
+
+
+@lru_cache(maxsize=8)
+def _sampled_rows(n_rows: int, count: int) -> Ints:
+    if n_rows <= count:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, count, replace=False))
 
 
 def coded_values(table: Table, column: Column) -> tuple[Ints, Floats | None]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from math import nan
+from math import isnan, nan
 
 from mildm_core.io.questions import Answer, ChoiceNeeded, Question
 from mildm_core.io.request import shown
@@ -52,7 +52,8 @@ def is_verbatim(cell: str) -> bool:
 
 def marked(text: str) -> str:
     """The cell that holds this text verbatim. A closing apostrophe is dropped on reading."""
-    return VERBATIM + text + VERBATIM * text.endswith(VERBATIM)
+    closing = VERBATIM if text.endswith(VERBATIM) else ""
+    return VERBATIM + text + closing
 
 
 def as_text(cell: str) -> str | None:
@@ -61,11 +62,6 @@ def as_text(cell: str) -> str | None:
         return cell[1:].removesuffix(VERBATIM)
     text = unicodedata.normalize("NFC", trimmed(cell))
     return None if text in _NO_TEXT else text
-
-
-def folded(text: str) -> str:
-    """What stays the same however a word is typed."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def as_number(cell: str, decimal: str = ".") -> float | None:
@@ -90,12 +86,18 @@ def is_number(cell: str) -> bool:
     number = as_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
     if number is None:
         number = as_number(cell, "." if "," in cell else ",")
-    return number is not None and number == number
+    return number is not None and not isnan(number)
 
 
 def resembles_number(cell: str) -> bool:
     """Whether a cell was meant as a number, as `<0.5`, `(3)` and `12 mg` were."""
     return is_number(cell) or _DECORATED.fullmatch(trimmed(cell)) is not None
+
+
+def is_spelled_like_a_name(number: str) -> bool:
+    """Such as 007, +44 or a very long number, whose spelling a float would lose."""
+    digits = number.removeprefix("+")
+    return digits.isdecimal() and (digits != str(int(digits[:15])) or digits != number)
 
 
 def is_limit(cell: str) -> bool:

@@ -14,7 +14,7 @@ from mildm_core.data.dataset import counted, name_some
 from mildm_core.io.request import Request, shown
 from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.headings import column_headed
-from mildm_core.io.tables.layout import filled, find_layout
+from mildm_core.io.tables.layout import Layout, filled, find_layout
 from mildm_core.io.tables.table import Column, Table, check_width, join_rows, outer_columns
 from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint, note
@@ -53,10 +53,17 @@ class Grid:
     ----------
     unit : "Line" for text, where a row of the wrong length is a fault, or "Row" for a workbook.
     usual_decimal : how to read 1.234 if nothing else tells, or None to ask.
+    headings : the columns' names, if they are known. All the rows are then data.
     """
 
     def __init__(
-        self, sample: list[Row], request: Request, unit: str, usual_decimal: str | None
+        self,
+        sample: list[Row],
+        request: Request,
+        *,
+        unit: str,
+        usual_decimal: str | None,
+        headings: list[str] | None = None,
     ) -> None:
         self.unit, self._usual_decimal = unit, usual_decimal
         self.decimal = request.options.decimal
@@ -65,8 +72,10 @@ class Grid:
         self._numbers = array("q")
         self._parts: list[Floats] = []
         sample = [row for row in sample if not _is_empty(row[1])]
+        if headings is not None:
+            sample = [(0, headings), *sample]
         texts = [_texts(row) for _, row in sample]
-        header, start = find_layout(texts)
+        header, start = find_layout(texts) if headings is None else Layout(header=0, start=1)
         self._skipped = [row[0] for p, row in enumerate(sample[:start]) if p != header]
         self._header = None if header is None else sample[header][1]
         self.columns = self._name_columns(None if header is None else texts[header], texts[start:])
@@ -95,14 +104,10 @@ class Grid:
             seen[name, is_feature] += 1
             if not name and not is_feature:
                 columns.append(Column(f"column {position}", doubt="it has no name"))
-            else:
-                copy = f" ({seen[name, is_feature]})" * (seen[name, is_feature] > 1)
-                column = (
-                    Column(name + copy, is_feature=True)
-                    if is_feature
-                    else column_headed(name + copy)
-                )
-                columns.append(column)
+                continue
+            if (copies := seen[name, is_feature]) > 1:
+                name = f"{name} ({copies})"
+            columns.append(Column(name, is_feature=True) if is_feature else column_headed(name))
         return columns
 
     def _choose_kinds(self, data: list[list[str]], request: Request) -> None:
@@ -124,7 +129,7 @@ class Grid:
             may_name = (
                 hint not in ("", "outcome", "instance")
                 or (position < 2 and hint != "instance" and all(map(str.isdigit, numbers)))
-                or ((hint or column in edges) and any(map(_is_spelled_like_a_name, numbers)))
+                or ((hint or column in edges) and any(map(cells.is_spelled_like_a_name, numbers)))
             )
             if may_name or has_words or not numbers or column in asked:
                 column.kind = "cells"
@@ -222,11 +227,6 @@ class Grid:
             listed = name_some([f"{unit.lower()} {number}" for number in skipped])
             note(f"Skipped as a title, a remark, units or a total: {listed}.")
         return table.without_rows(totals) if totals else table
-
-
-def _is_spelled_like_a_name(number: str) -> bool:
-    digits = number.removeprefix("+")
-    return digits.isdigit() and (digits != str(int(digits[:15])) or digits != number)
 
 
 def _total_rows(table: Table) -> list[int]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from mildm_core.data.dataset import folded
 from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.headings import column_headed
 from mildm_core.support.errors import DataError
@@ -38,7 +39,7 @@ def names_roles(row: list[str]) -> bool:
     """Whether a row has a cell that reads like the name of a bag or label column."""
     names = (column_headed(cell).name for cell in row[:8] + row[-4:])
     words = (name for name in names if not any(map(str.isdigit, name)))
-    words = (word for word in words if cells.folded(word) != "no")  # a label, more often than No.
+    words = (word for word in words if folded(word) != "no")  # a label, more often than No.
     return any(naming.hint(word) not in ("", "outcome") for word in words)
 
 

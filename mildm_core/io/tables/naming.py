@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
-from mildm_core.io.tables.cells import folded
+from mildm_core.data.dataset import find_name
 from mildm_core.io.tables.table import Column
 
 Hint = Literal[
@@ -80,11 +80,9 @@ def is_only_a_counter(name: str) -> bool:
 
 def find(name: str, columns: Sequence[Column], by_number: bool = True) -> Column | None:
     """The column with this name, failing that in another letter case, failing that this number."""
-    for spelling in (str, folded):
-        wanted = spelling(name)
-        for column in columns:
-            if spelling(column.name) == wanted:
-                return column
+    position = find_name(name, [column.name for column in columns])
+    if position is not None:
+        return columns[position]
     number = name.strip()
     if by_number and number.isdecimal() and len(number) < 10 and 1 <= int(number) <= len(columns):
         return columns[int(number) - 1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -159,11 +160,15 @@ class Table:
 
 
 class Content(NamedTuple):
-    """A file's instances and, if it nests them in bags, the bags' own columns and their sizes."""
+    """A file's instances and, if it nests them in bags, the bags' own columns and their sizes.
+
+    `companions` are the other files that were read with it, in its folder or below.
+    """
 
     instances: Table
     bags: Table | None = None
     sizes: Ints | None = None
+    companions: tuple[Path, ...] = ()
 
 
 def each(convert: Callable[[str], object], texts: list[str]) -> list:

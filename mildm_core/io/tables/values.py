@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Hashable
 from datetime import datetime
-from math import nan
+from math import isnan, nan
 
 import numpy as np
 
-from mildm_core.data.dataset import Feature, name_some, stored_date
+from mildm_core.data.dataset import Feature, folded, name_some, stored_date
 from mildm_core.io.request import shown
 from mildm_core.io.tables import cells
 from mildm_core.io.tables.table import Categories, Column, Table, each
@@ -57,12 +57,12 @@ def _note_merges(table: Table, column: Column, merged: Categories) -> None:
 
 def label_key(text: str) -> Hashable:
     number = cells.as_number(text, "," if "," in text else ".")
-    return cells.folded(text).rstrip(".") if number is None or number != number else number
+    return folded(text).rstrip(".") if number is None or isnan(number) else number
 
 
 def word_key(text: str) -> Hashable:
     """Short codes keep their letter case, as Co is not CO and the allele a is not A."""
-    return cells.folded(text).rstrip(".") if len(text) > 2 else text
+    return folded(text).rstrip(".") if len(text) > 2 else text
 
 
 def _in_order(found: Categories) -> Categories:
@@ -222,7 +222,11 @@ def as_feature(
         _note_merges(table, column, found)
         found = _in_order(found)
     else:
-        found = _declared(table, column, False) if column.kind == "nominal" else table.raw(column)
+        found = (
+            _declared(table, column, quietly=False)
+            if column.kind == "nominal"
+            else table.raw(column)
+        )
     if known and column.kind in ("cells", "numeric"):
         spellings = {word_key(value): value for value in known.values}
         spellings |= {value: value for value in known.values}

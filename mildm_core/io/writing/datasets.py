@@ -4,10 +4,11 @@ import gzip
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from math import isnan
 from pathlib import Path
 from typing import Any
 
-from mildm_core.data.dataset import Dataset, Feature, date_of, name_some
+from mildm_core.data.dataset import Dataset, Feature, date_of, folded, name_some
 from mildm_core.data.schema import class_order
 from mildm_core.io.formats.arff.reader import ALL_FEATURES, GROUP_REMARK, POSITIVE_REMARK
 from mildm_core.io.formats.arff.syntax import ESCAPES, ISO_DATE, quoted
@@ -29,6 +30,19 @@ def write(
     """Write relational ARFF, or a table with a row for each instance, according to the suffix.
 
     Anything that the format cannot hold is reported through `mildm_core.progress.note`.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The bags to write. Its `instance_columns` are not written.
+    path : str or path
+        Ends in .arff, .arff.gz, .csv or .xlsx. A file that is there is replaced.
+    progress : Progress, optional
+        Is told how far writing has come, and can cancel it.
+
+    Returns
+    -------
+    None
     """
     suffix = checked_suffix(Path(path), WRITE_SUFFIXES)
     with reporting_to(progress), step(0, 1, f"Writing {Path(path).name}"):
@@ -41,7 +55,9 @@ def write(
             if suffix == ".arff":
                 file.writelines(encoded(_arff_lines(dataset)))
                 return
-            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+            with gzip.GzipFile(
+                filename="", mode="wb", compresslevel=6, fileobj=file, mtime=0
+            ) as packed:
                 packed.writelines(encoded(_arff_lines(dataset)))
 
 
@@ -93,25 +109,33 @@ def _arff_lines(dataset: Dataset) -> Iterator[str]:
     yield "@attribute bag relational\n"
     for feature in dataset.features:
         yield f"  @attribute {quoted(feature.name)} {_arff_type(feature)}\n"
-    yield "@end bag\n" + f"@attribute class {_listed(classes)}\n" * bool(classes) + "\n@data\n"
+    yield "@end bag\n"
+    if classes:
+        yield f"@attribute class {_listed(classes)}\n"
+    yield "\n@data\n"
     writers = list(map(_token_writer, dataset.features))
     is_plain = all(feature.kind == "numeric" for feature in dataset.features)
     for position, bag in _bags(dataset):
-        names = [dataset.ids[position], *(dataset.groups or ())[position : position + 1]]
+        names = [dataset.ids[position]]
+        if dataset.groups:
+            names.append(dataset.groups[position])
         yield ",".join(map(quoted, names)) + ",'"
         first = dataset.bags.offsets[position]
         for row, text in enumerate(_instances(bag, writers, is_plain)):
             if row % 128 == 127:
                 checkpoint()
-            yield "\\n" * (row > 0) + text + _weight(dataset.instance_weights, first + row)
+            separator = "\\n" if row else ""
+            yield separator + text + _weight(dataset.instance_weights, first + row)
         label = dataset.labels[position]
-        ending = f",{'?' if label is None else quoted(label)}" * bool(classes)
+        ending = ""
+        if classes:
+            ending = ",?" if label is None else f",{quoted(label)}"
         yield f"'{ending}{_weight(dataset.bag_weights, position)}\n"
 
 
 def _instances(bag: Matrix, writers: list[Callable[[float], str]], is_plain: bool) -> Iterator[str]:
     def token(column: int, value: float) -> str:
-        return writers[column](value) if value == value else "?"
+        return "?" if isnan(value) else writers[column](value)
 
     if is_sparse(bag):
         bag = bag.sorted_indices()
@@ -120,9 +144,9 @@ def _instances(bag: Matrix, writers: list[Callable[[float], str]], is_plain: boo
             yield "{" + ",".join(f"{at} {token(at, value)}" for at, value in pairs[start:end]) + "}"
     elif is_plain:
         for row in bag:
-            yield f"{','.join(map(repr, row.tolist()))},".replace(".0,", ",").replace("nan", "?")[
-                :-1
-            ]
+            # Tidying the whole line is quicker than a call for each number.
+            line = ",".join(map(repr, row.tolist())) + ","
+            yield line.replace(".0,", ",").replace("nan", "?").removesuffix(",")
     else:
         for row in bag:
             yield ",".join(map(token, range(len(row)), row.tolist()))
@@ -172,8 +196,8 @@ def _as_table(dataset: Dataset) -> tuple[list[str], Iterator[list[Any]]]:
         if feature.kind == "nominal"
     }
     dates = [position for position, feature in enumerate(features) if feature.kind == "date"]
-    names = [_verbatim(_unique_ids(dataset.ids), cells.folded)]
-    names += [_verbatim(dataset.groups, cells.folded)] if dataset.groups else []
+    names = [_verbatim(_unique_ids(dataset.ids), folded)]
+    names += [_verbatim(dataset.groups, folded)] if dataset.groups else []
     labels = dict[Any, str](
         zip(dataset.classes, _verbatim(dataset.classes, label_key, str.isspace), strict=True)
     )
@@ -187,9 +211,9 @@ def _as_table(dataset: Dataset) -> tuple[list[str], Iterator[list[Any]]]:
             for row in range(bag.shape[0]):
                 values = dense(bag[row : row + 1])[0].tolist()
                 for at, texts in spellings.items():
-                    values[at] = texts[int(values[at])] if values[at] == values[at] else None
+                    values[at] = None if isnan(values[at]) else texts[int(values[at])]
                 for at in dates:
-                    values[at] = _date(values[at]) if values[at] == values[at] else None
+                    values[at] = None if isnan(values[at]) else _date(values[at])
                 yield before + values + after
 
     return header_of(dataset, spellings), rows()

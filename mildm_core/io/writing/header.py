@@ -66,7 +66,9 @@ def _feature_headings(
     at_risk = {trait.column for trait in traits}
     at_risk |= set(NonFeatures(table, bags.owners, len(bags), traits).reasons(columns))
     at_risk |= set(annotation_columns(table, columns, bags.owners, Judge(classes.codes)))
-    at_risk = at_risk.union(*stand_ins.find_odd_numbers(table, columns, False).values())
+    at_risk = at_risk.union(
+        *stand_ins.find_odd_numbers(table, columns, are_declared=False).values()
+    )
     starts_missing = np.isnan(dense(bags.instances[:1])).sum(axis=0)
 
     def needs_mark(position: int, column: Column) -> object:

@@ -5,7 +5,7 @@ import os
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from math import isfinite
+from math import isfinite, isnan
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import SpooledTemporaryFile, TemporaryDirectory
@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from mildm_core.data.dataset import is_missing
 from mildm_core.io.formats.arff.syntax import ESCAPES
 from mildm_core.io.tables import cells
 from mildm_core.progress import checkpoint
@@ -36,13 +37,13 @@ def _plain(rows: Rows) -> Iterator[list[Any]]:
             checkpoint()
         values = row.tolist() if isinstance(row, np.ndarray) else row
         yield [
-            value if type(value) is float and value == value else _cell(value) for value in values
+            value if type(value) is float and not isnan(value) else _cell(value) for value in values
         ]
 
 
 def _cell(value: Any) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
-    if value is None or value != value:
+    if is_missing(value):
         return None
     return value if type(value) in (int, float) or isinstance(value, str) else str(value)
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mildm_core.io import limits, read
-from mildm_core.io.tables.number_lines import number_rows
+from mildm_core.io.tables.plain_numbers import number_rows
 from mildm_core.numerics import is_sparse
 from mildm_core.support.errors import Cancelled, DataError
 from scripts import fuzz_arff

@@ -1,9 +1,11 @@
 """Reading ARFF, relational or flat, and KEEL's dialect of it."""
 
+import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -18,11 +20,12 @@ from mildm_core.io.formats.arff.syntax import (
     text_of,
     tokens,
 )
+from mildm_core.io.formats.candidate import Candidate, Parse
 from mildm_core.io.questions import ChoiceNeeded, which
 from mildm_core.io.request import Request
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column, Content, Table, check_width
-from mildm_core.io.tables.text import Blocks, split_lines
+from mildm_core.io.tables.text import Blocks, split_lines, split_long_lines
 from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
 
@@ -35,9 +38,18 @@ GROUP_REMARK, POSITIVE_REMARK = "% The groups are from: ", "% The positive class
 """May follow that line, each with a quoted text."""
 
 
+_KEYWORD = re.compile(r"^[ \t]*@(?:relation|attribute)[ \t]", re.I | re.M)
+
+
+def claim(file: Candidate) -> Parse | None:
+    if file.request.suffix == ".arff" or _KEYWORD.search(file.head, 0, 1 << 16):
+        return partial(read_arff, file.blocks(), file.request)
+    return None
+
+
 def numbered(blocks: Blocks) -> Lines:
     """The lines that are neither empty nor comments."""
-    every = enumerate(chain.from_iterable(map(split_lines, blocks)), 1)
+    every = enumerate(chain.from_iterable(map(split_long_lines, blocks)), 1)
     return ((number, line) for number, line in every if holds_row(line))
 
 

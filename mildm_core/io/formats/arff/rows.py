@@ -15,7 +15,7 @@ from mildm_core.data.dataset import counted
 from mildm_core.io import limits
 from mildm_core.io.formats.arff.syntax import Malformed, date_value, text_of, tokens
 from mildm_core.io.request import shown
-from mildm_core.io.tables.number_lines import number_rows, ragged_numbers
+from mildm_core.io.tables.plain_numbers import number_rows, ragged_numbers
 from mildm_core.io.tables.table import Column, Table, check_width, join_rows
 from mildm_core.numerics import Matrix
 from mildm_core.progress import checkpoint
@@ -139,8 +139,10 @@ class Rows:
         if self._converters or not all(line[0] == "{" and line[-1] == "}" for line in lines):
             raise ValueError
         rows = [line[1:-1].replace(", ", ",").replace(" ", ",") for line in lines]
+        if any(row.startswith("+") or ",+" in row for row in rows if "+" in row):
+            raise ValueError  # a value may have a sign, but an index may not
         numbers, counts = ragged_numbers(rows)
-        indices, ends = numbers[::2], np.cumsum([0, *counts])
+        indices, ends = numbers[::2], np.concatenate([[0], np.cumsum(counts)])
         is_index = (indices >= 0) & (indices < len(self.columns)) & (indices == np.floor(indices))
         if (ends % 2).any() or not is_index.all():
             raise ValueError
