@@ -17,6 +17,9 @@ WORKBOOK_CELLS = 50_000_000
 BLOCK = 1 << 20
 """Characters or cells handled in one call, so that Cancel and other threads get their turn."""
 
+PIECE = 1 << 16
+"""Bytes or characters taken from a file at once. Larger pieces each need fresh pages of memory."""
+
 PREVIEW_BLOCKS = 4
 
 

@@ -148,7 +148,7 @@ def _source(request: Request, digest: str, content: Content) -> Source:
 def _sha256(path: Path) -> str:
     digest, size = hashlib.sha256(), path.stat().st_size
     with path.open("rb") as file:
-        while chunk := file.read(limits.BLOCK):
+        while chunk := file.read(limits.PIECE):
             digest.update(chunk)
             checkpoint(file.tell() / size)
     return digest.hexdigest()

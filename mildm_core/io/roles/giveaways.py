@@ -126,7 +126,8 @@ class Judge:
             best = max(best, self._strength(hits, counts, member).max())
             # A mark of few bags is of one class by luck, so it does not join the others.
             telling = (hits >= 0.9 * counts) & (counts >= _SMALLEST_CLASS)
-            best = max(best, self._of_rule(holds[:, telling].any(axis=1), member))
+            if telling.any():
+                best = max(best, self._of_rule(holds[:, telling].any(axis=1), member))
         return best
 
     def of_presence(self, holds: np.ndarray) -> Floats:

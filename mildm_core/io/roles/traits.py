@@ -8,7 +8,7 @@ import numpy as np
 from mildm_core.io import limits
 from mildm_core.io.roles.partitions import count_distinct, per_owner
 from mildm_core.io.tables import naming
-from mildm_core.io.tables.table import Column, Table, outer_columns
+from mildm_core.io.tables.table import Column, Table, outer_columns, row_blocks
 from mildm_core.io.tables.values import classes_of, is_dates, is_numeric, numbers_of
 from mildm_core.numerics import Floats, Ints, blocks, dense, is_sparse
 from mildm_core.progress import checkpoint
@@ -121,14 +121,27 @@ def _are_slips(by_bag: Ints, owners: Ints, odd_rows: Ints) -> bool:
     return bool(counts.sum() - counts.max() >= 4 * len(mixed))
 
 
+def _may_vary(table: Table) -> np.ndarray:
+    """False for the columns with one value throughout, which no number of rows would rule out."""
+    if is_sparse(table.matrix):
+        return np.ones(len(table.columns), dtype=bool)
+    varies = np.zeros(len(table.columns), dtype=bool)
+    for part in row_blocks(table.matrix):
+        checkpoint()
+        varies |= (table.matrix[part] != table.matrix[:1]).any(axis=0)
+    return varies
+
+
 def _steady_columns(table: Table, columns: list[Column], owners: Ints) -> list[Column]:
     """The numeric columns that may be traits. Most others are ruled out by their first rows."""
+    if not columns:
+        return []
     positions, sizes = table.positions(columns), np.bincount(owners)
     member = np.zeros(len(sizes), dtype=np.intp)
     member[owners] = np.arange(len(owners))
     # A slip in the row that the others are compared with makes its whole bag differ.
     most_odd = min(np.count_nonzero(sizes > 1) // _BAGS_FOR_A_SLIP, 5) * sizes.max(initial=0)
-    live = np.arange(len(columns))
+    live = np.flatnonzero(_may_vary(table)[positions])
     odd, unlike_first = np.zeros((2, len(columns)), dtype=np.intp)
     for part in blocks(len(table), limits.BLOCK // 16 // max(1, len(columns))):
         checkpoint()

@@ -18,8 +18,8 @@ def ragged_numbers(lines: list[str]) -> tuple[Floats, Ints]:
     numbers = _parsed(text, commas)
     if not np.isfinite(numbers).all():  # Arrow takes spellings such as nan(1), which Python refuses
         raise ValueError
-    line_ends = np.cumsum([len(line) + 1 if line else 0 for line in lines])
-    return numbers, np.diff(np.searchsorted(commas, line_ends), prepend=0)
+    line_ends = np.cumsum([0, *(len(line) + 1 if line else 0 for line in lines)])
+    return numbers, np.diff(np.searchsorted(commas, line_ends))
 
 
 def number_rows(lines: list[str], width: int) -> Floats:
@@ -42,5 +42,6 @@ def _parsed(text: bytes, commas: Ints) -> Floats:
         len(commas), pa.py_buffer(offsets), pa.py_buffer(characters)
     )
     numbers = cells.cast(pa.float64())
-    # Arrow's own to_numpy imports pandas. The copy is writable, and in memory that NumPy manages.
-    return np.frombuffer(numbers.buffers()[1], dtype=np.float64, count=len(commas)).copy()
+    # Arrow's own to_numpy imports pandas, and gives an array that cannot be changed.
+    array = np.frombuffer(numbers.buffers()[1], dtype=np.float64, count=len(commas))
+    return np.require(array, requirements=["WRITEABLE"])

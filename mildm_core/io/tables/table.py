@@ -231,7 +231,8 @@ def first_too_large(matrix: Matrix) -> tuple[int, int] | None:
         return None
     for part in row_blocks(matrix):
         checkpoint()
-        if (large := np.abs(matrix[part]) > LARGEST_VALUE).any():
+        block = matrix[part]
+        if (large := (block > LARGEST_VALUE) | (block < -LARGEST_VALUE)).any():
             row, column = np.argwhere(large)[0]
             return part.start + row, column
     return None

@@ -11,6 +11,7 @@ from typing import Any
 
 from mildm_core.io import limits
 from mildm_core.io.request import Request, shown
+from mildm_core.numerics import blocks
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
 
@@ -117,13 +118,16 @@ def text_blocks(request: Request) -> Generator[str, None, None]:
 
 
 def _whole_lines(stream: io.TextIOWrapper) -> str:
-    pieces = [stream.read(limits.BLOCK), stream.readline(limits.BLOCK)]
+    pieces = [stream.read(part.stop - part.start) for part in blocks(limits.BLOCK, limits.PIECE)]
+    pieces.append(stream.readline(limits.BLOCK))
+    size = 2 * limits.BLOCK
     while pieces[-1] and pieces[-1][-1] not in "\r\n":
-        if len(pieces) * limits.BLOCK > limits.LINE_CHARACTERS:
+        if size > limits.LINE_CHARACTERS:
             raise DataError(
                 f"A line is longer than the limit of {limits.LINE_CHARACTERS >> 20} MB. "
                 "Save the data as CSV, with a line for each instance."
             )
         checkpoint()
         pieces.append(stream.readline(limits.BLOCK))
+        size += limits.BLOCK
     return "".join(pieces)

@@ -21,7 +21,6 @@ _UP_TO = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+(?={quote})") for quote i
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)", re.S)
 _ESCAPED = dict(zip("ntrabfv", "\n\t\r\a\b\f\v", strict=True))
 ESCAPES = str.maketrans({c: f"\\{e}" for c, e in zip("\\'\"%\t\r\n", "\\'\"%trn", strict=True)})
-_ESCAPED_LINE_END = re.compile(r"\\n")
 _BARE = re.compile(r"[\w.+-]+", re.A)
 _MOST_TOKENS = 10 * limits.COLUMNS
 _SIMPLE_ATTRIBUTE = re.compile(r"\s*@attribute +([\w.-]+) +(?:numeric|real)\s*", re.I | re.A)
@@ -92,11 +91,23 @@ def quoted(text: str) -> str:
 
 def bag_lines(token: str) -> list[str]:
     """The rows of a bag, without empty ones and comments."""
-    text = token.removeprefix(QUOTED)
-    lines = _ESCAPED_LINE_END.split(text)  # quicker than str.split
-    if any("\\" in line for line in lines):
+    lines = _split_at_escaped_line_ends(token)
+    if lines is None:
         lines = text_of(token).replace("\r", "\n").split("\n")
     return [line for line in lines if line[:1] > "," or holds_row(line)]
+
+
+def _split_at_escaped_line_ends(token: str) -> list[str] | None:
+    """None if it holds any other escape. `find` is several times as quick as `split` here."""
+    lines = []
+    start = 1 if token.startswith(QUOTED) else 0
+    while (end := token.find("\\", start)) >= 0:
+        if token[end + 1 : end + 2] != "n":
+            return None
+        lines.append(token[start:end])
+        start = end + 2
+    lines.append(token[start:])
+    return lines
 
 
 def holds_row(line: str) -> bool:
