@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -159,11 +160,15 @@ class Table:
 
 
 class Content(NamedTuple):
-    """A file's instances and, if it nests them in bags, the bags' own columns and their sizes."""
+    """A file's instances and, if it nests them in bags, the bags' own columns and their sizes.
+
+    `companions` are the other files that were read with it, in its folder or below.
+    """
 
     instances: Table
     bags: Table | None = None
     sizes: Ints | None = None
+    companions: tuple[Path, ...] = ()
 
 
 def each(convert: Callable[[str], object], texts: list[str]) -> list:
@@ -226,7 +231,8 @@ def first_too_large(matrix: Matrix) -> tuple[int, int] | None:
         return None
     for part in row_blocks(matrix):
         checkpoint()
-        if (large := np.abs(matrix[part]) > LARGEST_VALUE).any():
+        block = matrix[part]
+        if (large := (block > LARGEST_VALUE) | (block < -LARGEST_VALUE)).any():
             row, column = np.argwhere(large)[0]
             return part.start + row, column
     return None

@@ -11,6 +11,7 @@ from typing import Any
 
 from mildm_core.io import limits
 from mildm_core.io.request import Request, shown
+from mildm_core.numerics import blocks
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
 
@@ -71,11 +72,23 @@ def _note_assumed(sample: bytes) -> None:
     )
 
 
+def _with_line_feeds(block: str) -> str:
+    return block.replace("\r\n", "\n").replace("\r", "\n") if "\r" in block else block
+
+
 def split_lines(block: str) -> list[str]:
-    if "\r" in block:
-        block = block.replace("\r\n", "\n").replace("\r", "\n")
-    lines = block.split("\n")
+    lines = _with_line_feeds(block).split("\n")
     return lines if lines[-1] else lines[:-1]
+
+
+def split_long_lines(block: str) -> Iterator[str]:
+    """As `split_lines`. On lines as long as a bag, `find` is ten times as quick as `split`."""
+    block, start = _with_line_feeds(block), 0
+    while (end := block.find("\n", start)) >= 0:
+        yield block[start:end]
+        start = end + 1
+    if start < len(block):
+        yield block[start:]
 
 
 def text_blocks(request: Request) -> Generator[str, None, None]:
@@ -105,13 +118,16 @@ def text_blocks(request: Request) -> Generator[str, None, None]:
 
 
 def _whole_lines(stream: io.TextIOWrapper) -> str:
-    pieces = [stream.read(limits.BLOCK), stream.readline(limits.BLOCK)]
+    pieces = [stream.read(part.stop - part.start) for part in blocks(limits.BLOCK, limits.PIECE)]
+    pieces.append(stream.readline(limits.BLOCK))
+    size = 2 * limits.BLOCK
     while pieces[-1] and pieces[-1][-1] not in "\r\n":
-        if len(pieces) * limits.BLOCK > limits.LINE_CHARACTERS:
+        if size > limits.LINE_CHARACTERS:
             raise DataError(
                 f"A line is longer than the limit of {limits.LINE_CHARACTERS >> 20} MB. "
                 "Save the data as CSV, with a line for each instance."
             )
         checkpoint()
         pieces.append(stream.readline(limits.BLOCK))
+        size += limits.BLOCK
     return "".join(pieces)
