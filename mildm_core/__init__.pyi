@@ -5,9 +5,9 @@ from .classifiers.c45 import C45 as C45
 from .classifiers.ib1 import IB1 as IB1
 from .classifiers.svm import LinearSVM as LinearSVM
 from .data.dataset import Dataset as Dataset
-from .data.dataset import ReadOptions as ReadOptions
 from .data.description import describe as describe
 from .data.preprocessing import Preprocessor as Preprocessor
+from .data.source import ReadOptions as ReadOptions
 from .evaluation.cost import estimate as estimate
 from .evaluation.experiment import evaluate as evaluate
 from .evaluation.results import Result as Result

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,7 @@ from mildm_core.numerics import Floats, Ints, Matrix, is_sparse, squared_norms, 
 from mildm_core.support.cache import Cache, Memory
 from mildm_core.support.errors import DataError
 from mildm_core.support.frames import is_frame
-from mildm_core.support.timing import SharedValue
-
-T = TypeVar("T")
+from mildm_core.support.named_columns import matched_by_name, places_of
 
 LARGEST_VALUE = 1e60
 """Past this, the squares of squared distances would overflow."""
@@ -74,11 +72,10 @@ class Bags:
         Bags
         """
         if is_frame(arrays):
-            raise DataError("Give a table for each bag. For one long table, use read(frame).bags.")
-        arrays, names = list(arrays), None
-        if arrays and all(map(is_frame, arrays)):
-            names = [str(name) for name in arrays[0].columns]
-            arrays = [_values_of(frame, names, number) for number, frame in enumerate(arrays, 1)]
+            raise DataError(
+                "Give a list with a DataFrame for each bag. For one long table, use read."
+            )
+        arrays, names = matched_by_name(list(arrays))
         matrices = [as_matrix(array) for array in arrays]
         if not matrices:
             raise DataError("There are no bags.")
@@ -164,7 +161,7 @@ class Bags:
         """The bags with their named features in this order."""
         if self.feature_names is None or self.feature_names == tuple(names):
             return self
-        places = _places_of(names, self.feature_names, "The bags")
+        places = places_of(names, self.feature_names)
         return Bags(self.instances[:, places], self.offsets, names)
 
     @property
@@ -175,10 +172,6 @@ class Bags:
     def singletons(self) -> Bags:
         """Every instance as a bag of its own."""
         return Bags(self.instances, np.arange(self.n_instances + 1))
-
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Compute a value once for these bags. The caller must not change it."""
-        return (self._memory.get(key) or self._memory.setdefault(key, SharedValue())).get(compute)
 
     def means(self) -> Matrix:
         """Each bag's mean instance, of shape (n_bags, n_features); sparse if the bags are."""
@@ -201,20 +194,6 @@ def _read_only(matrix: Matrix) -> Matrix:
     view = copy(matrix)
     view.data = _read_only(matrix.data)
     return view
-
-
-def _places_of(wanted: Sequence[str], names: Sequence[str], whose: str) -> list[int]:
-    places = {name: place for place, name in enumerate(names)}
-    if len(places) < len(names):
-        raise DataError(f"{whose}: two columns have the same name, so they cannot be matched.")
-    if different := sorted(set(wanted) ^ set(names)):
-        raise DataError(f"{whose}: the columns differ in {', '.join(different[:5])}.")
-    return [places[name] for name in wanted]
-
-
-def _values_of(frame: Any, names: list[str], number: int) -> Any:
-    places = _places_of(names, [str(name) for name in frame.columns], f"Bags 1 and {number}")
-    return frame.to_numpy(na_value=np.nan)[:, places]
 
 
 def _total_variance(bags: Bags) -> float:

@@ -12,7 +12,8 @@ from mildm_core.numerics import TIE, Floats, Ints
 from mildm_core.progress import step
 from mildm_core.support.class_names import guess_positive
 from mildm_core.support.errors import DataError, SettingsError
-from mildm_core.target import CLASSES_ONLY, is_missing, kind_of
+from mildm_core.support.frames import is_missing
+from mildm_core.target import CLASSES_ONLY, kind_of
 
 
 class Estimator(BaseEstimator):

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import isnan
 from numbers import Real
 from typing import Any, Literal
+
+from mildm_core.support.frames import is_missing
 
 TargetKind = Literal["classes", "numbers"]
 
@@ -28,11 +29,6 @@ class Target:
     kind: TargetKind
     classes: tuple[str, ...] = ()
     positive: str | None = None
-
-
-def is_missing(label: Any) -> bool:
-    """NaN is how NumPy and pandas say "no label"."""
-    return label is None or (isinstance(label, Real) and isnan(label))
 
 
 def kind_of(labels: Iterable[Any]) -> TargetKind:

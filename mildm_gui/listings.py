@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mildm_core.data.dataset import Dataset, Feature, date_of
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.features import Feature, date_of
 from mildm_core.model import Listing, Model
 from mildm_core.numerics import dense, is_sparse
 from mildm_core.reporting.tables import Cell, Plain, ReportTable

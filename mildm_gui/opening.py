@@ -8,9 +8,11 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
-from mildm_core.data.dataset import Dataset, ReadOptions, counted
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.source import ReadOptions
 from mildm_core.model import Model
 from mildm_core.support.errors import MildmError
+from mildm_core.support.wording import counted
 from mildm_gui import dialogs, preferences
 from mildm_gui.pages.importing import ImportDialog
 from mildm_gui.session import Opened, Session, hints_from, source_of

@@ -11,7 +11,8 @@ from uuid import uuid4
 from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
-from mildm_core.data.dataset import Dataset, Source
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.source import Source
 from mildm_core.model import Project, load_project
 from mildm_core.storage.archive import PROJECT_SUFFIX
 from mildm_core.support.errors import MildmError

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from mildm_core import io
-from mildm_core.data.dataset import Dataset, Source
+from mildm_core.data.dataset import Dataset
 from mildm_core.data.description import Description, describe
+from mildm_core.data.source import Source
 from mildm_core.evaluation import MethodResult, Result, Settings, evaluate
 from mildm_core.model import Model, Project, train_row
 from mildm_core.support.errors import DataError
@@ -46,9 +47,14 @@ def hints_from(known: Model | Dataset | None) -> dict[str, Any]:
     return {"features": known.features, "like": like}
 
 
+def _same_files(first: Source, second: Source) -> bool:
+    """A project of format 1 knows only the main file."""
+    return all(own == other for own, other in zip(first.hashes, second.hashes, strict=False))
+
+
 def _same_reading(first: Source, second: Source) -> bool:
     options = (replace(source.options, positive=None) for source in (first, second))
-    return first.sha256 == second.sha256 and len(set(options)) == 1
+    return _same_files(first, second) and len(set(options)) == 1
 
 
 class Session(QObject):

@@ -7,8 +7,8 @@ from typing import ClassVar
 from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
-from mildm_core.data.dataset import counted
 from mildm_core.storage.archive import MODEL_SUFFIX, PROJECT_SUFFIX
+from mildm_core.support.wording import counted
 from mildm_gui.opening import Opener
 from mildm_gui.pages.data import DataPage
 from mildm_gui.pages.experiment import ExperimentPage

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.datasets import load_digits
 
-from mildm_core.data.dataset import Dataset, Feature
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.features import Feature
 from mildm_core.io import write, write_table
 
 DIGITS_CREDIT = (
@@ -37,8 +38,9 @@ def make_digits(count: int = 160, seed: int = 0) -> tuple[Dataset, NDArray[np.bo
     others = list(random.permutation(np.flatnonzero(digits != 9)))
     members = []
     for is_positive in random.permutation(count) % 2:
-        count = random.choice([1, 1, 2])  # drawn for every bag: the shipped files depend on it
-        planted = [nines.pop() for _ in range(count)] if is_positive else []
+        # Drawn for every bag, since the shipped files depend on it.
+        n_nines = random.choice([1, 1, 2])
+        planted = [nines.pop() for _ in range(n_nines)] if is_positive else []
         rest = [others.pop() for _ in range(random.randint(3, 8) - len(planted))]
         members.append(random.permutation(planted + rest))
     dataset = Dataset.from_arrays(

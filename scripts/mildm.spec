@@ -23,7 +23,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     hiddenimports=[*modules, *collect_submodules("anyascii")],
     datas=[*files, *collect_data_files("anyascii"), (str(ROOT / "LICENSE"), ".")],
-    excludes=["dask", "distributed", "hypothesis", "mypy", "pytest", "tkinter"],
+    excludes=["dask", "distributed", "hypothesis", "mypy", "pandas", "pytest", "tkinter"],
 )
 code = PYZ(analysis.pure)
 programs = [

@@ -28,6 +28,7 @@ class Work(NamedTuple):
     held : the most float64 values held at once, beside the data.
     rows : what the classifier is then trained on.
     sweep_fits : for a classifier, how many more fits a sweep of pool sizes is worth.
+    is_mostly_python : it takes many short steps, in which threads hinder each other.
     """
 
     steps: float = 0
@@ -36,6 +37,7 @@ class Work(NamedTuple):
     held: float = 0
     rows: Size | None = None
     sweep_fits: float = 15
+    is_mostly_python: bool = False
 
 
 def _mapped(size: Size, columns: float) -> Size:
@@ -47,7 +49,7 @@ def _cells(size: Size) -> float:
 
 
 def iterative(size: Size) -> Work:
-    return Work(3e6 + 300 * _cells(size), held=4 * _cells(size))
+    return Work(3e6 + 300 * _cells(size), held=4 * _cells(size), is_mostly_python=True)
 
 
 def _pool_of_bags(size: Size) -> float:
@@ -123,11 +125,11 @@ def ib1(size: Size) -> Work:
 
 
 def naive_bayes(size: Size) -> Work:
-    return Work(1e6 + 30 * _cells(size), held=1.2 * _cells(size))
+    return Work(1e6 + 30 * _cells(size), held=1.2 * _cells(size), is_mostly_python=True)
 
 
 def tree(size: Size) -> Work:
-    return Work(2e6 + 200 * _cells(size), held=3 * _cells(size))
+    return Work(2e6 + 200 * _cells(size), held=3 * _cells(size), is_mostly_python=True)
 
 
 def svm(size: Size) -> Work:

@@ -14,7 +14,7 @@ from mildm_core.cli.console import check_output, print_json, tell, tell_notes, w
 from mildm_core.support.errors import DataError
 
 if TYPE_CHECKING:
-    from mildm_core.data.dataset import ReadOptions
+    from mildm_core.data.source import ReadOptions
 
 
 @click.command()
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 @flags.reading
 def info(file: Path, as_json: bool, read_options: ReadOptions) -> None:
     """Describe a data file."""
-    from mildm_core.data.dataset import counted
     from mildm_core.data.description import describe
     from mildm_core.io import read
+    from mildm_core.support.wording import counted
 
     with working():
         dataset = read(file, read_options)

@@ -19,7 +19,7 @@ from mildm_core.evaluation.settings import Settings
 from mildm_core.support.errors import Cancelled, MildmError, SettingsError
 
 if TYPE_CHECKING:
-    from mildm_core.data.dataset import ReadOptions
+    from mildm_core.data.source import ReadOptions
 
 _SOME_FAILED = 1
 

@@ -73,7 +73,7 @@ def reading(command: Command) -> Command:
 
     @wraps(command)
     def gathered(**flags: Any) -> Any:
-        from mildm_core.data.dataset import ReadOptions
+        from mildm_core.data.source import ReadOptions
 
         choices = {field.name: flags.pop(field.name) for field in fields(ReadOptions)}
         return command(read_options=ReadOptions(**choices), **flags)

@@ -15,7 +15,7 @@ from mildm_core.cli.console import check_output, tell, tell_notes, working
 from mildm_core.support.errors import Cancelled, SettingsError, UnlikeTraining
 
 if TYPE_CHECKING:
-    from mildm_core.data.dataset import ReadOptions
+    from mildm_core.data.source import ReadOptions
     from mildm_core.model import Listing, Model
 
 _model = click.argument("model_file", metavar="MODEL", type=flags.FILE)

@@ -2,318 +2,32 @@
 
 from __future__ import annotations
 
-import re
-import sys
-import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
-from math import isnan
-from numbers import Number
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.numerics import Floats, dense
+from mildm_core.data.features import Feature, InstanceColumn
+from mildm_core.data.long_frame import long_frame
+from mildm_core.data.source import ReadOptions, Source
+from mildm_core.numerics import Floats
 from mildm_core.support.class_names import guess_positive
 from mildm_core.support.errors import DataError, SettingsError
+from mildm_core.support.frames import is_missing
+from mildm_core.support.wording import (
+    classes_in_words,
+    find_name,
+    sizes_in_words,
+    thing_in,
+)
 from mildm_core.target import Target, TargetKind, kind_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-_ID_CUT = re.compile(r"stem|(?:1-)?[1-9]")
-_ID_WORDS = re.compile(r"\b(?:ids?|name|no|nr|num|number|code|key|column|\d+)\b")
-
-
-def name_some(names: Sequence[str], most: int = 5) -> str:
-    """A short list of names for a message."""
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
-
-
-def plural(noun: str) -> str:
-    """In English. A word in another script is left as it is."""
-    if noun.endswith("mouse"):
-        return noun.removesuffix("mouse") + "mice"
-    if re.search(r"[^aeiou]y$", noun):
-        return noun[:-1] + "ies"
-    if re.search(r"(?:ch|sh|ss|x)$", noun):
-        return noun + "es"
-    return noun + "s" if re.search(r"[a-rt-z]$", noun) else noun
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 bag" or "3,130 bags"."""
-    return f"{count:,} {noun if count == 1 else plural(noun)}"
-
-
-def sizes_in_words(bags: int, instances: int, features: int) -> str:
-    return (
-        f"{counted(bags, 'bag')}, {counted(instances, 'instance')}, {counted(features, 'feature')}"
-    )
-
-
-def classes_in_words(counts: Mapping[str, int], positive: str | None) -> str:
-    """Such as "inactive: 60, active (positive): 40"."""
-    entries = []
-    for name, count in counts.items():
-        mark = " (positive)" if name == positive else ""
-        entries.append(f"{name[:30]}{mark}: {count:,}")
-    return name_some(entries, most=4) or "no labels"
-
-
-def folded(text: str) -> str:
-    """What stays the same however a word is typed."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def find_name(name: str, names: Sequence[str]) -> int | None:
-    """The position of a name: as it is spelled, or failing that in another case or spacing."""
-    if name in names:
-        return names.index(name)
-    wanted = folded(name)
-    return next((position for position, own in enumerate(names) if folded(own) == wanted), None)
-
-
-def is_frame(data: object) -> bool:
-    """Whether this is a pandas DataFrame. Whoever has one has imported pandas, so we need not."""
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(data, pandas.DataFrame)
-
-
-def is_missing(value: object) -> bool:
-    """Whether a value is one of the ways in which Python, NumPy and pandas say "none"."""
-    if isinstance(value, float | np.floating):
-        return isnan(value)
-    pandas = sys.modules.get("pandas")
-    return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
-
-
-def thing_in(column: str | None) -> str:
-    """What a column of groups names: "patient" for PatientID or patient_no."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column or "").lower()
-    return " ".join(_ID_WORDS.sub("", spaced).split()) or "group"
-
-
-@dataclass(frozen=True)
-class Feature:
-    """One column of the instances.
-
-    A nominal value is stored as its position in `values`, a date as milliseconds since 1970 UTC,
-    and a missing value as NaN. `percent` says that the file wrote 0.12 as 12%.
-    """
-
-    name: str
-    kind: Literal["numeric", "nominal", "date"] = "numeric"
-    values: tuple[str, ...] = ()
-    percent: bool = field(default=False, compare=False)
-
-
-@dataclass(frozen=True, eq=False)
-class InstanceColumn:
-    """A column that differs within bags and is no feature, such as a conformer or a position.
-
-    Attributes
-    ----------
-    schema : Feature
-        Its name and kind, and its different texts if it holds text.
-    stored : array of shape (n_instances,)
-        Each instance's value, held as that of a feature is, in the smallest type that fits.
-    holds_names : bool
-        Whether it is the column that names the instances.
-    """
-
-    schema: Feature
-    stored: np.ndarray
-    holds_names: bool = False
-
-    def __repr__(self) -> str:
-        return f"<InstanceColumn {self.name!r}: {counted(len(self.stored), 'value')}>"
-
-    @property
-    def name(self) -> str:
-        return self.schema.name
-
-    def values(self, rows: Any = slice(None)) -> list[Any]:
-        """The values of some instances.
-
-        Parameters
-        ----------
-        rows : slice or array of int, optional
-            Rows of `Dataset.bags.instances`. By default all of them.
-
-        Returns
-        -------
-        list
-            Texts, numbers or dates, with None where a value is missing.
-        """
-        return [self._value(number) for number in self.stored[rows].tolist()]
-
-    def _value(self, number: float) -> Any:
-        if isnan(number):
-            return None
-        if self.schema.kind == "nominal":
-            return self.schema.values[int(number)]
-        return date_of(number) if self.schema.kind == "date" else number
-
-
-def stored_date(moment: datetime) -> int:
-    """A date as a feature holds it. One without a zone is UTC, so that every machine agrees."""
-    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
-
-
-def date_of(stored: float) -> datetime:
-    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=stored)
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """The user's choices about a file. Each field is also a command-line flag.
-
-    A column is given by its name, in any letter case, or by its number from 1.
-
-    Parameters
-    ----------
-    bag_column : str, optional
-        The column that says which bag a row belongs to.
-    label_column : str, optional
-        The column of the labels. "" says that the file has none.
-    group_column : str, optional
-        The column of the groups, such as patients. "" says that the bags are in no groups.
-    ignore : sequence of str
-        Columns to leave out.
-    positive : str, optional
-        The class that is looked for.
-    encoding : str, optional
-        The encoding of a text file.
-    keep : sequence of str
-        Columns to use as features although they look like names, row numbers or labels.
-    decimal : {".", ","}, optional
-        The decimal mark of a table.
-    sheet : str, optional
-        The sheet of a workbook, or the variable of a MATLAB file.
-    bag_ids : str, optional
-        A bag is the rows with the same "whole" id, or each of the "runs" of rows with one id, or
-        the rows whose ids have the same "stem" (all but the last part) or parts ("2", "1-2").
-    bag_within : str, optional
-        A column within each value of which the ids start again.
-    group_ids : str, optional
-        Bags whose ids have the same stem or parts, written as above, are a group.
-    own_groups : bool, default False
-        A bag whose group is empty is a group of its own.
-    missing, zero : sequence of str
-        Values, such as -999 or <LOD, that count as missing, or as 0.
-    keep_value : sequence of str
-        Values that are real although they look like stand-ins.
-    task : str, optional
-        "classification" says that a label of many different numbers holds classes.
-    match : sequence of str
-        For a model's features that the file calls otherwise, texts such as "column=feature".
-    no_questions : bool, default False
-        Take doubtful columns and values as they stand, with a note on each.
-    """
-
-    bag_column: str | None = None
-    label_column: str | None = None
-    group_column: str | None = None
-    ignore: tuple[str, ...] = ()
-    positive: str | None = None
-    encoding: str | None = None
-    keep: tuple[str, ...] = ()
-    decimal: str | None = None
-    sheet: str | None = None
-    bag_ids: str | None = None
-    bag_within: str | None = None
-    group_ids: str | None = None
-    own_groups: bool = False
-    missing: tuple[str, ...] = ()
-    zero: tuple[str, ...] = ()
-    keep_value: tuple[str, ...] = ()
-    task: str | None = None
-    match: tuple[str, ...] = ()
-    no_questions: bool = False
-
-    def __post_init__(self) -> None:
-        for name in "ignore", "keep", "missing", "zero", "keep_value", "match":
-            given = getattr(self, name)
-            several = [given] if isinstance(given, str | Number) else given or ()
-            object.__setattr__(self, name, tuple(map(str, several)))
-        for name in "bag_column", "label_column", "group_column", "bag_within":
-            if type(column := getattr(self, name)) is int:  # a DataFrame's column may be called 0
-                object.__setattr__(self, name, str(column))
-        for name, others in ("bag_ids", ["whole", "runs"]), ("group_ids", []):
-            way = getattr(self, name)
-            if way is not None and way not in others and not _ID_CUT.fullmatch(str(way)):
-                words = ", ".join([*others, "stem"])
-                raise SettingsError(
-                    f"{name} must be {words}, or parts such as 2 or 1-2: not {way}."
-                )
-            object.__setattr__(self, name, way and str(way))
-        if self.task not in (None, "classification"):
-            raise SettingsError(f"MILDM learns classes only, so the task cannot be {self.task}.")
-
-    def flags(self) -> list[str]:
-        """The same choices as a command's arguments.
-
-        Returns
-        -------
-        list of str
-        """
-        arguments = []
-        for name, given in asdict(self).items():
-            for value in given if isinstance(given, tuple) else [given]:
-                if value is not None and value is not False:
-                    arguments += as_flag(name, value)
-        return arguments
-
-
-def as_flag(name: str, value: object) -> list[str]:
-    """A field of `ReadOptions` or of the settings as a command's arguments."""
-    flag = "--" + name.replace("_", "-")
-    if value is True:
-        return [flag]
-    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
-
-
-@dataclass(frozen=True)
-class Source:
-    """The files that a data set came from: enough to read it again and to notice a change.
-
-    Parameters
-    ----------
-    path : str
-        The main file, which is the one to give to `read`.
-    sha256 : str
-        Its hash.
-    options : ReadOptions
-        The choices that it was read with.
-    companions : tuple of (str, str)
-        The other files that were read, such as a .names file: each one's path from the main
-        file's folder, and its hash. The paths are relative so that the files can move together.
-    """
-
-    path: str
-    sha256: str
-    options: ReadOptions = field(default_factory=ReadOptions)
-    companions: tuple[tuple[str, str], ...] = ()
-
-    @property
-    def files(self) -> tuple[tuple[Path, str], ...]:
-        """Every file's path and hash, the main file first."""
-        main = Path(self.path)
-        others = ((main.parent / name, digest) for name, digest in self.companions)
-        return (main, self.sha256), *others
-
-    @property
-    def hashes(self) -> tuple[str, ...]:
-        """Equal for sources with the same content, wherever they are."""
-        return tuple(digest for _, digest in self.files)
 
 
 @dataclass(frozen=True, eq=False)
@@ -418,7 +132,8 @@ class Dataset:
         >>> Dataset.from_arrays([[[0, 1], [2, 3]], [[4, 5]]], labels=["no", "yes"])
         <Dataset 'data': 2 bags, 3 instances, 2 features; no: 1, yes (positive): 1>
         """
-        bags, feature_names = _named_bags(bags)
+        bags = bags if isinstance(bags, Bags) else Bags.from_arrays(bags)
+        names = bags.feature_names or [f"f{number + 1}" for number in range(bags.n_features)]
         for what, values in {"labels": labels, "ids": ids, "groups": groups}.items():
             if values is not None and len(values) != len(bags):
                 raise DataError(f"There are {len(bags)} bags but {len(values)} {what}.")
@@ -435,7 +150,7 @@ class Dataset:
             labels=tuple(None if label is None else str(label) for label in given),
             classes=classes,
             positive=classes[guess_positive(classes)] if len(classes) == 2 else None,
-            features=tuple(map(Feature, feature_names)),
+            features=tuple(map(Feature, names)),
             groups=None if groups is None else tuple(map(str, groups)),
             target_kind=kind,
         )
@@ -572,94 +287,4 @@ class Dataset:
             Nominal values are categoricals, dates are in UTC, and sparse features become dense.
             An empty bag has no row.
         """
-        import pandas as pd
-
-        features = pd.DataFrame(dense(self.bags.instances), copy=True)
-        for position, feature in enumerate(self.features):
-            if feature.kind != "numeric":
-                features[position] = _for_pandas(feature, features[position].to_numpy())
-        features.columns = [feature.name for feature in self.features]
-        taken = set(features.columns)
-
-        def series(values: Any, *names: str | None) -> Any:
-            name = _free_name([name for name in names if name], taken)
-            taken.add(name)
-            return pd.Series(values, name=name)
-
-        def for_each_instance(values: Sequence[Any]) -> list[Any]:
-            return [values[owner] for owner in self.bags.owners.tolist()]
-
-        own = [series(_for_pandas(c.schema, c.stored), c.name) for c in self.instance_columns]
-        before = [series(for_each_instance(self.ids), self.bag_column, "bag")]
-        if self.groups:
-            before.append(series(for_each_instance(self.groups), self.group_column, "group"))
-        after = []
-        if any(label is not None for label in self.labels):
-            labels = series(for_each_instance(self.labels), self.label_column, "class")
-            after.append(labels.astype(float) if self.target_kind == "numbers" else labels)
-        return pd.concat([*before, *own, features, *after], axis="columns")
-
-
-def _free_name(names: list[str], taken: set[str]) -> str:
-    """The first of these names that no column has, or else the last with a number."""
-    last = names[-1] if names else "column"
-    numbered = (f"{last} ({number})" for number in range(2, len(taken) + 3))
-    return next(name for name in chain(names, numbered) if name not in taken)
-
-
-def _for_pandas(feature: Feature, stored: np.ndarray) -> Any:
-    import pandas as pd
-
-    if feature.kind == "nominal":
-        codes = np.nan_to_num(stored, nan=-1).astype(np.intp)
-        return pd.Categorical.from_codes(codes, categories=feature.values)
-    if feature.kind == "date":
-        return stored.astype(np.float64).astype("datetime64[ms]")
-    # Arithmetic on the smallest type that fits would overflow.
-    return stored.astype(np.int64) if stored.dtype.kind == "i" else stored
-
-
-def _named_bags(given: Any) -> tuple[Bags, list[str]]:
-    """The bags that `Dataset.from_arrays` was given, and the names of their features."""
-    if is_frame(given):
-        raise DataError("Give a list with a DataFrame for each bag. For one long table, use read.")
-    columns: list[Any] = []
-    if isinstance(given, Bags):
-        bags = given
-    else:
-        arrays = list(given)
-        if frames := [array for array in arrays if is_frame(array)]:
-            columns = list(frames[0].columns)
-            arrays = [_by_name(bag, number, columns) for number, bag in enumerate(arrays, 1)]
-        bags = Bags.from_arrays(arrays)
-    # pandas numbers the columns that were given no names.
-    if columns == list(range(len(columns))):
-        return bags, [f"f{position + 1}" for position in range(bags.n_features)]
-    return bags, list(map(str, columns))
-
-
-def _by_name(bag: Any, number: int, columns: list[Any]) -> Floats:
-    """The numbers of one bag's DataFrame, in the order of these columns."""
-    if not is_frame(bag):
-        raise DataError(f"Bag {number} has no column names. Give all bags as DataFrames, or none.")
-    if not bag.columns.is_unique:
-        raise DataError(f"Bag {number} has two columns of the same name. Rename one.")
-    if list(bag.columns) != columns:
-        if lacking := [str(name) for name in columns if name not in bag.columns]:
-            raise DataError(f"Bag {number} lacks columns that bag 1 has: {name_some(lacking)}.")
-        if extra := [str(name) for name in bag.columns.difference(columns, sort=False)]:
-            raise DataError(f"Bag {number} has columns that bag 1 lacks: {name_some(extra)}.")
-        bag = bag.reindex(columns=columns)
-    if all(dtype.kind in "biuf" for dtype in bag.dtypes):
-        return bag.to_numpy(dtype=np.float64, na_value=np.nan)
-    return np.column_stack([_as_numbers(column, number) for _, column in bag.items()])
-
-
-def _as_numbers(column: Any, number: int) -> list[float]:
-    try:
-        return [np.nan if is_missing(value) else float(value) for value in column]
-    except (TypeError, ValueError):
-        raise DataError(
-            f"In bag {number}, {column.name} does not hold numbers. Leave it out, or give one long "
-            "table to read, which also takes words and dates."
-        ) from None
+        return long_frame(self)

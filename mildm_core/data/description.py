@@ -7,9 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from mildm_core.bags import Bags, stored_values
-from mildm_core.data.dataset import Dataset, classes_in_words, counted, name_some, sizes_in_words
+from mildm_core.data.dataset import Dataset
 from mildm_core.numerics import Ints, column_moments, is_sparse
 from mildm_core.progress import checkpoint
+from mildm_core.support.wording import classes_in_words, counted, name_some, sizes_in_words
 
 _MOST_SAMPLED_VALUES = 200_000
 
@@ -71,7 +72,7 @@ def describe(dataset: Dataset, advise: bool = False) -> Description:
 
 def fingerprints(bags: Bags) -> list[bytes]:
     """A digest of each bag, equal for bags with the same instances in any order."""
-    return bags.remember("fingerprints", lambda: _fingerprints(bags))
+    return bags.cache.own(_fingerprints)
 
 
 def _fingerprints(bags: Bags) -> list[bytes]:

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.base import TransformerMixin
 
 from mildm_core.bags import Bags, stored_values
-from mildm_core.data.dataset import Feature
+from mildm_core.data.features import Feature
 from mildm_core.data.schema import is_plain
 from mildm_core.estimator import Estimator
 from mildm_core.numerics import (

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from mildm_core.bags import Bags, stored_values
-from mildm_core.data.dataset import Dataset, Feature, counted, folded, name_some
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.features import Feature
 from mildm_core.numerics import Floats, Ints, dense, is_sparse
 from mildm_core.progress import note
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import counted, folded, name_some
 
 
 def _loosely(name: str) -> str | float:
@@ -83,11 +85,13 @@ def _recoded(values: Floats, given: Feature, wanted: Feature) -> Floats:
     return recoded
 
 
+def _has_missing_values(bags: Bags) -> bool:
+    return bool(np.isnan(stored_values(bags.instances).max(initial=0)))
+
+
 def is_plain(bags: Bags, features: Sequence[Feature]) -> bool:
     """Whether there is nothing to fill in or encode."""
-    missing = bags.remember(
-        "missing", lambda: np.isnan(stored_values(bags.instances).max(initial=0))
-    )
+    missing = bags.cache.own(_has_missing_values)
     return not missing and all(feature.kind != "nominal" for feature in features)
 
 

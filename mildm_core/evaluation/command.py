@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mildm_core.data.dataset import ReadOptions, Source, as_flag
+from mildm_core.data.source import ReadOptions, Source, as_flag
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
 from mildm_core.support.shell import shell_line

@@ -34,6 +34,7 @@ class Cost(NamedTuple):
     once_bytes: float
     fold_bytes: float
     has_many_tables: bool = False
+    is_mostly_python: bool = False
 
     @property
     def least_bytes(self) -> float:
@@ -98,10 +99,12 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
         work = work._replace(steps=0, distances=pairs, shared_distances=0)
     pair = 1 + 0.04 * values
     steps, held = work.steps + pair * work.distances, work.held
+    is_mostly_python = work.is_mostly_python
     if job.classifier and work.rows:
         inner = settings.classifier(job.classifier).workload(work.rows)
         extra_fits = inner.sweep_fits if entry.has_pool and settings.pool_sweep else 0
         steps += inner.steps * (1 + extra_fits)
+        is_mostly_python = inner.is_mostly_python and inner.steps > steps / 2
         held += inner.held + work.rows.instances * work.rows.values
     if settings.sigma_sweep and entry.takes("width"):
         steps *= 10
@@ -112,12 +115,25 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
     if len(dataset.classes) > 2:
         steps *= len(dataset.classes) / 2
     if not shared:
-        return Cost(0, (once + steps) / 1e9, 0, 8 * held + 32 * stored)
+        return Cost(
+            once_seconds=0,
+            fold_seconds=(once + steps) / 1e9,
+            once_bytes=0,
+            fold_bytes=8 * held + 32 * stored,
+            is_mostly_python=is_mostly_python and steps > once,
+        )
     once, table_bytes = once / trained**2, table_bytes + 24 * stored
     tables = _table_count(dataset, arguments, splits) if entry.takes("scaling") else 1
     steps += once * (tables - 1) / splits
     kept_bytes = max(table_bytes, min(tables * table_bytes, KEPT_BYTES))
-    return Cost(once / 1e9, steps / 1e9, kept_bytes, 8 * held, has_many_tables=tables > 1)
+    return Cost(
+        once_seconds=once / 1e9,
+        fold_seconds=steps / 1e9,
+        once_bytes=kept_bytes,
+        fold_bytes=8 * held,
+        has_many_tables=tables > 1,
+        is_mostly_python=is_mostly_python,
+    )
 
 
 def _table_count(dataset: Dataset, arguments: dict[str, Any], splits: int) -> int:

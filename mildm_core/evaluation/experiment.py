@@ -13,7 +13,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from mildm_core import __version__
-from mildm_core.data.dataset import Dataset, name_some
+from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation.cost import Cost, job_cost, shortage
 from mildm_core.evaluation.fold_work import Batch, Outcomes
 from mildm_core.evaluation.local import run_here
@@ -25,6 +25,7 @@ from mildm_core.progress import Progress, reporting_to, step
 from mildm_core.support.errors import Cancelled, DataError, SettingsError
 from mildm_core.support.frames import is_frame
 from mildm_core.support.parallel import one_blas_thread, using_workers
+from mildm_core.support.wording import name_some
 
 Data = Dataset | str | Path
 Runner = Callable[[Batch, Cost], Callable[[], Outcomes]]

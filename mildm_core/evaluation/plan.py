@@ -9,10 +9,12 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.catalog.metrics import METRICS
-from mildm_core.data.dataset import Dataset, Feature, ReadOptions, counted, name_some, plural
+from mildm_core.data.dataset import Dataset
 from mildm_core.data.description import describe, dominance_note, fingerprints, first_copies
+from mildm_core.data.features import Feature
 from mildm_core.data.norms import Norms
 from mildm_core.data.schema import aligned, class_order, positions_in
+from mildm_core.data.source import ReadOptions
 from mildm_core.evaluation import folds
 from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.results import DatasetTrial
@@ -22,6 +24,7 @@ from mildm_core.numerics import Ints, stack_rows
 from mildm_core.progress import checkpoint, collecting_notes, note
 from mildm_core.support.errors import DataError
 from mildm_core.support.frames import is_frame
+from mildm_core.support.wording import counted, name_some, plural
 from mildm_core.target import CLASSES_ONLY
 
 _FEWEST_FOLDS = 5
@@ -170,7 +173,7 @@ def _group_codes(dataset: Dataset) -> Any:
 
 def read_test_file(path: str | os.PathLike[str], training: Dataset) -> Dataset:
     """Read a file that is laid out like the training file."""
-    given = training.source.options if training.source else ReadOptions()
+    given = training.source.options if training.source else training.frame_options or ReadOptions()
     # Named columns are found from the training file's; only a file without names needs numbers.
     options = ReadOptions(
         bag_column=given.bag_column if (given.bag_column or "").isdecimal() else None,

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mildm_core.catalog.metrics import METRICS, metric_key, metric_names
-from mildm_core.data.dataset import Source
 from mildm_core.data.description import Description
+from mildm_core.data.source import Source
 from mildm_core.evaluation import curves
 from mildm_core.evaluation.metrics import auc, confusions, mean_of_known, measure
 from mildm_core.evaluation.settings import Job, Settings

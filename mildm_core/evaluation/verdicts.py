@@ -3,9 +3,9 @@
 from math import isnan
 
 from mildm_core.catalog.metrics import METRICS
-from mildm_core.data.dataset import name_some, plural
 from mildm_core.evaluation.results import DatasetTrial, Result
 from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking, compare, rank_methods
+from mildm_core.support.wording import name_some, plural
 
 
 def p_text(p: float) -> str:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from mildm_core.data.dataset import Feature, ReadOptions, counted
+from mildm_core.data.features import Feature
+from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.reading import explained, parse
 from mildm_core.io.request import Request, shown
@@ -19,6 +20,7 @@ from mildm_core.io.tables.table import Column, Table
 from mildm_core.numerics import dense
 from mildm_core.progress import Progress, collecting_notes, reporting_to
 from mildm_core.support.errors import DataError, SettingsError
+from mildm_core.support.wording import counted
 
 if TYPE_CHECKING:
     from pandas import DataFrame

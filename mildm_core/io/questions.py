@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mildm_core.data.dataset import ReadOptions
+from mildm_core.data.source import ReadOptions
 from mildm_core.progress import note
 from mildm_core.support.errors import DataError
 from mildm_core.support.shell import shell_line

@@ -9,7 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mildm_core.data.dataset import Dataset, Feature, ReadOptions, Source
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.features import Feature
+from mildm_core.data.source import ReadOptions, Source
 from mildm_core.io import limits
 from mildm_core.io.formats.frame import read_frame
 from mildm_core.io.formats.registry import read_file

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mildm_core.data.dataset import Feature, ReadOptions, is_frame
+from mildm_core.data.features import Feature
+from mildm_core.data.source import ReadOptions
+from mildm_core.support.frames import is_frame
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mildm_core.data.dataset import counted, name_some
 from mildm_core.io import write_table
 from mildm_core.support.frames import frame_of, html_of
+from mildm_core.support.wording import counted, name_some
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,7 +7,7 @@ from hashlib import file_digest
 from pathlib import Path, PureWindowsPath
 from typing import Literal, NamedTuple
 
-from mildm_core.data.dataset import Source
+from mildm_core.data.source import Source
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
 from mildm_core.storage import archive

@@ -12,11 +12,13 @@ import numpy as np
 from mildm_core import catalog
 from mildm_core.bags import Bags
 from mildm_core.catalog.metrics import METRICS
-from mildm_core.data.dataset import Dataset, Feature, ReadOptions, counted, name_some
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.features import Feature
 from mildm_core.data.norms import Norms
 from mildm_core.data.preprocessing import Preprocessor
 from mildm_core.data.projection import Picture, picture_of, shown
 from mildm_core.data.schema import aligned, positions_in
+from mildm_core.data.source import ReadOptions
 from mildm_core.estimator import BagClassifier, Verdict
 from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
 from mildm_core.evaluation.results import shown_scores
@@ -30,6 +32,7 @@ from mildm_core.storage import archive
 from mildm_core.support.errors import DataError, SettingsError, UnlikeTraining
 from mildm_core.support.frames import is_frame
 from mildm_core.support.parallel import one_blas_thread
+from mildm_core.support.wording import counted, name_some
 
 PRIVACY_NOTICE = (
     "A model file holds data derived from the training bags, including their names and some or "

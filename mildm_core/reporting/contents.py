@@ -7,7 +7,6 @@ from typing import Any
 
 from mildm_core import reporting
 from mildm_core.catalog.metrics import METRICS
-from mildm_core.data.dataset import counted, name_some
 from mildm_core.evaluation.command import command_of
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.evaluation.significance import Comparison, Ranking, compare, rank_methods
@@ -17,6 +16,7 @@ from mildm_core.reporting import tables
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot, Section
 from mildm_core.reporting.methods_text import methods_blocks, uses_seed
 from mildm_core.reporting.tables import OPTIMISTIC, ReportTable
+from mildm_core.support.wording import counted, name_some
 
 UNFINISHED = "This run was cancelled, or had not ended yet. Only what had finished is reported."
 
@@ -230,10 +230,11 @@ def _record(result: Result) -> Iterator[str]:
         yield f"Seed: {result.settings.seed}"
     hashes = [
         # This kind of path takes both kinds of slash, wherever the result was made.
-        f"SHA-256 of {PureWindowsPath(source.path).name}: {source.sha256}"
+        f"SHA-256 of {PureWindowsPath(path).name}: {digest}"
         for trial in result.trials
         for source in (trial.source, trial.test_source)
         if source
+        for path, digest in source.files
     ]
     yield from dict.fromkeys(hashes)  # data sets may share a test file
     for trial in result.trials:

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from mildm_core.catalog.metrics import METRICS, metric_names
-from mildm_core.data.dataset import counted
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result, Sweep
 from mildm_core.evaluation.significance import LEVEL, Comparison, Pair, Ranking
 from mildm_core.evaluation.verdicts import p_text, ranking_test
@@ -14,6 +13,7 @@ from mildm_core.reporting.cells import DASH, Cell, Plain, PValue, Seconds, cell_
 from mildm_core.reporting.cells import sort_key as sort_key
 from mildm_core.reporting.report_table import ReportTable
 from mildm_core.reporting.report_table import flat as flat
+from mildm_core.support.wording import counted
 
 SweepKind = Literal["pool", "sigma"]
 

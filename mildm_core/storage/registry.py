@@ -15,8 +15,8 @@ PARTS = {
     # Projects
     "mildm_core.Project": "mildm_core.model.project:Project",
     "mildm_core.Settings": "mildm_core.evaluation.settings:Settings",
-    "mildm_core.Source": "mildm_core.data.dataset:Source",
-    "mildm_core.ReadOptions": "mildm_core.data.dataset:ReadOptions",
+    "mildm_core.Source": "mildm_core.data.source:Source",
+    "mildm_core.ReadOptions": "mildm_core.data.source:ReadOptions",
     "mildm_core.Description": "mildm_core.data.description:Description",
     "mildm_core.Result": "mildm_core.evaluation.results:Result",
     "mildm_core.Trial": "mildm_core.evaluation.results:DatasetTrial",
@@ -25,7 +25,7 @@ PARTS = {
     "mildm_core.Failure": "mildm_core.evaluation.results:Failure",
     # Models
     "mildm_core.Model": "mildm_core.model.trained:Model",
-    "mildm_core.Feature": "mildm_core.data.dataset:Feature",
+    "mildm_core.Feature": "mildm_core.data.features:Feature",
     "mildm_core.Norms": "mildm_core.data.norms.norms:Norms",
     "mildm_core.Preprocessor": "mildm_core.data.preprocessing:Preprocessor",
     "mildm_core.MappedClassifier": "mildm_core.learners.mapped:MappedClassifier",

@@ -3,7 +3,10 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from importlib import import_module
 from itertools import islice
+from math import isnan
+from numbers import Real
 from typing import Any
 
 from mildm_core.support.errors import SettingsError
@@ -16,13 +19,24 @@ def is_frame(value: Any) -> bool:
     return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
-def frame_of(table: Mapping[str, Any] | Iterable[Any], header: Sequence[str] | None = None) -> Any:
-    """A DataFrame from columns by name, or from rows and their header."""
+def is_missing(value: object) -> bool:
+    """Whether a value is one of the ways in which Python, NumPy and pandas say "none"."""
+    if isinstance(value, Real):
+        return isnan(value)
+    loaded = sys.modules.get("pandas")
+    return value is None or (loaded is not None and (value is loaded.NA or value is loaded.NaT))
+
+
+def pandas() -> Any:
     try:
-        import pandas
+        return import_module("pandas")
     except ImportError as error:
         raise SettingsError("A DataFrame needs pandas. Install it: pip install pandas") from error
-    return pandas.DataFrame(table, columns=header)
+
+
+def frame_of(table: Mapping[str, Any] | Iterable[Any], header: Sequence[str] | None = None) -> Any:
+    """A DataFrame from columns by name, or from rows and their header."""
+    return pandas().DataFrame(table, columns=header)
 
 
 def html_of(header: Sequence[str], rows: Iterable[Sequence[Any]], n_rows: int) -> str:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit
 
 from mildm_core.catalog import Entry, Option
-from mildm_core.data.dataset import name_some
+from mildm_core.support.wording import name_some
 from mildm_gui.widgets.basics import Choice, clear, explained, grid, label, literal, styled
 
 

@@ -9,9 +9,10 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from mildm_core import io
-from mildm_core.data.dataset import ReadOptions, counted
+from mildm_core.data.source import ReadOptions
 from mildm_core.reporting.tables import ReportTable
 from mildm_core.support.errors import MildmError
+from mildm_core.support.wording import counted
 from mildm_gui.session import Session
 from mildm_gui.widgets.basics import Choice, button, column, grid, label, row, term
 from mildm_gui.widgets.notices import Notice

@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import io
 from mildm_core.catalog.metrics import METRICS
-from mildm_core.data.dataset import Dataset, counted, name_some
+from mildm_core.data.dataset import Dataset
 from mildm_core.model import Model, Predictions, load_model
 from mildm_core.model.trained import PRIVACY_NOTICE
 from mildm_core.reporting.tables import cell_text
 from mildm_core.storage.archive import MODEL_SUFFIX
 from mildm_core.support.errors import MildmError, UnlikeTraining
+from mildm_core.support.wording import counted, name_some
 from mildm_gui import dialogs, listings, preferences
 from mildm_gui.exports import export, save_model
 from mildm_gui.opening import Opener

@@ -5,9 +5,9 @@ from datetime import datetime
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import reporting
-from mildm_core.data.dataset import counted
 from mildm_core.evaluation import DatasetTrial, MethodResult, Result, compare
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
+from mildm_core.support.wording import counted
 from mildm_gui import dialogs
 from mildm_gui.exports import export
 from mildm_gui.pages import method_views

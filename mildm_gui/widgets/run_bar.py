@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from mildm_core.data.dataset import counted
 from mildm_core.evaluation import estimate
 from mildm_core.evaluation.cost import Estimate
+from mildm_core.support.wording import counted
 from mildm_gui.session import Session
 from mildm_gui.widgets.basics import View, button, column, label, row
 from mildm_gui.widgets.notices import Notice

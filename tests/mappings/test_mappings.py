@@ -13,7 +13,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 import mildm_core as mildm
 from mildm_core import Bags
-from mildm_core.data.dataset import Feature
+from mildm_core.data.features import Feature
 from mildm_core.distances import kernel as distances
 from mildm_core.mappings.scoring import instance_scores
 from tests.samples import planted

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 import mildm_core as mildm
 from mildm_core import DataError, Dataset, SettingsError
-from mildm_core.data.dataset import Feature
+from mildm_core.data.features import Feature
 from tests.samples import JOBS, planted, planted_dataset
 
 DATA = planted_dataset(40)

@@ -168,3 +168,10 @@ def test_answers_about_values_and_ids_are_remembered(tmp_path):
     assert list(model.predict(save(tmp_path / "b.csv", columns, order=slice(4)))["bag"]) == [
         "rec_K0"
     ]
+
+
+def test_a_stand_in_is_replaced_in_a_feature_that_is_named_like_an_outcome(tmp_path):
+    response = cases.some(F3[::-1], 0.1, "<LOD")
+    path = save(tmp_path / "a.csv", {"bag": IDS, **SIGNAL, "response": response, "label": Y})
+    model = mildm.train(mildm.read(path, zero="<LOD"), "MILR")
+    assert (model.read(path).bags.instances[:, -1] == 0).sum() == response.count("<LOD")

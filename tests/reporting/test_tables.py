@@ -151,7 +151,7 @@ def test_missing_numbers_and_names_made_of_digits_keep_their_kind_in_a_frame():
 
 def test_a_frame_without_pandas_names_the_remedy(usual, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(ImportError, match="pip install pandas"):
+    with pytest.raises(ValueError, match="pip install pandas"):
         tables.results_table(usual).to_frame()
 
 

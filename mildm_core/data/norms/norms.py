@@ -9,11 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from mildm_core.bags import Bags
-from mildm_core.data.dataset import Feature, counted, name_some
+from mildm_core.data.features import Feature
 from mildm_core.data.norms.counting import Tally, Test, empty_features
 from mildm_core.data.norms.limits import learn_limits, typical_size
 from mildm_core.numerics import Floats, Ints, is_sparse, rescale
 from mildm_core.progress import note
+from mildm_core.support.wording import counted, name_some
 
 FEWEST_BAGS = 3
 """In a smaller file each bag is judged alone, since "most bags" would say little."""

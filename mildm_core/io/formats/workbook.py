@@ -10,7 +10,6 @@ from itertools import islice
 from threading import Thread
 from typing import Any
 
-from mildm_core.data.dataset import folded, name_some
 from mildm_core.io import limits
 from mildm_core.io.formats.candidate import Candidate, Parse
 from mildm_core.io.questions import ChoiceNeeded, which
@@ -20,6 +19,7 @@ from mildm_core.io.tables.table import Content
 from mildm_core.io.tables.text import check_unpacked
 from mildm_core.progress import checkpoint, note, step
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import folded, name_some
 
 # A cell that is only formatted closes its own tag, and does not count.
 _FILLED_CELL = re.compile(rb'r="([A-Z]+)(\d{1,9})"[^>/]*>')

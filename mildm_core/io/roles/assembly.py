@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from mildm_core.bags import LARGEST_VALUE, Bags, stored_values
-from mildm_core.data.dataset import Dataset, Feature, counted
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.features import Feature
 from mildm_core.io.roles import Roles
 from mildm_core.io.roles.ids import note_bags
 from mildm_core.io.roles.instance_columns import instance_columns
@@ -14,6 +15,7 @@ from mildm_core.io.tables.table import first_too_large, row_blocks, take, with_c
 from mildm_core.io.tables.values import as_feature
 from mildm_core.numerics import Ints, Matrix, is_sparse
 from mildm_core.progress import checkpoint, note
+from mildm_core.support.wording import counted
 
 
 def assemble(roles: Roles) -> Dataset:

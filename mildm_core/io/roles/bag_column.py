@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from mildm_core.data.dataset import counted
 from mildm_core.io.questions import Answer, ChoiceNeeded, Questions, which
 from mildm_core.io.roles.ids import FEWEST_TO_JUDGE, about_cut, bags_in_names
 from mildm_core.io.roles.partitions import (
@@ -18,6 +17,7 @@ from mildm_core.io.tables.values import classes_of, faults_of, holds_fractions, 
 from mildm_core.numerics import Ints
 from mildm_core.progress import note
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import counted
 
 _ASKED = "Which column says what bag each row belongs to?"
 _MOST_CLASSES = 20

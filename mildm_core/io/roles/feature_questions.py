@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mildm_core.data.dataset import name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.groups import COARSE, group_answer
 from mildm_core.io.roles.partitions import is_contiguous
 from mildm_core.io.roles.traits import Trait
 from mildm_core.io.tables.table import Column
 from mildm_core.numerics import Ints
+from mildm_core.support.wording import name_some
 
 _MOST_ASKED_SINGLY = 3
 _IS_IT_KNOWN = (

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mildm_core.data.dataset import name_some, plural, thing_in
 from mildm_core.io.roles import feature_questions, screening, stand_ins
 from mildm_core.io.roles.giveaways import Judge, annotation_columns
 from mildm_core.io.roles.groups import COARSE
@@ -12,6 +11,7 @@ from mildm_core.io.roles.traits import Trait
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column
 from mildm_core.progress import note
+from mildm_core.support.wording import name_some, plural, thing_in
 
 if TYPE_CHECKING:
     from mildm_core.io.roles.settling import Roles

@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from mildm_core.data.dataset import counted, folded, thing_in
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.giveaways import Judge
 from mildm_core.io.roles.id_parts import shared_parts
@@ -23,6 +22,7 @@ from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Categories, Column, Table
 from mildm_core.io.tables.values import respelled
 from mildm_core.numerics import Ints
+from mildm_core.support.wording import counted, folded, thing_in
 
 MANY = 8
 """A column with this many values names things. One with fewer may describe them, as sex does."""

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from mildm_core.data.dataset import ReadOptions, counted, folded, name_some
+from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.id_parts import cut_ids, in_words, shared_parts
@@ -14,6 +14,7 @@ from mildm_core.io.tables import cells
 from mildm_core.io.tables.table import Categories, Column, Table
 from mildm_core.io.tables.values import check_readable, respelled
 from mildm_core.progress import note
+from mildm_core.support.wording import counted, folded, name_some
 
 FEWEST_TO_JUDGE = 6
 """With fewer bags than this, a pattern in their ids could be luck."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mildm_core.data.dataset import Feature, InstanceColumn
+from mildm_core.data.features import Feature, InstanceColumn
 from mildm_core.io.roles.settling import Roles
 from mildm_core.io.roles.traits import worth_a_look
 from mildm_core.io.tables import cells, naming

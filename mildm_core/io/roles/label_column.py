@@ -1,6 +1,5 @@
 """Finding the column of labels."""
 
-from mildm_core.data.dataset import name_some
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.bag_column import hinted
 from mildm_core.io.roles.giveaways import Judge
@@ -13,6 +12,7 @@ from mildm_core.io.tables.values import classes_of, holds_fractions, is_numeric
 from mildm_core.numerics import Ints
 from mildm_core.progress import note
 from mildm_core.support.class_names import evident_positive
+from mildm_core.support.wording import name_some
 
 _MOST_CLASSES = 20
 _MOST_ANSWERS = 10

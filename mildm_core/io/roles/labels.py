@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from mildm_core.data.dataset import ReadOptions, counted, folded, name_some
+from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.partitions import per_owner
@@ -15,6 +15,7 @@ from mildm_core.io.tables.values import classes_of, label_key
 from mildm_core.progress import note
 from mildm_core.support.class_names import declared_positive, evident_positive
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import counted, folded, name_some
 
 _MOST_NUMERIC_CLASSES = 10
 _FEWEST_TO_JUDGE = 5

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from mildm_core.data.dataset import Feature, folded, name_some
+from mildm_core.data.features import Feature
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import folded, name_some
 
 _MOST_QUESTIONS = 8
 _MOST_COMPARED = 500

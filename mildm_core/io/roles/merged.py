@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mildm_core.data.dataset import name_some
 from mildm_core.io.roles.ids import FEWEST_TO_JUDGE
 from mildm_core.io.roles.traits import sample_of
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column, Table
 from mildm_core.numerics import Ints, is_sparse
 from mildm_core.progress import note
+from mildm_core.support.wording import name_some
 
 _FEWEST_GAPS = 3
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mildm_core.data.dataset import Feature, counted, name_some, plural, thing_in
+from mildm_core.data.features import Feature
 from mildm_core.io.questions import Answer, ChoiceNeeded, Questions
 from mildm_core.io.request import Request, shown
 from mildm_core.io.roles import bag_column, groups, ids, labels, matching, stand_ins
@@ -18,6 +18,7 @@ from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Categories, Column, Content
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import counted, name_some, plural, thing_in
 
 
 def _listed(columns: Iterable[Column]) -> str:
@@ -153,6 +154,7 @@ class Roles:
         self.labels = Categories(np.full(count, -1), [])
         others = [c for c in table.columns if c not in (self.bag, self.label, self.group)]
         may_be_label = {*named_labels(others), *bag_column.hinted(others, "outcome")}
+        may_be_label -= set(self.known)
         self.stand_ins.apply(table, [c for c in others if c not in may_be_label])
         self.stand_ins.apply(table, filter(None, [self.label, *may_be_label]), is_label=True)
         if self.is_nested:

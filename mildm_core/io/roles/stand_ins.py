@@ -6,7 +6,7 @@ from math import nan
 
 import numpy as np
 
-from mildm_core.data.dataset import ReadOptions, counted, folded, name_some
+from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.traits import sample_of
@@ -15,6 +15,7 @@ from mildm_core.io.tables.table import Column, Table, row_blocks
 from mildm_core.io.tables.values import faults_of, is_numeric, label_key, numbers_of
 from mildm_core.numerics import Floats, is_sparse
 from mildm_core.progress import checkpoint
+from mildm_core.support.wording import counted, folded, name_some
 
 _NINES = re.compile(r"-999+\.\d\d?|-9+(?:\.9+)?|99+(?:\.9+)?|-?(?:888+|777+|99+[78])")
 _MOST_QUESTIONS = 6

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from mildm_core.data.dataset import counted, name_some
 from mildm_core.io.request import Request, shown
 from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.headings import column_headed
@@ -19,6 +18,7 @@ from mildm_core.io.tables.table import Column, Table, check_width, join_rows, ou
 from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import counted, name_some
 
 Row = tuple[int, list[Any]]
 """A row's number in the file, and its cells: text or, from a workbook, floats."""

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from mildm_core.data.dataset import folded
 from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.headings import column_headed
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import folded
 
 _MOST_ROWS_ABOVE = 100
 

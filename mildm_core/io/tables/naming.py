@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
-from mildm_core.data.dataset import find_name
 from mildm_core.io.tables.table import Column
+from mildm_core.support.wording import find_name
 
 Hint = Literal[
     "bag", "thing", "id", "instance", "bag label", "label", "outcome", "instance label", ""

@@ -6,12 +6,13 @@ from math import isnan, nan
 
 import numpy as np
 
-from mildm_core.data.dataset import Feature, folded, name_some, stored_date
+from mildm_core.data.features import Feature, stored_date
 from mildm_core.io.request import shown
 from mildm_core.io.tables import cells
 from mildm_core.io.tables.table import Categories, Column, Table, each
 from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint, note
+from mildm_core.support.wording import folded, name_some
 
 
 def holds_fractions(table: Table, column: Column) -> bool:

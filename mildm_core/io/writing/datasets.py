@@ -8,7 +8,8 @@ from math import isnan
 from pathlib import Path
 from typing import Any
 
-from mildm_core.data.dataset import Dataset, Feature, date_of, folded, name_some
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.features import Feature, date_of
 from mildm_core.data.schema import class_order
 from mildm_core.io.formats.arff.reader import ALL_FEATURES, GROUP_REMARK, POSITIVE_REMARK
 from mildm_core.io.formats.arff.syntax import ESCAPES, ISO_DATE, quoted
@@ -20,6 +21,7 @@ from mildm_core.numerics import Matrix, dense, is_sparse
 from mildm_core.progress import Progress, checkpoint, note, reporting_to, step
 from mildm_core.support.atomic import writing
 from mildm_core.support.class_names import declared_positive
+from mildm_core.support.wording import folded, name_some
 
 WRITE_SUFFIXES = (".arff", ".arff.gz", ".csv", ".xlsx")
 

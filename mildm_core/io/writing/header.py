@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from mildm_core.data.dataset import Dataset, ReadOptions
+from mildm_core.data.dataset import Dataset
 from mildm_core.data.schema import class_order
+from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import Questions
 from mildm_core.io.roles import labels, stand_ins
 from mildm_core.io.roles.giveaways import Judge, annotation_columns

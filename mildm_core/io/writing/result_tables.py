@@ -14,12 +14,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mildm_core.data.dataset import is_missing
 from mildm_core.io.formats.arff.syntax import ESCAPES
 from mildm_core.io.tables import cells
 from mildm_core.progress import checkpoint
 from mildm_core.support.atomic import writing
 from mildm_core.support.errors import DataError
+from mildm_core.support.frames import is_missing
 
 Rows = Iterable[Sequence[Any]]
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".arff")

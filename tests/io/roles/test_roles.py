@@ -5,7 +5,8 @@ import pickle
 import numpy as np
 import pytest
 
-from mildm_core.data.dataset import Feature, ReadOptions
+from mildm_core.data.features import Feature
+from mildm_core.data.source import ReadOptions
 from mildm_core.io import ChoiceNeeded, limits, preview, read
 from mildm_core.support.errors import DataError, SettingsError
 from tests.io.helpers import bags, names, says

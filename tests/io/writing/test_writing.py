@@ -14,7 +14,8 @@ from python_calamine import CalamineWorkbook
 from scipy import sparse
 
 from mildm_core.bags import Bags
-from mildm_core.data.dataset import Dataset, Feature
+from mildm_core.data.dataset import Dataset
+from mildm_core.data.features import Feature
 from mildm_core.io import WRITE_SUFFIXES, read, tsv_text, write, write_sheets, write_table
 from mildm_core.numerics import is_sparse
 from mildm_core.progress import collecting_notes

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from mildm_core.data.dataset import counted
 from mildm_core.io import limits
 from mildm_core.io.formats.arff.syntax import Malformed, date_value, text_of, tokens
 from mildm_core.io.request import shown
@@ -20,6 +19,7 @@ from mildm_core.io.tables.table import Column, Table, check_width, join_rows
 from mildm_core.numerics import Matrix
 from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import counted
 
 
 def split_row(words: list[str], width: int) -> tuple[list[int] | None, list[str], float]:

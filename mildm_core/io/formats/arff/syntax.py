@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from mildm_core.data.dataset import stored_date
+from mildm_core.data.features import stored_date
 from mildm_core.io import limits
 from mildm_core.io.request import shown
 from mildm_core.io.tables.table import Codes, Column, check_width

@@ -1,0 +1,156 @@
+"""Where a data set came from, and the choices with which it was read."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import asdict, dataclass, field
+from numbers import Number
+from pathlib import Path
+
+from mildm_core.support.errors import SettingsError
+
+_ID_CUT = re.compile(r"stem|(?:1-)?[1-9]")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The user's choices about a file. Each field is also a command-line flag.
+
+    A column is given by its name, in any letter case, or by its number from 1.
+
+    Parameters
+    ----------
+    bag_column : str, optional
+        The column that says which bag a row belongs to.
+    label_column : str, optional
+        The column of the labels. "" says that the file has none.
+    group_column : str, optional
+        The column of the groups, such as patients. "" says that the bags are in no groups.
+    ignore : sequence of str
+        Columns to leave out.
+    positive : str, optional
+        The class that is looked for.
+    encoding : str, optional
+        The encoding of a text file.
+    keep : sequence of str
+        Columns to use as features although they look like names, row numbers or labels.
+    decimal : {".", ","}, optional
+        The decimal mark of a table.
+    sheet : str, optional
+        The sheet of a workbook, or the variable of a MATLAB file.
+    bag_ids : str, optional
+        A bag is the rows with the same "whole" id, or each of the "runs" of rows with one id, or
+        the rows whose ids have the same "stem" (all but the last part) or parts ("2", "1-2").
+    bag_within : str, optional
+        A column within each value of which the ids start again.
+    group_ids : str, optional
+        Bags whose ids have the same stem or parts, written as above, are a group.
+    own_groups : bool, default False
+        A bag whose group is empty is a group of its own.
+    missing, zero : sequence of str
+        Values, such as -999 or <LOD, that count as missing, or as 0.
+    keep_value : sequence of str
+        Values that are real although they look like stand-ins.
+    task : str, optional
+        "classification" says that a label of many different numbers holds classes.
+    match : sequence of str
+        For a model's features that the file calls otherwise, texts such as "column=feature".
+    no_questions : bool, default False
+        Take doubtful columns and values as they stand, with a note on each.
+    """
+
+    bag_column: str | None = None
+    label_column: str | None = None
+    group_column: str | None = None
+    ignore: tuple[str, ...] = ()
+    positive: str | None = None
+    encoding: str | None = None
+    keep: tuple[str, ...] = ()
+    decimal: str | None = None
+    sheet: str | None = None
+    bag_ids: str | None = None
+    bag_within: str | None = None
+    group_ids: str | None = None
+    own_groups: bool = False
+    missing: tuple[str, ...] = ()
+    zero: tuple[str, ...] = ()
+    keep_value: tuple[str, ...] = ()
+    task: str | None = None
+    match: tuple[str, ...] = ()
+    no_questions: bool = False
+
+    def __post_init__(self) -> None:
+        for name in "ignore", "keep", "missing", "zero", "keep_value", "match":
+            given = getattr(self, name)
+            several = [given] if isinstance(given, str | Number) else given or ()
+            object.__setattr__(self, name, tuple(map(str, several)))
+        for name in "bag_column", "label_column", "group_column", "bag_within":
+            if type(column := getattr(self, name)) is int:  # a DataFrame's column may be called 0
+                object.__setattr__(self, name, str(column))
+        for name, others in ("bag_ids", ["whole", "runs"]), ("group_ids", []):
+            way = getattr(self, name)
+            if way is not None and way not in others and not _ID_CUT.fullmatch(str(way)):
+                words = ", ".join([*others, "stem"])
+                raise SettingsError(
+                    f"{name} must be {words}, or parts such as 2 or 1-2: not {way}."
+                )
+            object.__setattr__(self, name, way and str(way))
+        if self.task not in (None, "classification"):
+            raise SettingsError(f"MILDM learns classes only, so the task cannot be {self.task}.")
+
+    def flags(self) -> list[str]:
+        """The same choices as a command's arguments.
+
+        Returns
+        -------
+        list of str
+        """
+        arguments = []
+        for name, given in asdict(self).items():
+            for value in given if isinstance(given, tuple) else [given]:
+                if value is not None and value is not False:
+                    arguments += as_flag(name, value)
+        return arguments
+
+
+def as_flag(name: str, value: object) -> list[str]:
+    """A field of `ReadOptions` or of the settings as a command's arguments."""
+    flag = "--" + name.replace("_", "-")
+    if value is True:
+        return [flag]
+    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+
+
+@dataclass(frozen=True)
+class Source:
+    """The files that a data set came from: enough to read it again and to notice a change.
+
+    Parameters
+    ----------
+    path : str
+        The main file, which is the one to give to `read`.
+    sha256 : str
+        Its hash.
+    options : ReadOptions
+        The choices that it was read with.
+    companions : tuple of (str, str)
+        The other files that were read, such as a .names file: each one's path from the main
+        file's folder, and its hash. The paths are relative so that the files can move together.
+    """
+
+    path: str
+    sha256: str
+    options: ReadOptions = field(default_factory=ReadOptions)
+    companions: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def files(self) -> tuple[tuple[Path, str], ...]:
+        """Every file's path and hash, the main file first."""
+        main = Path(self.path)
+        others = ((main.parent / name, digest) for name, digest in self.companions)
+        return (main, self.sha256), *others
+
+    @property
+    def hashes(self) -> tuple[str, ...]:
+        """Equal for sources with the same content, wherever they are."""
+        return tuple(digest for _, digest in self.files)
