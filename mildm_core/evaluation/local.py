@@ -8,7 +8,7 @@ from mildm_core.support.parallel import parallel_map, using_workers
 _WORTH_SPLITTING = 0.03
 """Seconds. Starting threads for less work than this costs more than it saves."""
 
-_SHORTEST_THREADED, _LONG_ENOUGH_FOR_PYTHON = 0.0007, 0.25
+_SHORTEST_THREADED, _LONG_ENOUGH_FOR_PYTHON = 0.002, 0.25
 """The forecast seconds of a fold from which threads pay, as its arrays are then large enough."""
 
 

@@ -6,6 +6,7 @@ entry. To rename an attribute, add it to `RENAMED`. Only a change of meaning nee
 
 import sys
 from contextlib import suppress
+from functools import cache
 from pkgutil import resolve_name
 
 from mildm_core import catalog
@@ -53,9 +54,14 @@ def _package(target: str) -> str:
     return target.partition(":")[0].partition(".")[0]
 
 
+@cache
+def _built_in() -> dict[str, str]:
+    entries = [entry for entry in _entries() if _package(entry.target) == _OURS]
+    return {f"{_OURS}.{entry.name}": entry.target for entry in entries}
+
+
 def _targets() -> dict[str, str]:
-    built_in = [entry for entry in _entries() if _package(entry.target) == _OURS]
-    return PARTS | {f"{_OURS}.{entry.name}": entry.target for entry in built_in}
+    return PARTS | _built_in()
 
 
 def stored_name(kind: type) -> str:
