@@ -62,7 +62,9 @@ class StandIns:
         for column in columns:
             # A stand-in such as -1 must not take one of a label's two classes with it.
             in_any_column = not is_label or table.categories(column).distinct() > 2
-            meanings = dict.fromkeys(self._keys(self._zero, column, not is_label), 0.0)
+            # A column of numbers with <LOD in it is a measurement, whatever it is called.
+            takes_zero = not is_label or bool(faults_of(table, column))
+            meanings = dict.fromkeys(self._keys(self._zero, column, takes_zero), 0.0)
             meanings |= dict.fromkeys(self._keys(self._missing, column, in_any_column), nan)
             _replace(table, column, meanings)
 
