@@ -2,7 +2,6 @@
 
 from mildm_core.catalog import workloads
 from mildm_core.catalog.entries import Entry, Option
-from mildm_core.catalog.workloads import Size, Work
 
 _MILDM_PAPER = (
     "J. Wu, S. Pan, X. Zhu, C. Zhang and X. Wu. Multi-instance learning with discriminative bag "
@@ -109,31 +108,6 @@ def _mildm(name: str, summary: str) -> Entry:
         citation=_MILDM_PAPER,
         workload=workloads.mildm,
         shares_work="scores",
-    )
-
-
-def _citation_knn_work(size: Size) -> Work:
-    """Every training and test instance is measured against every training instance."""
-    measured = 1 + size.tested_share
-    cells = size.instances * size.values
-    return Work(
-        steps=2e6 + 20 * cells + 15 * measured * size.bags * size.instances,
-        distances=measured * size.instances**2,
-        held=4 * cells + 4 * size.bags * min(size.bags, 256),
-    )
-
-
-def _mismo_work(size: Size) -> Work:
-    """Every instance is compared with those of up to 1,000 reference bags."""
-    references = min(size.bags, 1000)
-    reference_instances = size.instances * references / size.bags
-    pairs = (1 + size.tested_share) * size.instances * reference_instances
-    cells = size.instances * size.values
-    kernel_values = size.bags * references
-    return Work(
-        steps=1e7 + 30 * cells + 8 * pairs + 300 * kernel_values,
-        distances=pairs,
-        held=4 * cells + 4 * kernel_values,
     )
 
 
@@ -359,7 +333,7 @@ METHODS = (
             "J. Wang and J.-D. Zucker. Solving the multiple-instance problem: a lazy learning "
             "approach. International Conference on Machine Learning, 2000."
         ),
-        workload=_citation_knn_work,
+        workload=workloads.citation_knn,
     ),
     Entry(
         name="MISMO",
@@ -385,7 +359,7 @@ METHODS = (
             "T. Gärtner, P. Flach, A. Kowalczyk and A. Smola. Multi-instance kernels. "
             "International Conference on Machine Learning, 2002."
         ),
-        workload=_mismo_work,
+        workload=workloads.mismo,
     ),
 )
 

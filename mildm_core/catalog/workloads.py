@@ -111,6 +111,29 @@ def mind(size: Size) -> Work:
     return Work(1e7 + 200 * pairs, distances, held=5 * _cells(size) + 5 * pairs)
 
 
+def citation_knn(size: Size) -> Work:
+    """Every training and test instance is measured against every training instance."""
+    measured = 1 + size.tested_share
+    return Work(
+        steps=2e6 + 20 * _cells(size) + 15 * measured * size.bags * size.instances,
+        distances=measured * size.instances**2,
+        held=4 * _cells(size) + 4 * size.bags * min(size.bags, 256),
+    )
+
+
+def mismo(size: Size) -> Work:
+    """Every instance is compared with those of up to 1,000 reference bags."""
+    references = min(size.bags, 1000)
+    reference_instances = size.instances * references / size.bags
+    pairs = (1 + size.tested_share) * size.instances * reference_instances
+    kernel_values = size.bags * references
+    return Work(
+        steps=1e7 + 30 * _cells(size) + 8 * pairs + 300 * kernel_values,
+        distances=pairs,
+        held=4 * _cells(size) + 4 * kernel_values,
+    )
+
+
 def auto(size: Size) -> Work:
     pairs, cells = min(size.bags, 20_000) * min(size.bags, 400), min(_cells(size), 16e6)
     steps = 5e7 + 1500 * pairs + 400 * cells + 15_000 * size.instances

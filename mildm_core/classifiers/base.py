@@ -72,7 +72,7 @@ class RowClassifier(Classifier):
         return self
 
     def learn(self, rows: Matrix, y: Ints, weights: Floats | None = None) -> Self:
-        """`fit` for a float64 matrix and classes coded 0, 1, ...
+        """`fit` for a float64 matrix with classes coded 0, 1, ... and weights above 0.
 
         It skips scikit-learn's checks of the input, which would outlast a small fold's fit.
         """

@@ -60,8 +60,7 @@ class LinearSVM(RowClassifier):
         planes = []
         for first, second in self._pairs():
             checkpoint()
-            # libsvm drops rows of no weight itself, but then misreads a precomputed kernel.
-            chosen = ((y == first) | (y == second)) & (weights > 0)
+            chosen = (y == first) | (y == second)
             solve = _exact_plane if chosen.sum() <= MOST_EXACT_ROWS else _rounded_plane
             signs = np.where(y[chosen] == second, 1.0, -1.0)
             planes.append(

@@ -180,10 +180,14 @@ class Settings:
             return entry.build(self.effective_options())
         return clone(self.estimators[entry.name]).set_params(**self.arguments(entry))
 
+    def leaves_unscaled(self, entry: catalog.Entry) -> bool:
+        """Whether a method's options tell it not to scale the features."""
+        given = self.arguments(entry)
+        return bool(given.get("sigma2")) or given.get("scaling") == "none"
+
     def depends_on_units(self) -> bool:
         """Whether a chosen method was told to measure distances in the features as they come."""
-        given = [self.arguments(self.method(name)) for name in self.methods]
-        unscaled = any(own.get("sigma2") or own.get("scaling") == "none" for own in given)
+        unscaled = any(self.leaves_unscaled(self.method(name)) for name in self.methods)
         return unscaled and not self.standardise
 
     def effective_options(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mildm_core.bags import Bags
+from mildm_core.mappings.units import scaled_rows
 from mildm_core.numerics import (
     Floats,
     Matrix,
@@ -32,8 +33,7 @@ def range_factors(bags: Bags) -> Floats:
 
 def scaled_bags(bags: Bags, factors: Floats) -> Bags:
     """The bags times the factors. Nothing is shifted, so sparse and dense bags stay comparable."""
-    no_shift = np.zeros(len(factors))
-    return Bags(rescale(bags.instances, no_shift, factors), bags.offsets)
+    return Bags(scaled_rows(bags.instances, factors), bags.offsets)
 
 
 class Scaled(NamedTuple):

@@ -101,9 +101,7 @@ def _scaling(settings: Settings) -> Iterator[str]:
     unscaled: list[str] = []
     for entry in (settings.method(name) for name in settings.methods if name in installed):
         if entry.takes("scaling"):
-            given = settings.arguments(entry)
-            is_unscaled = given.get("sigma2") or given.get("scaling") == "none"
-            (unscaled if is_unscaled else scaled).append(entry.name)
+            (unscaled if settings.leaves_unscaled(entry) else scaled).append(entry.name)
     if scaled:
         yield (
             f"For {', '.join(scaled)}, features whose spreads in the training bags were unlike "

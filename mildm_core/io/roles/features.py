@@ -9,18 +9,14 @@ from mildm_core.io.roles.giveaways import Judge, annotation_columns
 from mildm_core.io.roles.groups import COARSE
 from mildm_core.io.roles.traits import Trait
 from mildm_core.io.tables import naming
-from mildm_core.io.tables.table import Column
+from mildm_core.io.tables.table import Column, listed
 from mildm_core.progress import note
-from mildm_core.support.wording import name_some, plural, thing_in
+from mildm_core.support.wording import plural, thing_in
 
 if TYPE_CHECKING:
     from mildm_core.io.roles.settling import Roles
 
 _SHARED_NAMES = "it names something that bags share"
-
-
-def _listed(columns: list[Column]) -> str:
-    return name_some([column.name for column in columns], 8)
 
 
 class FeatureReview:
@@ -49,7 +45,7 @@ class FeatureReview:
                 by_reason.setdefault(reason, []).append(column)
         for reason, columns in by_reason.items():
             each = "each of " if len(columns) > 1 else ""
-            note(f"Not used as a feature: {each}{_listed(columns)}, because {reason}.")
+            note(f"Not used as a feature: {each}{listed(columns)}, because {reason}.")
 
     def leave_out_and_ask(self) -> None:
         roles, reasons = self.roles, self._reasons()
@@ -84,7 +80,7 @@ class FeatureReview:
             else:
                 used.append(trait.column)
         if used and not roles.is_nested and len(roles.bags.values) < len(self.table):
-            note(f"The same throughout each bag, and used as a feature: {_listed(used)}.")
+            note(f"The same throughout each bag, and used as a feature: {listed(used)}.")
         self._look_at_unused()
 
     def _has_doubtful_name(self, trait: Trait) -> bool:

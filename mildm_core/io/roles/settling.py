@@ -15,14 +15,10 @@ from mildm_core.io.roles.label_column import LabelFinder, named_labels
 from mildm_core.io.roles.merged import fill_merged_cells
 from mildm_core.io.roles.traits import Trait, find_traits, worth_a_look
 from mildm_core.io.tables import naming
-from mildm_core.io.tables.table import Categories, Column, Content
+from mildm_core.io.tables.table import Categories, Column, Content, listed
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted, name_some, plural, thing_in
-
-
-def _listed(columns: Iterable[Column]) -> str:
-    return name_some([column.name for column in columns], 8)
 
 
 class Roles:
@@ -88,7 +84,7 @@ class Roles:
     def _column(self, name: str, among: list[Column]) -> Column:
         if column := naming.find(str(name), among):
             return column
-        raise DataError(f"There is no column {shown(str(name))}. The columns are {_listed(among)}.")
+        raise DataError(f"There is no column {shown(str(name))}. The columns are {listed(among)}.")
 
     def _several(self, names: Iterable[str]) -> set[Column]:
         """A name with commas is a list of columns, unless a column has that whole name."""
@@ -282,7 +278,7 @@ class Roles:
             chosen = [c for c in self.table.columns if c.inner[:1] == self.instances.columns[:1]]
             used = {self.bag, self.label, self.group, *self.ignored, *chosen}
             if unused := [column for column in self.table.columns if column not in used]:
-                note(f"These attributes of the bags are not used: {_listed(unused)}.")
+                note(f"These attributes of the bags are not used: {listed(unused)}.")
         review = FeatureReview(self)
         if self.is_label_open:
             review.leave_out()
@@ -299,7 +295,7 @@ class Roles:
         self.is_screened = True
         if not self.features:
             raise DataError(
-                f"No column is left to be a feature, of {_listed(self.columns)}. "
+                f"No column is left to be a feature, of {listed(self.columns)}. "
                 "Each row needs its bag, its label and at least one measurement."
             )
         review.ask_about_values()

@@ -15,6 +15,7 @@ from mildm_core.io.tables import cells
 from mildm_core.numerics import Floats, Ints, Matrix, blocks, dense, is_sparse, stack_rows
 from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import name_some
 
 Kind = Literal["numeric", "date", "nominal", "string", "relational", "cells"]
 """The types of ARFF, and "cells" for spreadsheet text, which is yet to be tidied or parsed."""
@@ -246,3 +247,8 @@ def check_width(width: int, limit: int | None = None, what: str = "columns") -> 
 def outer_columns(columns: Sequence[Column]) -> set[Column]:
     """The first and last few columns, where people put whatever is not a feature."""
     return {*columns[:4], *columns[-2:]}
+
+
+def listed(columns: Sequence[Column]) -> str:
+    """Their names, for a message."""
+    return name_some([column.name for column in columns], 8)
