@@ -103,8 +103,8 @@ class Batch:
         parts = 1 + sum([by_size, by_width])
         with collecting_notes() as notes:
             with step(0, parts, length=0.9), timed() as training:
-                # Fitting only adds attributes, so a copy serves, and is far quicker than a clone.
-                model = (clone if self.settings.estimators else copy)(unfitted).fit(train, y)
+                # A MappedClassifier clones its own parts, so the far quicker copy serves for it.
+                model = (copy if entry.kind == "mapping" else clone)(unfitted).fit(train, y)
             with step(0.9, parts, length=0.1), timed() as testing:
                 verdict = model.classify(test)
             if not (np.abs(verdict.scores - 0.5) <= 0.5 + 1e-12).all():
