@@ -15,7 +15,8 @@ from mildm_core.support.frames import is_frame
 class Request:
     """One reading of one file or DataFrame. The fields are the arguments of `read`.
 
-    For a `frame`, the `path` only names the data set.
+    For a `frame`, the `path` only names the data set. `as_text` is for a sheet of labels: a table
+    keeps the spelling of every cell.
     """
 
     path: Path
@@ -24,6 +25,7 @@ class Request:
     like: ReadOptions = field(default_factory=ReadOptions)
     head_only: bool = False
     frame: Any = None
+    as_text: bool = False
 
     @classmethod
     def of(

@@ -29,11 +29,11 @@ class Reader:
 
 
 READERS = (
-    Reader(workbook.claim, suffixes=(".xlsx",)),
+    Reader(workbook.claim, suffixes=(".xlsx", ".xlsm", ".xls", ".ods")),
     Reader(matlab.claim, suffixes=(".mat",)),
     Reader(arff.claim, suffixes=(".arff", ".arff.gz", ".dat")),
     Reader(c45.claim, suffixes=(".data",)),
-    Reader(indexed.claim),
+    Reader(indexed.claim, suffixes=(".svm",)),
     Reader(delimited.claim, suffixes=(".csv", ".tsv", ".txt")),
 )
 """The first claim wins. Binary formats come before text, and the last entry takes any text."""

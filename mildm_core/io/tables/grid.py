@@ -131,7 +131,7 @@ class Grid:
                 or (position < 2 and hint != "instance" and all(map(str.isdigit, numbers)))
                 or ((hint or column in edges) and any(map(cells.is_spelled_like_a_name, numbers)))
             )
-            if may_name or has_words or not numbers or column in asked:
+            if may_name or has_words or not numbers or column in asked or request.as_text:
                 column.kind = "cells"
 
     def add_parsed(self, numbers: Iterable[int], matrix: Floats) -> None:

@@ -87,3 +87,7 @@ def find(name: str, columns: Sequence[Column], by_number: bool = True) -> Column
     if by_number and number.isdecimal() and len(number) < 10 and 1 <= int(number) <= len(columns):
         return columns[int(number) - 1]
     return None
+
+
+POSITION = "it says where the instance is"
+"""The `doubt` of a column of coordinates."""

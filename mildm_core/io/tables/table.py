@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from mildm_core.bags import LARGEST_VALUE
 from mildm_core.io import limits
+from mildm_core.io.questions import Question
 from mildm_core.io.tables import cells
 from mildm_core.numerics import Floats, Ints, Matrix, blocks, dense, is_sparse, stack_rows
 from mildm_core.progress import checkpoint
@@ -42,7 +43,9 @@ class Column:
     percent : its numbers are written with percent signs.
     is_feature : the file says that the column is a feature, whatever it looks like.
     is_measured : the format says that it is no id, label or group.
-    doubt : why the format suggests that it is none.
+    is_unnamed : the file gives it no name, so it is called f1, f2, ... by its place.
+    is_joined : it comes from a sheet of labels, or from the names of subfolders.
+    doubt : why the format suggests that it is no feature.
     is_output : the file says that the column is a label.
     is_settled, group_of, positive : what a file that we wrote says: its ids or classes are as
         written; it holds the groups, from the column of this name; its positive class.
@@ -57,6 +60,8 @@ class Column:
     faults: dict[str, list[int]] = field(default_factory=dict)
     percent: bool = False
     is_measured: bool = False
+    is_unnamed: bool = False
+    is_joined: bool = False
     is_feature: bool = False
     is_output: bool = False
     doubt: str = ""
@@ -92,9 +97,27 @@ class Categories(NamedTuple):
         return Categories(np.array([*mapping, -1])[self.codes], list(merged))
 
 
+class Beside(NamedTuple):
+    """A column that is held outside a table's matrix, so that the matrix need not be copied for it.
+
+    With `rows`, each row of the table has the value at that position, as the cells of one patient
+    have the patient's.
+    """
+
+    values: Floats
+    rows: Ints | None = None
+
+    def at(self, rows: Any) -> Floats:
+        return self.values[rows if self.rows is None else self.rows[rows]]
+
+
 @dataclass(eq=False)
 class Table:
-    """Rows of numbers, in which text is held as its column's code and a missing value as NaN."""
+    """Rows of numbers, in which text is held as its column's code and a missing value as NaN.
+
+    The matrix is float64, or float32 if the file is. It holds the first columns, and `beside` any
+    others.
+    """
 
     columns: list[Column]
     matrix: Matrix
@@ -103,6 +126,7 @@ class Table:
     weights: Floats | None = None
     has_header: bool = True
     decimal: str = "."
+    beside: dict[Column, Beside] = field(default_factory=dict)
     _categories: dict[Column, Categories] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -111,10 +135,18 @@ class Table:
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
 
+    def add(self, column: Column, values: Floats, rows: Ints | None = None) -> None:
+        """Put a column at the end. `values` and `rows` are those of `Beside`."""
+        self.position[column] = len(self.columns)
+        self.columns = [*self.columns, column]
+        self.beside[column] = Beside(np.asarray(values, dtype=np.float64), rows)
+
     def values(self, column: Column) -> Floats:
         checkpoint()
+        if column in self.beside:
+            return self.beside[column].at(slice(None)).copy()
         position = self.position[column]
-        return dense(self.matrix[:, position : position + 1]).flatten()
+        return dense(self.matrix[:, position : position + 1]).astype(np.float64).ravel()
 
     def positions(self, columns: Sequence[Column]) -> Ints:
         return np.array([self.position[column] for column in columns], dtype=np.intp)
@@ -161,15 +193,26 @@ class Table:
 
 
 class Content(NamedTuple):
-    """A file's instances and, if it nests them in bags, the bags' own columns and their sizes.
+    """What a reader found in a file.
 
-    `companions` are the other files that were read with it, in its folder or below.
+    Attributes
+    ----------
+    instances : a row for each instance.
+    bags, sizes : if the file nests instances in bags, the bags' own columns and their sizes.
+    companions : the other files that were read with it.
+    is_one_bag : the format holds one bag in a file, as FCS does.
+    sheets : a workbook's other tables, by name. Each is read when it is called, and may hold the
+        labels.
+    which_sheet : the question to ask, unless those sheets turn out to hold the labels.
     """
 
     instances: Table
     bags: Table | None = None
     sizes: Ints | None = None
     companions: tuple[Path, ...] = ()
+    is_one_bag: bool = False
+    sheets: Mapping[str, Callable[[], Table]] = {}
+    which_sheet: Question | None = None
 
 
 def each(convert: Callable[[str], object], texts: list[str]) -> list:
