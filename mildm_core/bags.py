@@ -27,7 +27,8 @@ class Bags:
     Parameters
     ----------
     instances : array or sparse matrix of shape (n_instances, n_features)
-        It is not copied, so it must not be changed afterwards. `from_arrays` does copy.
+        It is not copied, so it must not be changed afterwards. `from_arrays` does copy. A
+        dense float32 array stays float32, and anything else becomes float64.
     offsets : array of shape (n_bags + 1,)
         Bag i is `instances[offsets[i]:offsets[i + 1]]`.
     feature_names : the columns' names, if they have any.
@@ -44,7 +45,7 @@ class Bags:
     def __init__(
         self, instances: Matrix, offsets: Any, feature_names: Sequence[str] | None = None
     ) -> None:
-        self._instances = _read_only(as_matrix(instances))
+        self._instances = _read_only(_as_held(instances))
         self.feature_names = None if feature_names is None else tuple(feature_names)
         self._link(None, np.arange(len(offsets) - 1), np.array(offsets, dtype=np.intp))
 
@@ -76,7 +77,7 @@ class Bags:
                 "Give a list with a DataFrame for each bag. For one long table, use read."
             )
         arrays, names = matched_by_name(list(arrays))
-        matrices = [as_matrix(array) for array in arrays]
+        matrices = [_as_held(array) for array in arrays]
         if not matrices:
             raise DataError("There are no bags.")
         for number, matrix in enumerate(matrices, 1):
@@ -240,6 +241,23 @@ def as_matrix(values: Any) -> Matrix:
         raise DataError(f"Instances must be rows of numbers: {error}.") from error
 
 
+def _as_held(values: Any) -> Matrix:
+    is_float32 = isinstance(values, np.ndarray) and values.dtype == np.float32
+    return np.asarray(values) if is_float32 else as_matrix(values)
+
+
+def in_float64(bags: Bags) -> Bags:
+    """The same bags for exact work. The folds of float32 bags share one copy."""
+    if bags.root.instances.dtype == np.float64:
+        return bags
+    root = bags.root.cache.own(_float64_copy)
+    return root if bags.parent is None else root[bags.positions]
+
+
+def _float64_copy(bags: Bags) -> Bags:
+    return Bags(as_matrix(bags.instances), bags.offsets, bags.feature_names)
+
+
 def stored_values(matrix: Matrix) -> Floats:
     """A matrix's values, without the zeros that a sparse one leaves out."""
     return matrix.data if is_sparse(matrix) else matrix
@@ -254,14 +272,14 @@ def as_bags(bags: Any) -> Bags:
         if fault := _fault(bags):
             raise DataError(fault)
         bags = Bags(bags.instances, bags.offsets, bags.feature_names)
-    return bags
+    return in_float64(bags)
 
 
 def _fault(bags: Bags) -> str:
     if not bags.sizes.all():
         return f"Bag {bags.sizes.argmin() + 1} is empty. Leave it out."
     values = stored_values(bags.instances)
-    largest = max(values.max(initial=0), -values.min(initial=0))
+    largest = float(max(values.max(initial=0), -values.min(initial=0)))
     if np.isnan(largest):
         return "The bags have missing values. Put a Preprocessor first, which fills them in."
     if largest > LARGEST_VALUE:

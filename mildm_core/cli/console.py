@@ -103,5 +103,16 @@ def check_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path | No
 
     checked_suffix(path, suffixes)
     check_writable(path)
+    _check_not_among(path, inputs)
+
+
+def check_not_read(outputs: Iterable[Path | None], datasets: Iterable[Any]) -> None:
+    """Refuse to replace a file of a folder, or a sheet of labels. Only reading tells which."""
+    sources = [dataset.source for dataset in datasets if dataset and dataset.source]
+    for output in filter(None, outputs):
+        _check_not_among(output, (path for source in sources for path, _ in source.files))
+
+
+def _check_not_among(path: Path, inputs: Iterable[Path | None]) -> None:
     if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
         raise DataError(f"Writing {path} would replace an input file. Choose another name.")

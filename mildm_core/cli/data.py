@@ -10,7 +10,14 @@ import click
 
 from mildm_core import catalog
 from mildm_core.cli import flags
-from mildm_core.cli.console import check_output, print_json, tell, tell_notes, working
+from mildm_core.cli.console import (
+    check_not_read,
+    check_output,
+    print_json,
+    tell,
+    tell_notes,
+    working,
+)
 from mildm_core.support.errors import DataError
 
 if TYPE_CHECKING:
@@ -18,17 +25,17 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("file", type=flags.FILE)
+@flags.DATA
 @flags.as_json
 @flags.reading
-def info(file: Path, as_json: bool, read_options: ReadOptions) -> None:
-    """Describe a data file."""
+def info(paths: tuple[Path, ...], as_json: bool, read_options: ReadOptions) -> None:
+    """Describe a data file, or a folder with a file for each bag."""
     from mildm_core.data.description import describe
     from mildm_core.io import read
     from mildm_core.support.wording import counted
 
     with working():
-        dataset = read(file, read_options)
+        dataset = read(paths, read_options)
         about = describe(dataset)
     if as_json:
         print_json(asdict(about))
@@ -45,16 +52,17 @@ def info(file: Path, as_json: bool, read_options: ReadOptions) -> None:
 
 
 @click.command()
-@click.argument("source", metavar="IN", type=flags.FILE)
+@click.argument("paths", metavar="IN...", nargs=-1, required=True, type=flags.FILE)
 @click.argument("target", metavar="OUT", type=flags.FILE)
 @flags.reading
-def convert(source: Path, target: Path, read_options: ReadOptions) -> None:
-    """Write a data file as relational ARFF, CSV or xlsx."""
+def convert(paths: tuple[Path, ...], target: Path, read_options: ReadOptions) -> None:
+    """Write a data file or a folder as relational ARFF, CSV or xlsx."""
     from mildm_core.io import WRITE_SUFFIXES, read, write
 
-    check_output(target, WRITE_SUFFIXES, [source])
+    check_output(target, WRITE_SUFFIXES, paths)
     with working():
-        dataset = read(source, read_options)
+        dataset = read(paths, read_options)
+    check_not_read([target], [dataset])
     tell_notes(dataset.notes)
     with working():
         write(dataset, target)

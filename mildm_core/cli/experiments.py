@@ -13,7 +13,14 @@ import click
 from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.cli import flags
-from mildm_core.cli.console import check_output, print_json, tell, tell_notes, working
+from mildm_core.cli.console import (
+    check_not_read,
+    check_output,
+    print_json,
+    tell,
+    tell_notes,
+    working,
+)
 from mildm_core.cli.findings import print_result, tell_problems, without_effect
 from mildm_core.evaluation.settings import Settings
 from mildm_core.support.errors import Cancelled, MildmError, SettingsError
@@ -24,13 +31,13 @@ if TYPE_CHECKING:
 _SOME_FAILED = 1
 
 _experiment_flags = flags.together(
-    click.argument("files", metavar="FILE...", nargs=-1, required=True, type=flags.FILE),
+    flags.DATA,
     flags.learning,
     click.option("--folds", default=Settings.folds, show_default=True, help="Folds."),
     click.option("--repeats", default=Settings.repeats, show_default=True, help="Repetitions."),
     click.option("--holdout", type=float, help="Test on this share, such as 0.3, not in folds."),
     click.option("--leave-one-out", is_flag=True, help="Test on each bag or group in turn."),
-    click.option("--test", type=flags.FILE, help="Train on all the data and test on this file."),
+    click.option("--test", type=flags.FILE, help="Train on all the data and test on this."),
     click.option("--seed", default=Settings.seed, show_default=True, help="As in Weka."),
     click.option("--pool-sweep", is_flag=True, help="Also try a range of pool sizes."),
     click.option("--sigma-sweep", is_flag=True, help="Also try a range of σ²."),
@@ -62,7 +69,7 @@ _experiment_flags = flags.together(
 @click.command(cls=flags.ListsTheCatalog)
 @_experiment_flags
 def evaluate(**choices: Any) -> int:
-    """Cross-validate methods on one or more files, and compare them."""
+    """Cross-validate methods on one or more data sets, and compare them."""
     return _experiment(**choices)
 
 
@@ -82,7 +89,7 @@ def sweep(**choices: Any) -> int:
 
 
 def _experiment(
-    files: tuple[Path, ...],
+    paths: tuple[Path, ...],
     read_options: ReadOptions,
     test: Path | None,
     as_json: bool,
@@ -101,12 +108,13 @@ def _experiment(
     tell_notes(catalog.plugin_problems())
     if scheduler:
         logging.disable()  # Dask logs a lost scheduler with tracebacks; the result says it plainly
-    settings, inputs = Settings(**choices), [*files, test]
+    settings, inputs = Settings(**choices), [*paths, test]
     tell_notes(without_effect(settings, bool(test)))
     _check_outputs(inputs, predictions=predictions, project=project, reports=reports)
     with working():
-        datasets = [io.read(file, read_options) for file in files]
+        datasets = [io.read(path, options) for path, options in io.gather(paths, read_options)]
         tested = read_test_file(test, datasets[0]) if test else None
+    check_not_read([predictions, *reports], [*datasets, tested])
     forecast = evaluation.estimate(datasets, settings, tested)
     if forecast.can_run:
         tell(str(forecast))

@@ -33,8 +33,26 @@ def output(kinds: str) -> Decorator:
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 
+DATA = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE)
+"""A file, a folder, or several files."""
+
 _READING = together(
-    click.option("--bag-column", metavar="COLUMN", help="The column that names each row's bag."),
+    click.option("--labels", metavar="SHEET", help='A table with a row for each bag; "" for none.'),
+    click.option(
+        "--labels-sheet", metavar="NAME", help="The workbook sheet that holds the labels."
+    ),
+    click.option("--join", metavar="COLUMN", help="The column of the labels that names the bags."),
+    click.option(
+        "--files", metavar="PATTERN", multiple=True, help="A folder's bags, such as *.fcs."
+    ),
+    click.option("--leave-out", metavar="BAG", multiple=True, help="A bag or file to do without."),
+    click.option("--rename-class", metavar="OLD=NEW", multiple=True, help="Equal names merge."),
+    click.option(
+        "--cut-at", type=float, help="Two classes from a number: below this, and the rest."
+    ),
+    click.option(
+        "--bag-column", metavar="COLUMN", help='Names each row\'s bag; "" if a file is one bag.'
+    ),
     click.option("--label-column", metavar="COLUMN", help="The column of class labels."),
     click.option("--group-column", metavar="COLUMN", help='Keep its groups together; "" for none.'),
     click.option(
@@ -64,7 +82,7 @@ _READING = together(
     click.option("--positive", metavar="CLASS", help="The positive class."),
     click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1250."),
     click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark."),
-    click.option("--sheet", metavar="NAME", help="The workbook sheet or MATLAB variable."),
+    click.option("--sheet", metavar="NAME", help="The workbook sheet, variable or array."),
 )
 
 

@@ -11,7 +11,7 @@ import click
 from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.cli import flags
-from mildm_core.cli.console import check_output, tell, tell_notes, working
+from mildm_core.cli.console import check_not_read, check_output, tell, tell_notes, working
 from mildm_core.support.errors import Cancelled, SettingsError, UnlikeTraining
 
 if TYPE_CHECKING:
@@ -23,19 +23,17 @@ _table = flags.output(".csv, .tsv, .xlsx or .arff")
 _force = click.option(
     "--force", is_flag=True, help="Answer even for bags unlike the training bags."
 )
-_applying = flags.together(
-    _model, click.argument("file", type=flags.FILE), _table, _force, flags.reading
-)
+_applying = flags.together(_model, flags.DATA, _table, _force, flags.reading)
 
 
 @click.command(cls=flags.ListsTheCatalog)
-@click.argument("file", type=flags.FILE)
+@flags.DATA
 @flags.output("a .mildm file")
 @flags.learning
 @click.option("--estimate", is_flag=True, help="Cross-validate first, and keep the figures.")
 @flags.reading
 def train(
-    file: Path, output: Path, estimate: bool, read_options: ReadOptions, **choices: Any
+    paths: tuple[Path, ...], output: Path, estimate: bool, read_options: ReadOptions, **choices: Any
 ) -> None:
     """Train one method on all the labelled bags, and save the model."""
     from mildm_core import evaluation, io
@@ -46,9 +44,9 @@ def train(
 
     tell_notes(catalog.plugin_problems())
     settings = training.one_method(**choices)
-    check_output(output, [MODEL_SUFFIX], [file])
+    check_output(output, [MODEL_SUFFIX], paths)
     with working():
-        dataset = io.read(file, read_options)
+        dataset = io.read(paths, read_options)
         if estimate:
             result = evaluation.evaluate(dataset, settings)
             if not result.finished:
@@ -67,7 +65,7 @@ def train(
 def _apply(
     ask: Callable[[Model], Callable[..., Listing]],
     model_file: Path,
-    file: Path,
+    paths: tuple[Path, ...],
     output: Path,
     force: bool,
     read_options: ReadOptions,
@@ -75,7 +73,7 @@ def _apply(
     from mildm_core.io import TABLE_SUFFIXES
     from mildm_core.model import load_model
 
-    check_output(output, TABLE_SUFFIXES, [model_file, file])
+    check_output(output, TABLE_SUFFIXES, [model_file, *paths])
     with working():
         model = load_model(model_file)
         positive = read_options.positive
@@ -83,7 +81,8 @@ def _apply(
             raise SettingsError("A model's positive class is set in training. Train it again.")
         answer_for = ask(model)
         try:
-            dataset = model.read(file, read_options, positive=None)
+            dataset = model.read(paths, read_options, positive=None)
+            check_not_read([output], [dataset])
             answer = answer_for(dataset, force=force)
         except UnlikeTraining as error:
             raise UnlikeTraining(f"{error} Correct the file, or go on with --force.") from None
@@ -97,7 +96,7 @@ def _apply(
 @click.command()
 @_applying
 def predict(**arguments: Any) -> None:
-    """Label the bags of a file. If it has labels, also say how good the predictions are."""
+    """Label the bags of a file or folder. If they have labels, also say how good that is."""
     from mildm_core.reporting.tables import cell_text
 
     predictions = _apply(lambda model: model.predict, **arguments)

@@ -61,7 +61,7 @@ class Dataset:
     source : Source, optional
         The files that hold exactly these bags, if any do.
     bag_column, label_column, group_column : str, optional
-        The columns that these were read from.
+        The columns that these were read from. `bag_column` is "" if each file was a bag.
     target_kind : {"classes", "numbers"}
         What the labels are.
     instance_columns : tuple of InstanceColumn
@@ -182,9 +182,16 @@ class Dataset:
         ReadOptions
             For the `like` of `read`, to read other files in the same way.
         """
-        given = self.source.options if self.source else self.frame_options
+        given = (self.source.options if self.source else self.frame_options) or ReadOptions()
+        # Columns that divided each file here will not divide another into bags.
+        within_files = [column.name for column in self.instance_columns if self.bag_column == ""]
         return replace(
-            given or ReadOptions(),
+            given,
+            labels=None,
+            labels_sheet=None,
+            files=(),
+            leave_out=(),
+            ignore=tuple(dict.fromkeys([*given.ignore, *within_files])),
             bag_column=self.bag_column,
             label_column=self.label_column,
             group_column=self.group_column,

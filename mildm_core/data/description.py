@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mildm_core.bags import Bags, stored_values
+from mildm_core.bags import Bags, as_matrix, stored_values
 from mildm_core.data.dataset import Dataset
 from mildm_core.numerics import Ints, column_moments, is_sparse
 from mildm_core.progress import checkpoint
@@ -85,7 +85,7 @@ def _fingerprints(bags: Bags) -> list[bytes]:
             spans = map(slice, ends, ends[1:])
             rows = [instances.indices[s].tobytes() + instances.data[s].tobytes() for s in spans]
         else:
-            rows = [row.tobytes() for row in instances[start:stop]]
+            rows = [row.tobytes() for row in as_matrix(instances[start:stop])]
         digests.append(sha1(b"".join(sorted(rows)), usedforsecurity=False).digest())
     return digests
 
@@ -118,7 +118,7 @@ def dominance_note(dataset: Dataset) -> str:
         return ""
     # An odd stride, so that the sample does not fall on one row of every bag.
     stride = min(stored_values(instances).size // _MOST_SAMPLED_VALUES, instances.shape[0] // 500)
-    sample = instances[:: stride | 1].copy()
+    sample = as_matrix(instances[:: stride | 1]).copy()
     with np.errstate(all="ignore"):
         if is_sparse(sample):
             np.nan_to_num(sample.data, copy=False)

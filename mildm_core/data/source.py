@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
-from dataclasses import asdict, dataclass, field
-from numbers import Number
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from math import isfinite
+from numbers import Number, Real
 from pathlib import Path
 
 from mildm_core.support.errors import SettingsError
+from mildm_core.support.wording import counted
 
 _ID_CUT = re.compile(r"stem|(?:1-)?[1-9]")
 
@@ -21,7 +25,7 @@ class ReadOptions:
     Parameters
     ----------
     bag_column : str, optional
-        The column that says which bag a row belongs to.
+        The column that says which bag a row belongs to. "" says that a file is one bag.
     label_column : str, optional
         The column of the labels. "" says that the file has none.
     group_column : str, optional
@@ -57,6 +61,21 @@ class ReadOptions:
         For a model's features that the file calls otherwise, texts such as "column=feature".
     no_questions : bool, default False
         Take doubtful columns and values as they stand, with a note on each.
+    labels : str or path, optional
+        A table with a row for each bag: its label, and perhaps its group and covariates. By default
+        one is looked for in a folder, and among a workbook's sheets. "" says that there is none.
+    labels_sheet : str, optional
+        The sheet that holds the labels, in that table's workbook or else in the data's.
+    join : str, optional
+        The column of the labels that names the bags, or "column of the data=column of the labels".
+    files : sequence of str
+        The files of a folder that are bags, by their paths in it or by patterns such as "*.fcs".
+    leave_out : sequence of str
+        Bags to leave out, by their ids. A folder's bags also go by their files' paths in it.
+    rename_class : sequence of str
+        Texts such as "old=new". Classes that get the same name become one.
+    cut_at : float, optional
+        Makes two classes of a numeric label: below this value, and the rest, which is positive.
     """
 
     bag_column: str | None = None
@@ -78,12 +97,29 @@ class ReadOptions:
     task: str | None = None
     match: tuple[str, ...] = ()
     no_questions: bool = False
+    labels: str | None = None
+    labels_sheet: str | None = None
+    join: str | None = None
+    files: tuple[str, ...] = ()
+    leave_out: tuple[str, ...] = ()
+    rename_class: tuple[str, ...] = ()
+    cut_at: float | None = None
 
     def __post_init__(self) -> None:
-        for name in "ignore", "keep", "missing", "zero", "keep_value", "match":
+        for name in (each.name for each in fields(self) if each.default == ()):
             given = getattr(self, name)
-            several = [given] if isinstance(given, str | Number) else given or ()
+            if isinstance(given, Mapping):
+                given = [f"{old}={new}" for old, new in given.items()]
+            several = [given] if isinstance(given, str | Number | Path) else given or ()
             object.__setattr__(self, name, tuple(map(str, several)))
+        if self.labels is not None:
+            object.__setattr__(self, "labels", os.fspath(self.labels))
+        if self.cut_at is not None and not (
+            isinstance(self.cut_at, Real) and isfinite(self.cut_at)
+        ):
+            raise SettingsError(f"The value to cut the labels at must be a number: {self.cut_at}.")
+        if self.cut_at is not None:
+            object.__setattr__(self, "cut_at", float(self.cut_at))
         for name in "bag_column", "label_column", "group_column", "bag_within":
             if type(column := getattr(self, name)) is int:  # a DataFrame's column may be called 0
                 object.__setattr__(self, name, str(column))
@@ -128,29 +164,45 @@ class Source:
     Parameters
     ----------
     path : str
-        The main file, which is the one to give to `read`.
+        The main file or the folder, which is the one to give to `read`.
     sha256 : str
-        Its hash.
+        The main file's hash. A folder's is that of its companions' hashes.
     options : ReadOptions
         The choices that it was read with.
     companions : tuple of (str, str)
-        The other files that were read, such as a .names file: each one's path from the main
-        file's folder, and its hash. The paths are relative so that the files can move together.
+        The other files that were read, such as a folder's bags or a sheet of labels: each one's
+        path from `folder`, and its XXH3 hash. The paths are relative so that the files can move
+        together.
+    is_folder : bool
+        Whether `path` is a folder.
+    unread : tuple of str
+        The folder's other data files, so that one which comes later is known as new.
     """
 
     path: str
     sha256: str
     options: ReadOptions = field(default_factory=ReadOptions)
     companions: tuple[tuple[str, str], ...] = ()
+    is_folder: bool = False
+    unread: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Source {self.path!r}, with {counted(len(self.companions), 'other file')}>"
+
+    @property
+    def folder(self) -> Path:
+        """The folder itself, or that of the main file."""
+        return Path(self.path) if self.is_folder else Path(self.path).parent
 
     @property
     def files(self) -> tuple[tuple[Path, str], ...]:
-        """Every file's path and hash, the main file first."""
-        main = Path(self.path)
-        others = ((main.parent / name, digest) for name, digest in self.companions)
-        return (main, self.sha256), *others
+        """Every file's path and hash, the main file or the folder first."""
+        others = (
+            (Path(os.path.normpath(self.folder / name)), digest) for name, digest in self.companions
+        )
+        return (Path(self.path), self.sha256), *others
 
     @property
     def hashes(self) -> tuple[str, ...]:
         """Equal for sources with the same content, wherever they are."""
-        return tuple(digest for _, digest in self.files)
+        return self.sha256, *(digest for _, digest in self.companions)

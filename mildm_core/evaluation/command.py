@@ -1,6 +1,7 @@
 """The command line that repeats an experiment."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from mildm_core.data.source import ReadOptions, Source, as_flag
@@ -32,14 +33,19 @@ def command_for(settings: Settings, sources: Sequence[Source], test: Source | No
     """
     folders = {Path(source.path).parent for source in [*sources, *filter(None, [test])]}
 
-    def place(source: Source) -> str:
-        name = Path(source.path).name if len(folders) == 1 else source.path
+    def place(path: str) -> str:
+        name = path
+        if len(folders) == 1 and Path(path).is_relative_to(folder := next(iter(folders))):
+            name = Path(path).relative_to(folder).as_posix()
         return f"./{name}" if name.startswith("-") else name
 
     files: dict[ReadOptions, list[str]] = {}
     for source in sources:
-        files.setdefault(source.options, []).append(place(source))
-    flags = (["--test", place(test)] if test else []) + _settings_flags(settings, bool(test))
+        options = replace(
+            source.options, labels=source.options.labels and place(source.options.labels)
+        )
+        files.setdefault(options, []).append(place(source.path))
+    flags = (["--test", place(test.path)] if test else []) + _settings_flags(settings, bool(test))
     return "\n".join(
         shell_line(["mildm", "evaluate", *paths, *options.flags(), *flags])
         for options, paths in files.items()

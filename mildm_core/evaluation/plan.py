@@ -2,6 +2,8 @@
 
 import os
 from dataclasses import dataclass, replace
+from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -183,8 +185,16 @@ def read_test_file(path: str | os.PathLike[str], training: Dataset) -> Dataset:
         decimal=given.decimal,
         sheet=given.sheet,
         match=given.match,
+        leave_out=given.leave_out,
     )
-    return read(path, options, features=training.features, like=training.reading())
+    reading = partial(read, path, features=training.features, like=training.reading())
+    if not given.labels:
+        return reading(options)
+    # Labels of its own come first, since its bags may have the same names as the training bags.
+    with suppress(DataError):
+        if (tested := reading(options)).classes:
+            return tested
+    return reading(options, labels=given.labels, labels_sheet=given.labels_sheet, join=given.join)
 
 
 def _test_bags(test: Dataset, training: Dataset, classes: tuple[str, ...]) -> tuple[Dataset, Ints]:

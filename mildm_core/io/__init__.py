@@ -5,6 +5,7 @@ on, and `assembly` builds the data set. Heavy libraries load only when a file ne
 """
 
 from mildm_core.io.formats.registry import READ_SUFFIXES
+from mildm_core.io.gathering import gather
 from mildm_core.io.previewing import ROLES, Preview, Role, preview
 from mildm_core.io.questions import Answer, ChoiceNeeded, Question
 from mildm_core.io.reading import read
@@ -21,6 +22,7 @@ __all__ = [
     "Preview",
     "Question",
     "Role",
+    "gather",
     "preview",
     "read",
     "tsv_text",

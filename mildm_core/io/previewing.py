@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import isnan
 from typing import TYPE_CHECKING, Literal
 
@@ -11,10 +11,12 @@ import numpy as np
 from mildm_core.data.features import Feature
 from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import ChoiceNeeded
-from mildm_core.io.reading import explained, parse
+from mildm_core.io.reading import explained
 from mildm_core.io.request import Request, shown
 from mildm_core.io.roles import Roles
 from mildm_core.io.roles.assembly import assemble
+from mildm_core.io.roles.labels import middle_of, numbers_in
+from mildm_core.io.study.opening import parse
 from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.table import Column, Table
 from mildm_core.numerics import dense
@@ -42,6 +44,10 @@ class Preview:
     roles : each column's role, as far as it could be settled.
     choice : the open questions, if there are any.
     problem : why the file cannot be read with these roles. Other roles may cure it.
+    bags : each bag's id, label and size, as far as they are settled. Those left out are not there.
+    classes : how many bags have each label, as the file writes it, before any cut or renaming.
+    numbers : if those labels are three or more numbers: the lowest, a cut that halves them, and
+        the highest.
     """
 
     options: ReadOptions
@@ -51,6 +57,10 @@ class Preview:
     choice: ChoiceNeeded | None = None
     problem: str | None = None
     notes: tuple[str, ...] = ()
+    bags: tuple[tuple[str, str | None, int], ...] = ()
+    classes: dict[str, int] = field(default_factory=dict)
+    numbers: tuple[float, float, float] | None = None
+    _file_column: int | None = None
     _keys: tuple[str, ...] = ()
     """What each column is called in options: its name, or its number if the name is not its own."""
     _relational: frozenset[int] = frozenset()
@@ -98,6 +108,8 @@ class Preview:
             return self.options
         keys = {role: tuple(self._keys[p] for p in found) for role, found in by_role.items()}
         bag = next(iter(keys["bag"]), None)
+        if by_role["bag"] == [self._file_column]:
+            bag = ""
         had_group = "group" in self.roles or self.options.group_column == ""
         if len(self._relational) > 1:
             chosen = [self._keys[p] for p in sorted(self._relational) if roles[p] != "ignored"]
@@ -106,16 +118,17 @@ class Preview:
         options = self.options
         # Answers about a column do not carry over to another that takes its role.
         if _having(self.roles, "label") != by_role["label"]:
-            options = replace(options, positive=None, task=None)
+            options = replace(options, positive=None, task=None, cut_at=None, rename_class=())
         if _having(self.roles, "bag") != by_role["bag"]:
             options = replace(options, bag_ids=None, bag_within=None, group_ids=None)
+            options = options if self._file_column is not None else replace(options, leave_out=())
         return replace(
             options,
             group_ids=None if by_role["group"] else options.group_ids,
             bag_column=bag,
             label_column=next(iter(keys["label"]), ""),
             group_column=next(iter(keys["group"]), "" if had_group else None),
-            ignore=keys["ignored"],
+            ignore=tuple(self._keys[p] for p in by_role["ignored"] if p != self._file_column),
             keep=tuple(self._keys[p] for p in by_role["feature"] if p in self._doubtful),
         )
 
@@ -125,7 +138,7 @@ def _having(roles: Sequence[str], role: str) -> list[int]:
 
 
 def preview(
-    path: "str | os.PathLike[str] | DataFrame",
+    path: "str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | DataFrame",
     options: ReadOptions | None = None,
     *,
     progress: Progress | None = None,
@@ -167,6 +180,7 @@ def preview(
         except DataError as error:
             problem = str(error)
     columns, found = roles.columns, _roles(roles)
+    (classes, numbers), file = _labels(roles), roles.content.file_column
     first_named = {column.name: column for column in reversed(columns)}
     keys = tuple(
         column.name if first_named[column.name] is column else str(number)
@@ -180,6 +194,10 @@ def preview(
         choice=choice,
         problem=problem,
         notes=tuple(notes),
+        bags=_bags(roles),
+        classes=classes,
+        numbers=numbers,
+        _file_column=columns.index(file) if file and file in columns else None,
         _keys=keys,
         _relational=frozenset(p for p, column in enumerate(columns) if column.kind == "relational"),
         _doubtful=frozenset(
@@ -187,6 +205,25 @@ def preview(
         ),
         _has_row_for_each_bag=roles.is_nested,
     )
+
+
+def _bags(roles: Roles) -> tuple[tuple[str, str | None, int], ...]:
+    if not hasattr(roles, "bags"):
+        return ()
+    ids = roles.bags.values
+    labels = roles.labels.texts() if hasattr(roles, "labels") else [None] * len(ids)
+    sizes = np.bincount(roles.owners, minlength=len(ids)).tolist()
+    return tuple(zip(ids, labels, sizes, strict=True))
+
+
+def _labels(roles: Roles) -> tuple[dict[str, int], tuple[float, float, float] | None]:
+    if (labels := roles.labels_as_written) is None:
+        return {}, None
+    counts = zip(labels.values, labels.counts().tolist(), strict=True)
+    classes = {name: count for name, count in counts if count}
+    if len(classes) < 3 or (numbers := numbers_in(labels)) is None:
+        return classes, None
+    return classes, (float(numbers[0]), middle_of(numbers), float(numbers[-1]))
 
 
 def _roles(roles: Roles) -> tuple[Role, ...]:
@@ -204,9 +241,12 @@ def _roles(roles: Roles) -> tuple[Role, ...]:
 
 def _first_rows(roles: Roles) -> tuple[tuple[str, ...], ...]:
     count = max(5, min(50, _SHOWN_CELLS // len(roles.columns)))
-    instances = _texts(roles.instances, count)
+    table, file = roles.instances, roles.content.file_column
+    if file and len(file.codes) > 1:  # the first row of each file shows more of the labels
+        firsts = np.flatnonzero(np.diff(table.raw(file).codes, prepend=-1))
+        return tuple(_row_texts(table, row) for row in firsts[:count])
     if roles.content.sizes is None:
-        return tuple(instances)
+        return tuple(_texts(table, count))
     # One row for each bag, with its first instance, shows more of the labels.
     sizes = roles.content.sizes[:count]
     firsts = np.cumsum(sizes) - sizes
@@ -229,6 +269,10 @@ def _row_texts(table: Table, row: int) -> tuple[str, ...]:
             return counted(int(value), "instance")
         if column.kind == "date":
             return str(np.datetime64(int(value), "ms"))
-        return list(column.codes)[int(value)] if column.is_coded else cells.number_text(value)
+        if column.is_coded:
+            return list(column.codes)[int(value)]
+        is_float32 = table.matrix.dtype == np.float32 and column not in table.beside
+        return cells.number_text(float(str(np.float32(value))) if is_float32 else value)
 
-    return tuple(map(text, table.columns, dense(table.matrix[row : row + 1])[0].tolist()))
+    values = table.block(slice(row, row + 1), table.columns)[0]
+    return tuple(map(text, table.columns, values.tolist()))

@@ -1,4 +1,4 @@
-"""Reading bags from a file of any supported format, or from a DataFrame."""
+"""Reading bags from a file of any supported format, from a folder, or from a DataFrame."""
 
 import hashlib
 import os
@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.features import Feature
 from mildm_core.data.source import ReadOptions, Source
-from mildm_core.io import limits
+from mildm_core.io import hashing
 from mildm_core.io.formats.frame import read_frame
 from mildm_core.io.formats.registry import read_file
 from mildm_core.io.questions import ChoiceNeeded
-from mildm_core.io.request import Request
+from mildm_core.io.request import Request, check_file, worded
+from mildm_core.io.study.opening import parse
 from mildm_core.io.roles import Roles
 from mildm_core.io.roles.assembly import assemble
 from mildm_core.io.tables.table import Content
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 
 def read(
-    path: "str | os.PathLike[str] | DataFrame",
+    path: "str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | DataFrame",
     options: ReadOptions | None = None,
     *,
     progress: Progress | None = None,
@@ -37,13 +38,13 @@ def read(
     like: ReadOptions | None = None,
     **choices: Any,
 ) -> Dataset:
-    """Read bags from a file, or from a DataFrame with a row for each instance.
+    """Read bags from a file, a folder, or a DataFrame with a row for each instance.
 
     Parameters
     ----------
-    path : str, path or pandas.DataFrame
-        A file of any supported format. A DataFrame is read like the same table in a CSV file; its
-        index counts as a column if it has a name.
+    path : str, path, list of paths or pandas.DataFrame
+        A file of any supported format. In a folder or a list, each file is a bag. A DataFrame is
+        read like the same table in a CSV file; its index counts as a column if it has a name.
     options : ReadOptions, optional
         The user's choices, such as which column holds the label.
     progress : Progress, optional
@@ -81,15 +82,15 @@ def read(
     message = f"Reading {request.name}"
     with reporting_to(progress), collecting_notes() as notes, explained(request, notes):
         with step(0, 20, message):
-            digest = _sha256(request.path) if request.frame is None else None
+            is_file = request.frame is None and not request.is_folder
+            digest = hashing.sha256(request.path) if is_file else ""
         with step(1, 20, message, length=17):
             roles = Roles(parse(request), request)
         with step(18, 20, message, length=2):
             roles.settle()
             checkpoint(0.5)
             dataset = assemble(roles)
-            with step(1, 2):
-                source = _source(request, digest, roles.content) if digest else None
+            source = _source(request, digest, roles.content) if request.frame is None else None
             checkpoint(1)
     frame_options = None if source else options
     dataset = replace(dataset, notes=tuple(notes), source=source, frame_options=frame_options)
@@ -108,9 +109,10 @@ def explained(request: Request, notes: list[str]) -> Iterator[None]:
     """Refuse what is too large, and word every failure of the block as a problem of this file."""
     name = request.name
     try:
-        if request.frame is None:
-            _check_file(request.path)
-        yield
+        with worded():
+            if request.frame is None and not request.is_folder:
+                check_file(request.path)
+            yield
     except ChoiceNeeded as asked:
         # Later notes may rest on an answer that was only assumed.
         asked.file = name
@@ -118,47 +120,24 @@ def explained(request: Request, notes: list[str]) -> Iterator[None]:
         raise
     except DataError as error:
         raise DataError(f"Cannot read {name}. {error}") from None
-    except (EOFError, zlib.error) as error:
-        raise DataError(
-            f"Cannot read {name}. It is damaged or cut short: fetch or save it again."
-        ) from error
-    except OSError as error:
-        raise DataError(f"Cannot read {name}. {error.strerror or error}.") from error
     except MemoryError:
         raise DataError(
             f"Cannot read {name}. There is not enough memory: close other programs."
         ) from None
 
 
-def _check_file(path: Path) -> None:
-    if not path.is_file():
-        what = "It is a folder or a device" if path.exists() else "There is no such file"
-        raise DataError(f"{what}. Check the path: {path}")
-    if path.stat().st_size > limits.FILE_BYTES:
-        raise DataError(f"It is larger than the limit of {limits.FILE_BYTES >> 30} GB.")
-
-
 def _source(request: Request, digest: str, content: Content) -> Source:
-    path = request.path.resolve()
+    options, path = request.options, request.path.resolve()
+    if options.labels and Path(options.labels).is_file():
+        options = replace(options, labels=str(Path(options.labels).resolve()))
     companions = tuple(
-        (other.relative_to(request.path.parent).as_posix(), _sha256(other))
-        for other in content.companions
+        pair for pair in content.companions.items() if pair[0] != path.name or not digest
     )
-    return Source(str(path), sha256=digest, options=request.options, companions=companions)
-
-
-def _sha256(path: Path) -> str:
-    digest, size = hashlib.sha256(), path.stat().st_size
-    with path.open("rb") as file:
-        while chunk := file.read(limits.PIECE):
-            digest.update(chunk)
-            checkpoint(file.tell() / size)
-    return digest.hexdigest()
-
-
-def parse(request: Request) -> Content:
-    """The columns of a file or a DataFrame, before they have roles."""
-    content = read_file(request) if request.frame is None else read_frame(request)
-    if not len(content.instances if content.bags is None else content.bags):
-        raise DataError("It has a header but no rows of data.")
-    return content
+    return Source(
+        str(path),
+        sha256=digest or hashing.combined(content.companions.values()),
+        options=options,
+        companions=companions,
+        is_folder=request.is_folder,
+        unread=content.unread,
+    )

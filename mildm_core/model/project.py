@@ -3,14 +3,21 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from hashlib import file_digest
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Literal, NamedTuple
 
 from mildm_core.data.source import Source
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
+from mildm_core.io.hashing import combined, quick_hash, sha256
+from mildm_core.io.request import suffix_of
+from mildm_core.io.study.folder import path_from
+from mildm_core.io.study.listing import matching, names_in
 from mildm_core.storage import archive
+from mildm_core.support.errors import DataError
+from mildm_core.support.parallel import parallel_map
+from mildm_core.support.wording import name_some
 
 
 class Located(NamedTuple):
@@ -78,23 +85,21 @@ class Project:
         found = [_as_found(source, place) for place in self._places(source)]
         complete = [now for now in found if all(now.hashes)]
         for now in complete:
-            if now == source:
-                return Located("same", source, message="")
-            if now.hashes == source.hashes:
-                folder = Path(now.path).parent
-                message = f"{was.name} has moved, and was found unchanged in {folder}."
-                return Located("moved", now, message)
-        if complete:
-            now = complete[0]
-            files = zip(now.files, source.hashes, strict=True)
-            changed = next(path for (path, digest), before in files if digest != before)
+            if now.hashes != source.hashes or _added(now):
+                continue
+            if now.path == source.path:
+                return Located("same", now, message="")
+            message = f"{was.name} has moved, and was found unchanged in {Path(now.path).parent}."
+            return Located("moved", now, message)
+        # A folder can still be read when some of its files have gone.
+        for now in complete or [now for now in found if now.is_folder and any(now.hashes[1:])]:
             message = (
-                f"{changed.name} has changed since the project was saved. "
+                f"{_changes(source, now)} since the project was saved. "
                 "The stored results are of the data as it was then."
             )
             return Located("changed", now, message)
         for now in found:
-            if now.sha256:
+            if now.sha256 and not now.is_folder:
                 lost = next(path for path, digest in now.files if not digest)
                 message = (
                     f"{lost.name} is no longer with {was.name} in {Path(now.path).parent}. The "
@@ -103,7 +108,7 @@ class Project:
                 return Located("missing", source, message)
         message = (
             f"{was.name} is no longer in {was.parent}. The stored results still open; "
-            "to run again, open the file from its new place."
+            "to run again, open it from its new place."
         )
         return Located("missing", source, message)
 
@@ -119,19 +124,56 @@ class Project:
 
 def _as_found(source: Source, place: Path) -> Source:
     """The source with its main file at this place. A file that is not there has the hash ""."""
-    companions = tuple((name, _digest(place.parent / name)) for name, _ in source.companions)
-    return replace(source, path=str(place), sha256=_digest(place), companions=companions)
+    now, labels = replace(source, path=str(place)), source.options.labels
+    names = [name for name, _ in source.companions]
+    for position, (was, _) in enumerate(source.files[1:]):
+        if labels and was.as_posix() == Path(labels.replace("\\", "/")).as_posix():
+            # The labels may have moved with the data, or have stayed where they were.
+            moved = Path(os.path.normpath(now.folder / names[position]))
+            sheet = was if was.is_file() and not moved.is_file() else moved
+            names[position] = path_from(now.folder, sheet)
+            now = replace(now, options=replace(source.options, labels=str(sheet)))
+    digests = list(parallel_map(lambda name: _digest(now.folder / name, quick_hash), names))
+    main = combined(digests) if source.is_folder else _digest(place, sha256)
+    return replace(now, sha256=main, companions=tuple(zip(names, digests, strict=True)))
+
+
+def _added(source: Source) -> list[str]:
+    """The files like a folder's bags that were not there when it was read."""
+    known = {*dict(source.companions), *source.unread}
+    if not source.is_folder or set(source.options.files) & known:
+        return []
+    suffixes = {suffix_of(name) for name, _ in source.companions[:-1] or source.companions}
+    with suppress(DataError, OSError):
+        names = [name for name in names_in(source.folder) if name not in known]
+        names = matching(names, source.options.files) if source.options.files else names
+        return [name for name in names if suffix_of(name) in suffixes]
+    return []
+
+
+def _changes(before: Source, now: Source) -> str:
+    """Such as "s3.csv has changed and s9.csv has gone"."""
+    files = list(zip(now.files, before.hashes, strict=True))[now.is_folder :]
+    changes = {
+        "changed": [path.name for (path, digest), old in files if digest and digest != old],
+        "gone": [path.name for (path, digest), _ in files if not digest],
+        "been added": _added(now),
+    }
+    return " and ".join(
+        f"{name_some(names)} {'has' if len(names) == 1 else 'have'} {what}"
+        for what, names in changes.items()
+        if names
+    )
 
 
 def _folder(path: str | os.PathLike[str]) -> str:
     return str(Path(path).resolve().parent)
 
 
-def _digest(path: Path) -> str:
+def _digest(path: Path, hashed: Callable[[Path], str]) -> str:
     with suppress(OSError):
         if path.is_file():
-            with path.open("rb") as file:
-                return file_digest(file, "sha256").hexdigest()
+            return hashed(path)
     return ""
 
 

@@ -24,6 +24,7 @@ from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
 from mildm_core.evaluation.results import shown_scores
 from mildm_core.evaluation.settings import Job
 from mildm_core.io import read
+from mildm_core.io.request import is_paths
 from mildm_core.model import pools
 from mildm_core.model.answers import Explanation, Listing, Predictions
 from mildm_core.numerics import Ints, ranks_in_segments
@@ -48,8 +49,8 @@ MAPPING_NOTICE = (
 class Model:
     """A trained method, from `train` or `load_model`.
 
-    The `data` of its methods is a `Dataset`, the path of a file, a long DataFrame, or a list with
-    an array or DataFrame for each bag.
+    The `data` of its methods is a `Dataset`, the path of a file or folder, a long DataFrame, or a
+    list with a path, an array or a DataFrame for each bag.
 
     Attributes
     ----------
@@ -111,9 +112,7 @@ class Model:
         """Write one .mildm file at `path`. See `PRIVACY_NOTICE`."""
         archive.save(path, "model", self)
 
-    def read(
-        self, path: str | os.PathLike[str], options: ReadOptions | None = None, **choices: Any
-    ) -> Dataset:
+    def read(self, path: Any, options: ReadOptions | None = None, **choices: Any) -> Dataset:
         """Read new bags, looking for the columns that training had.
 
         Parameters
@@ -147,7 +146,7 @@ class Model:
     def _dataset(self, data: Any) -> Dataset:
         if isinstance(data, Dataset):
             return data
-        if isinstance(data, str | os.PathLike) or is_frame(data):
+        if isinstance(data, str | os.PathLike) or is_frame(data) or is_paths(data):
             return self.read(data)
         dataset = Dataset.from_arrays(data)
         if dataset.bags.feature_names is not None:

@@ -7,6 +7,8 @@ from typing import Any
 
 from mildm_core import reporting
 from mildm_core.catalog.metrics import METRICS
+from mildm_core.data.source import Source
+from mildm_core.io.hashing import combined
 from mildm_core.evaluation.command import command_of
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.evaluation.significance import Comparison, Ranking, compare, rank_methods
@@ -229,12 +231,11 @@ def _record(result: Result) -> Iterator[str]:
     if uses_seed(result):
         yield f"Seed: {result.settings.seed}"
     hashes = [
-        # This kind of path takes both kinds of slash, wherever the result was made.
-        f"SHA-256 of {PureWindowsPath(path).name}: {digest}"
+        line
         for trial in result.trials
         for source in (trial.source, trial.test_source)
         if source
-        for path, digest in source.files
+        for line in _hashes(source)
     ]
     yield from dict.fromkeys(hashes)  # data sets may share a test file
     for trial in result.trials:
@@ -245,3 +246,15 @@ def _record(result: Result) -> Iterator[str]:
         yield f"Software: {versions.replace('sklearn', 'scikit-learn')}"
     if result.started:
         yield f"Started: {result.started}"
+
+
+def _hashes(source: Source) -> Iterator[str]:
+    # This kind of path takes both kinds of slash, wherever the result was made.
+    name, others = PureWindowsPath(source.path).name, source.companions
+    if not source.is_folder:
+        yield f"SHA-256 of {name}: {source.sha256}"
+    if len(others) == 1:
+        yield f"XXH3-128 of {PureWindowsPath(others[0][0]).name}: {others[0][1]}"
+    elif others:
+        digest = combined(digest for _, digest in others)
+        yield f"Digest of the {len(others):,} files read with {name}: {digest}"

@@ -10,6 +10,7 @@ from pathlib import Path
 from mildm_core.io.formats.arff.reader import flat_table
 from mildm_core.io.formats.arff.syntax import nominal, quoted
 from mildm_core.io.formats.candidate import Candidate, Parse
+from mildm_core.io.hashing import quick_hash
 from mildm_core.io.request import Request
 from mildm_core.io.tables.table import Column, Content, check_width
 from mildm_core.io.tables.text import Blocks, split_lines, text_blocks
@@ -81,4 +82,4 @@ def _as_arff(line: str) -> str:
 
 def read_c45(blocks: Blocks, columns: list[Column], names_file: Path) -> Content:
     rows = ((number, _as_arff(line)) for number, line in enumerate(_lines(blocks), 1) if line)
-    return Content(flat_table(rows, columns), companions=(names_file,))
+    return Content(flat_table(rows, columns), companions={names_file.name: quick_hash(names_file)})

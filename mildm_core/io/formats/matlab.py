@@ -16,7 +16,8 @@ from mildm_core.io.questions import ChoiceNeeded, which
 from mildm_core.io.request import Request
 from mildm_core.io.roles.partitions import same_partition
 from mildm_core.io.tables import cells
-from mildm_core.io.tables.table import Column, Content, Table, check_width, join_rows
+from mildm_core.io.tables.matrices import join_rows
+from mildm_core.io.tables.table import Column, Content, Table, check_width
 from mildm_core.io.tables.text import check_unpacked
 from mildm_core.numerics import Floats, Ints, Matrix, dense, is_sparse
 from mildm_core.progress import checkpoint

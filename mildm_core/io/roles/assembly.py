@@ -9,11 +9,12 @@ from mildm_core.data.dataset import Dataset
 from mildm_core.data.features import Feature
 from mildm_core.io.roles import Roles
 from mildm_core.io.roles.ids import note_bags
-from mildm_core.io.roles.instance_columns import instance_columns
+from mildm_core.io.roles.instance_columns import describing_columns, instance_columns
 from mildm_core.io.roles.labels import used_values
-from mildm_core.io.tables.table import first_too_large, row_blocks, take, with_column
+from mildm_core.io.tables.matrices import first_too_large, row_blocks, take, with_column
+from mildm_core.io.tables.table import Column, Table
 from mildm_core.io.tables.values import as_feature
-from mildm_core.numerics import Ints, Matrix, is_sparse
+from mildm_core.numerics import Floats, Ints, Matrix, is_sparse
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.wording import counted
 
@@ -27,9 +28,14 @@ def assemble(roles: Roles) -> Dataset:
         owners = roles.bags.codes[rows]
     else:
         rows, owners = np.arange(len(table)), np.repeat(roles.bags.codes, roles.content.sizes)
-    features, matrix = _features(roles, rows)
-    missing = _missing_by_row(matrix)
-    if not roles.is_nested and (blank := missing == len(features)).any():
+    describing = describing_columns(roles)
+    features, matrix, missing = _features(roles, rows)
+    # What a sheet of labels says of a row's bag does not make the row an instance.
+    measured = np.flatnonzero([not column.is_joined for column in roles.features])
+    blank = missing == len(features)
+    if missing.any() and 0 < len(measured) < len(features):
+        blank = _missing_by_row(matrix[:, measured]) == len(measured)
+    if not roles.is_nested and blank.any():
         note(f"Left out {counted(int(blank.sum()), 'row')} with no value for any feature.")
         matrix = take(matrix, np.flatnonzero(~blank), np.arange(len(features)))
         rows, owners, missing = rows[~blank], owners[~blank], missing[~blank]
@@ -66,34 +72,76 @@ def assemble(roles: Roles) -> Dataset:
         groups=groups,
         bag_weights=bag_weights,
         instance_weights=None if table.weights is None else table.weights[rows],
-        instance_columns=instance_columns(roles, rows, owners),
-        bag_column=roles.bag.name if roles.bag else None,
+        instance_columns=instance_columns(describing, rows, owners),
+        bag_column="" if roles.has_bag_in_each_file else roles.bag.name if roles.bag else None,
         label_column=roles.label.name if roles.label else None,
         group_column=group_column,
     )
 
 
-def _features(roles: Roles, rows: Ints) -> tuple[tuple[Feature, ...], Matrix]:
+def _features(roles: Roles, rows: Ints) -> tuple[tuple[Feature, ...], Matrix, Ints]:
+    """The features, their matrix, and how many values each of its rows lacks."""
     table, columns = roles.instances, roles.features
-    matrix = take(table.matrix, rows, table.positions(columns))
-    features = []
+    features, recoded = [], {}
     for position, column in enumerate(columns):
         if position % 1024 == 0:
             checkpoint()
         known = roles.known.get(column)
         feature, values = as_feature(table, column, known)
-        if not table.has_header and not known:
+        if not table.has_header and not known and not column.is_joined:
             feature = replace(feature, name=f"f{position + 1}")
         features.append(feature)
         if values is not None:
-            matrix = with_column(matrix, position, values[rows])
+            recoded[position] = values[rows]
+    is_complete = _is_complete(table, columns, recoded)
+    matrix = _matrix_of(table, rows, columns)
+    for position, values in recoded.items():
+        matrix = with_column(matrix, position, values)
+    if is_complete:
+        return tuple(features), matrix, np.zeros(len(rows), dtype=np.intp)
     if place := first_too_large(matrix):
         raise table.error(
             rows[place[0]],
             f"{columns[place[1]].name} is {matrix[place]:g}, and numbers must be smaller than "
             f"{LARGEST_VALUE:g} in size. Correct it, or mark it as missing with ?.",
         )
-    return tuple(features), matrix
+    return tuple(features), matrix, _missing_by_row(matrix)
+
+
+def _is_complete(table: Table, columns: list[Column], recoded: dict[int, Floats]) -> bool:
+    """Whether it is plain, without another pass over the values, that none is missing or huge."""
+    if is_sparse(table.matrix):
+        return False
+    largest = np.finfo(np.float32).max
+    low, high, has_missing = (ends[table.positions(columns)] for ends in table.ends())
+    is_ordinary = ~has_missing & (low > -largest) & (high < largest)
+    return bool(is_ordinary.all()) and all((abs(own) < largest).all() for own in recoded.values())
+
+
+def _matrix_of(table: Table, rows: Ints, columns: list[Column]) -> Matrix:
+    """Some rows and columns of a table, in the table's own memory if that has room."""
+    inner = table.positions([column for column in columns if column not in table.beside])
+    outer = columns[len(inner) :]
+    if is_sparse(table.matrix) and outer:
+        from scipy import sparse
+
+        parts = take(table.matrix, rows, inner), sparse.csr_array(table.block(rows, outer))
+        return sparse.hstack(parts, format="csr")
+    width, size = table.matrix.shape[1], len(rows) * len(columns)
+    room = table.room if (np.diff(rows) == 1).all() and len(columns) > 0.8 * width else None
+    if not outer and (room is None or len(inner) == width):
+        return take(table.matrix, rows, inner)
+    if room is None or room.size < size:
+        room = np.empty(size, table.matrix.dtype)
+    matrix = room[:size].reshape(len(rows), len(columns))
+    # Rows that grow move towards the end, so the last must go first.
+    for part in row_blocks(matrix)[:: -1 if len(columns) > width else 1]:
+        checkpoint()
+        own = table.matrix[rows[part]]
+        matrix[part, : len(inner)] = own if len(inner) == width else own.take(inner, axis=1)
+        for position, column in enumerate(outer, len(inner)):
+            matrix[part, position] = table.beside[column].at(rows[part])
+    return matrix
 
 
 def _missing_by_row(matrix: Matrix) -> Ints:

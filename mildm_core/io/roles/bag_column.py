@@ -40,7 +40,7 @@ class BagFinder:
             for column in free
             if naming.hint(column.name) in ("", *naming.ID_HINTS) or self._numbers_runs(column)
             if (column.is_coded or column in edges or naming.hint(column.name))
-            and not column.is_measured
+            and not (column.is_measured or column.doubt == naming.POSITION)
             and not holds_fractions(table, column)
             and self._distinct(column)
         ]
@@ -64,13 +64,15 @@ class BagFinder:
         codes = self._codes(column)
         if is_contiguous(codes) or is_clustered(codes):
             return True
-        labels = (label for label in self.labels[:_MOST_CLASSES] if label is not column)
-        return any(follows(classes_of(self.table, c, quietly=True).codes, codes) for c in labels)
+        return any(
+            follows(labels, codes) and not follows(codes, labels) for labels in self._label_codes()
+        )
 
     def _candidates(self) -> list[Column]:
         """Finest first. Of equals, one named like an id comes first, then one that holds text."""
         rows = len(self.table)
         repeating = [column for column in self.possible if self._distinct(column) < rows]
+        repeating = [column for column in repeating if self._distinct(column) > 1] or repeating
         named = hinted(repeating, *naming.ID_HINTS)
         named = list(filter(self._acts_as_id, named)) or named
         unnamed = [

@@ -55,8 +55,9 @@ class FeatureReview:
             is_name = trait.numbers is None or trait.hint in naming.ID_HINTS or not roles.groups
             if sharing[trait] == "yes" and is_name:
                 reasons.setdefault(trait.column, _SHARED_NAMES)
-        # A date can give the label as a batch does, and is not dropped unasked then.
-        examined = [c for c in self.undecided if reasons.get(c) in (None, screening.DATES)]
+        # A date or a subfolder can give the label as a batch does, and is not dropped unasked then.
+        unsafe = None, screening.DATES, naming.SUBFOLDER
+        examined = [column for column in self.undecided if reasons.get(column) in unsafe]
         giveaways = self.giveaways(examined)
         self.leave_out({column: why for column, why in reasons.items() if column not in giveaways})
         if roles.label:
@@ -139,5 +140,6 @@ class FeatureReview:
         columns = [column for column in roles.features if column not in nominal]
         stand_ins.ask_about_texts(self.table, columns, roles.questions)
         columns = [column for column in columns if not column.is_feature]
-        found = stand_ins.find_odd_numbers(self.table, columns, are_declared=roles.is_nested)
+        are_declared = roles.is_nested or roles.content.is_one_bag
+        found = stand_ins.find_odd_numbers(self.table, columns, are_declared)
         stand_ins.ask_about_numbers(found, roles.stand_ins, roles.questions)

@@ -209,7 +209,7 @@ def _by_presence(
     found: dict[Column, float] = {}
     for part in blocks(len(columns), 16 * limits.BLOCK // len(table)) if columns else []:
         checkpoint()
-        values = table.matrix.take(table.positions(columns[part]), axis=1)
+        values = table.block(slice(None), columns[part])
         holds = np.zeros((n_bags, values.shape[1]), dtype=bool)
         holds[present] = np.logical_or.reduceat(((values > 0) | (values < 0))[order], starts)
         found.update(zip(columns[part], judge.of_presence(holds), strict=True))

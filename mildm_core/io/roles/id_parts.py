@@ -10,7 +10,11 @@ from functools import partial
 from mildm_core.io.roles.partitions import same_partition
 from mildm_core.io.tables.table import Categories, each
 
-_FILE_ENDING = re.compile(r"\.(?:png|jpe?g|tiff?|svs|ndpi|csv|fcs|wav|txt|sdf|h5|npy)$", re.I)
+FILE_ENDING = re.compile(
+    r"(?:\.(?:png|jpe?g|(?:ome\.|qp)?tiff?|svs|ndpi|mrxs|scn|czi|vsi|dcm|nii|wav|sdf|"
+    r"[ct]sv|txt|xls[xm]?|ods|parquet|pq|fcs|lmd|h5|hdf5?|np[yz]|pth?|mat|arff|gz)){1,3}$",
+    re.I,
+)
 _MARKS = r"\s_.#:/\\+(\[-"
 _AFTER_MARK = re.compile(rf"(.*[^{_MARKS}])[{_MARKS}]+[^{_MARKS}]+", re.S)
 _AFTER_DIGIT = re.compile(r"(.*\d)[^\W\d_]+\d*", re.S)
@@ -29,7 +33,7 @@ def _stem(name: str) -> str:
 
 def cut(name: str, way: str) -> str:
     """An id with too few parts stays whole."""
-    name = _FILE_ENDING.sub("", name)
+    name = FILE_ENDING.sub("", name)
     if way == "stem":
         return _stem(name)
     numbers = [int(number) for number in way.split("-")]
@@ -52,7 +56,7 @@ def in_words(way: str) -> str:
 
 def shared_parts(ids: Categories) -> Iterator[tuple[str, Categories]]:
     """Each different way of cutting that some ids share, but not all. The stem comes first."""
-    names = (_FILE_ENDING.sub("", name) for name in ids.values[:_SAMPLED_IDS])
+    names = (FILE_ENDING.sub("", name) for name in ids.values[:_SAMPLED_IDS])
     count = min([_MOST_PARTS, *(len(_PART.findall(name)) for name in names)])
     leading = [f"1-{last}" for last in range(2, count)]
     single = [str(number) for number in range(1, count + 1) if count > 1]

@@ -1,6 +1,7 @@
 """Turning a column of ids into bags. Ids may carry a suffix, start again, or name single rows."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,11 +14,16 @@ from mildm_core.io.roles.traits import find_traits
 from mildm_core.io.tables import cells
 from mildm_core.io.tables.table import Categories, Column, Table
 from mildm_core.io.tables.values import check_readable, respelled
+from mildm_core.numerics import Ints
 from mildm_core.progress import note
+from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted, folded, name_some
 
 FEWEST_TO_JUDGE = 6
 """With fewer bags than this, a pattern in their ids could be luck."""
+
+MOST_LISTED = 30
+"""How many bags a note names."""
 
 _MOST_CUTS = 3
 
@@ -26,7 +32,7 @@ def note_bags(names: list[str], one: str, several: str) -> None:
     """Count and name some bags in a note, which goes on with the words for one or for several."""
     if names:
         what = one if len(names) == 1 else several
-        note(f"{counted(len(names), 'bag')} {what}: {name_some(names)}.")
+        note(f"{counted(len(names), 'bag')} {what}: {name_some(names, MOST_LISTED)}.")
 
 
 def bags_in_names(ids: Categories) -> dict[str, Categories]:
@@ -203,3 +209,25 @@ def name_rows(table: Table, column: Column | None) -> Categories:
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:
         note(f"Some bags have the same id and are kept as separate bags: {name_some(repeated)}.")
     return Categories(rows, ids)
+
+
+def positions_of(names: Sequence[str], ids: list[str], may_be_absent: bool) -> Ints:
+    """Where the bags with these names are, in any letter case unless some are spelled just so."""
+    exact: dict[str, list[int]] = {}
+    loose: dict[str, list[int]] = {}
+    for position, name in enumerate(ids):
+        exact.setdefault(name, []).append(position)
+        loose.setdefault(folded(name), []).append(position)
+    found: set[int] = set()
+    for name in names:
+        places = exact.get(name) or loose.get(folded(name), [])
+        if not (places or may_be_absent):
+            raise DataError(
+                f"There is no bag {shown(name)} to leave out. The bags are {name_some(ids)}."
+            )
+        found.update(places)
+    return np.array(sorted(found), dtype=np.intp)
+
+
+def note_left_out(names: list[str]) -> None:
+    note_bags(names, "is left out by choice", "are left out by choice")

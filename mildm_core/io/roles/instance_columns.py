@@ -1,5 +1,7 @@
 """Keeping the columns that tell a bag's instances apart, although they are no features."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mildm_core.data.features import Feature, InstanceColumn
@@ -11,22 +13,39 @@ from mildm_core.io.tables.values import is_dates, numbers_of
 from mildm_core.numerics import Floats, Ints
 
 
-def instance_columns(roles: Roles, rows: Ints, owners: Ints) -> tuple[InstanceColumn, ...]:
-    """`rows` are the table's rows in the order of the instances, and `owners` their bags."""
+class Describing(NamedTuple):
+    """A column that is not used, with its values in the table's order."""
+
+    feature: Feature
+    values: Floats
+    may_name: bool
+
+
+def describing_columns(roles: Roles) -> list[Describing]:
     table = roles.instances
-    used = {*roles.features, roles.label, roles.group}
+    used = {*roles.features, roles.label, roles.group, roles.content.file_column}
     if roles.options.bag_ids in (None, "whole", "runs"):
         used.add(roles.bag)  # ids that are cut, such as mol1_conf2, also name their rows
+    unused = [column for column in table.columns if column not in used and not column.is_joined]
+    return [
+        Describing(*_content(table, c), not is_dates(table, c) and c.doubt != naming.POSITION)
+        for c in worth_a_look(table, unused)
+    ]
+
+
+def instance_columns(
+    describing: list[Describing], rows: Ints, owners: Ints
+) -> tuple[InstanceColumn, ...]:
+    """`rows` are the table's rows in the order of the instances, and `owners` their bags."""
     has_next = owners[1:] == owners[:-1]
     kept: list[tuple[Feature, Floats]] = []
     naming_rows: list[Feature] = []
-    for column in worth_a_look(table, [c for c in table.columns if c not in used]):
-        feature, values = _content(table, column)
+    for feature, values, may_name in describing:
         values = values[rows]
         if np.array_equal(values[1:][has_next], values[:-1][has_next], equal_nan=True):
             continue
         kept.append((feature, values))
-        if _names_rows(feature, values, owners) and not is_dates(table, column):
+        if may_name and _names_rows(feature, values, owners):
             naming_rows.append(feature)
     best = max(naming_rows, key=_merit_as_name, default=None)
     return tuple(

@@ -36,7 +36,8 @@ class LabelFinder:
             for trait in traits
             if trait.hint in ("", "outcome", "label")
             and trait.distinct > 1
-            and not (trait.is_date or trait.column.is_measured or trait.column.doubt)
+            and not (trait.is_date or trait.column.is_measured)
+            and trait.column.doubt in ("", naming.SUBFOLDER)
         ]
 
     def _holds_classes(self, trait: Trait) -> bool:
@@ -117,8 +118,8 @@ class LabelFinder:
             return named[0]
         # Of a bag label and an instance label, the first is the one to learn.
         if any(self._holds_classes(trait) for trait in self.traits):
-            # Image software numbers its objects in a column called label.
-            named = [c for c in named if c in steady or not self._numbers_objects(c)]
+            # Image software numbers its objects in a column called label, or gives each a class.
+            named = [c for c in named if c in steady or not self._describes_objects(c)]
         named = [column for column in named if column in steady] or named
         outcomes = hinted(self.free, "outcome")
         named = named or [column for column in outcomes[::-1] if column in steady]
@@ -148,9 +149,13 @@ class LabelFinder:
             return None
         return next(iter(columns), None)
 
-    def _numbers_objects(self, column: Column) -> bool:
-        count = classes_of(self.table, column, quietly=True).distinct()
-        return count > 2 and is_numeric(self.table, column)
+    def _describes_objects(self, column: Column) -> bool:
+        found = classes_of(self.table, column, quietly=True)
+        if found.distinct() <= 2:
+            return False
+        _, odd_rows = per_owner(found.codes, self.bags.codes, len(self.bags.values))
+        is_mostly_mixed = count_distinct(self.bags.codes[odd_rows]) > len(self.bags.values) / 2
+        return is_mostly_mixed or is_numeric(self.table, column)
 
     def _last_if_instance_labels(self, rivals: list[Column]) -> Column | None:
         """Outcomes come last. A last column of two values may label the rows, under any name."""

@@ -8,10 +8,12 @@ from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.partitions import per_owner
+from mildm_core.io.roles.regrouping import cut_names
 from mildm_core.io.roles.stand_ins import StandIns, is_made_of_nines
 from mildm_core.io.tables import cells
 from mildm_core.io.tables.table import Categories, Column, Table
 from mildm_core.io.tables.values import classes_of, label_key
+from mildm_core.numerics import Floats
 from mildm_core.progress import note
 from mildm_core.support.class_names import declared_positive, evident_positive
 from mildm_core.support.errors import DataError
@@ -25,9 +27,10 @@ _NO_ANSWER = re.compile(
     r"|unbekannt|onbekend|inconnue?|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|未知|不明"
 )
 _NO_REGRESSION = (
-    "MILDM learns classes, and cannot learn a number yet. Add a column of classes, such as high "
-    "and low, or choose another column as the label."
+    "MILDM learns classes, and cannot learn a number yet. Cut it into two classes at a value, or "
+    "choose another column as the label."
 )
+_NO_LABELS = Answer("Read the file without labels", {"label_column": ""})
 
 
 def used_values(found: Categories) -> list[str]:
@@ -103,7 +106,9 @@ def check_is_classes(
     if options.task == "classification":
         return True
     if has_fractions and (len(names) > _MOST_NUMERIC_CLASSES or len(names) > bags / 2):
-        raise DataError(f"{name} holds measurements, not classes. {_NO_REGRESSION}")
+        text = f"{name} holds measurements, not classes. {_NO_REGRESSION}"
+        questions.ask(text, [_cut_in_the_middle(labels), _NO_LABELS])
+        questions.raise_any()
     is_series = (np.diff(numbers) == 1).all()
     if len(names) <= bags / 3 and (is_series or len(names) <= _MOST_NUMERIC_CLASSES):
         return True
@@ -112,9 +117,27 @@ def check_is_classes(
         f"classes, or an amount? {_NO_REGRESSION}"
     )
     as_classes = Answer(f"They are {len(names):,} classes", {"task": "classification"})
-    no_labels = Answer("Read the file without labels", {"label_column": ""})
-    questions.ask(text, [as_classes, no_labels], as_classes)
+    questions.ask(text, [as_classes, _cut_in_the_middle(labels), _NO_LABELS], as_classes)
     return False
+
+
+def numbers_in(labels: Categories) -> Floats | None:
+    """Each labelled bag's number, in rising order, if every label is one."""
+    keys = [label_key(text) for text in labels.texts() if text is not None]
+    return np.sort(keys) if keys and all(isinstance(key, float) for key in keys) else None
+
+
+def middle_of(numbers: Floats) -> float:
+    """The one of these sorted numbers that, as the lowest of the high class, best halves them."""
+    values, firsts = np.unique(numbers, return_index=True)
+    return float(values[1:][np.abs(firsts[1:] - len(numbers) / 2).argmin()])
+
+
+def _cut_in_the_middle(labels: Categories) -> Answer:
+    numbers = numbers_in(labels)
+    assert numbers is not None
+    middle = middle_of(numbers)
+    return Answer(f"Two classes: {' and '.join(cut_names(middle))}", {"cut_at": middle})
 
 
 def _stand_in_classes(labels: Categories, are_declared: bool) -> list[str]:

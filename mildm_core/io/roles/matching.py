@@ -8,8 +8,11 @@ from mildm_core.data.features import Feature
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column
+from mildm_core.progress import note
 from mildm_core.support.errors import DataError
-from mildm_core.support.wording import folded, name_some
+from mildm_core.support.wording import counted, folded, name_some
+
+BY_ORDER = "The file has no column names, so its features are matched by their order."
 
 _MOST_QUESTIONS = 8
 _MOST_COMPARED = 500
@@ -35,6 +38,27 @@ def match_by_name(
             if column := free.pop(spelling(name), None):
                 known[column] = wanted.pop(name)
     return known
+
+
+def match_unnamed(
+    columns: list[Column],
+    known: dict[Column, Feature],
+    features: Sequence[Feature],
+    ignored: Sequence[str],
+) -> dict[Column, Feature]:
+    """The columns of an array go by their order, so there must be just as many as in training."""
+    unnamed = [c for c in columns if c.is_unnamed and (c in known or c.name not in ignored)]
+    if all(column in known for column in unnamed):
+        return {}
+    named = {feature.name for column, feature in known.items() if not column.is_unnamed}
+    wanted = [feature for feature in features if feature.name not in named]
+    if len(unnamed) != len(wanted):
+        raise DataError(
+            f"It has no column names and {counted(len(unnamed), 'feature')}, but the model has "
+            f"{len(wanted):,}. Make the features in the same way as those of training."
+        )
+    note(BY_ORDER)
+    return dict(zip(unnamed, wanted, strict=True))
 
 
 def _letters_and_digits(name: str) -> str:

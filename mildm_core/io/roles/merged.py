@@ -17,7 +17,7 @@ def fill_merged_cells(table: Table, bag: Column, owners: Ints) -> None:
     """Change the table where a column has a value only on the first row of a bag, or of a group."""
     if is_sparse(table.matrix):
         return
-    columns = [column for column in table.columns if column is not bag and not column.faults]
+    columns = [c for c in table.columns if c is not bag and not (c.faults or c.is_joined)]
     has_gaps = np.isnan(sample_of(table, columns)).mean(axis=0) > 0.25
     gapped: dict[Column, np.ndarray] = {}
     for column, is_gapped in zip(columns, has_gaps, strict=True):

@@ -10,6 +10,7 @@ from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column, Table
 from mildm_core.io.tables.values import holds_fractions, is_dates, is_empty, is_numeric, numbers_of
 from mildm_core.numerics import Floats, Ints
+from mildm_core.support.wording import folded
 
 # With fewer rows or bags than these, a real feature could show the pattern by chance.
 _ROWS_TO_JUDGE = 8
@@ -21,6 +22,20 @@ EMPTY = "it is empty"
 DATES = "it holds dates"
 NAMES = "it holds names"
 ROW_NUMBERS = "it holds row numbers"
+_SPLIT = "it says how the bags were once split for training and testing"
+_SPLIT_NAME = re.compile(
+    r"(train|test|val|valid|validat|dev|eval|hold.?out)(?:ing|ion|uation)?(?:.?set)?"
+)
+
+
+def mark_splits(table: Table, traits: list[Trait]) -> None:
+    """A column of train and test is neither a label nor a feature."""
+    for trait in traits:
+        if trait.numbers is None and trait.distinct <= 4 and not trait.column.is_output:
+            found = table.categories(trait.column)
+            names = [_SPLIT_NAME.fullmatch(folded(name)) for name in found.values]
+            if all(names) and any(name and name[1] == "train" for name in names):
+                trait.column.doubt = _SPLIT
 
 
 class NonFeatures:

@@ -2,23 +2,44 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from mildm_core.data.features import Feature
 from mildm_core.io.questions import Answer, ChoiceNeeded, Questions
 from mildm_core.io.request import Request, shown
-from mildm_core.io.roles import bag_column, groups, ids, labels, matching, stand_ins
+from mildm_core.io.roles import (
+    bag_column,
+    file_bags,
+    groups,
+    ids,
+    labels,
+    matching,
+    regrouping,
+    stand_ins,
+)
 from mildm_core.io.roles.features import FeatureReview
 from mildm_core.io.roles.id_parts import cut_ids
 from mildm_core.io.roles.label_column import LabelFinder, named_labels
 from mildm_core.io.roles.merged import fill_merged_cells
+from mildm_core.io.roles.positions import position_columns
+from mildm_core.io.roles.screening import mark_splits
 from mildm_core.io.roles.traits import Trait, find_traits, worth_a_look
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Categories, Column, Content, listed
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted, name_some, plural, thing_in
+
+_NO_COLUMN = (
+    "No column of labels was found. If there is one, choose it as the label. If the labels are in "
+    "another file, choose that as the sheet of labels."
+)
+_NO_SHEET = (
+    "No labels were found. Choose a sheet of labels, with a row for each file, or put each class "
+    "in a subfolder of its own."
+)
 
 
 class Roles:
@@ -55,11 +76,17 @@ class Roles:
         self.is_label_open = False
         """Whether the label is so much in doubt that questions which rest on it must wait."""
         self.is_screened = False
+        self.labels_as_written: Categories | None = None
+        """The bags' labels before the user's cut and renaming."""
 
     @property
     def features(self) -> list[Column]:
         others = {self.bag, self.label, self.group, *self.ignored, *self.screened}
         return [column for column in self.instances.columns if column not in others]
+
+    @property
+    def has_bag_in_each_file(self) -> bool:
+        return self.bag is not None and self.bag is self.content.file_column
 
     @property
     def owners(self) -> np.ndarray:
@@ -69,8 +96,8 @@ class Roles:
 
     def settle(self) -> None:
         try:
-            steps = self._take_choices, self._find_bags, self._find_labels, self._find_groups
-            for step in (*steps, self._find_features):
+            steps = self._take_choices, self._find_bags, self._leave_out, self._find_labels
+            for step in (*steps, self._find_groups, self._find_features):
                 checkpoint()
                 step()
         except ChoiceNeeded as asked:
@@ -108,6 +135,12 @@ class Roles:
             raise DataError(f"{self.label.name} cannot be the label as well. Choose another.")
         if self.request.features is not None and self.instances.has_header:
             self.known = matching.match_by_name(self.features, self.request.features, options.match)
+            self.known |= matching.match_unnamed(
+                self.features, self.known, self.request.features, self.like.ignore
+            )
+        if not self.is_nested:
+            for column in position_columns(self.table, self.features):
+                column.doubt = naming.POSITION
 
     def _free(self) -> list[Column]:
         taken = {self.bag, self.label, self.group, *self.ignored, *self.kept, *self.known}
@@ -129,6 +162,13 @@ class Roles:
             self.bag = self.bag or hint or bag_column.guess_id(table, self._free())
             self.bags = ids.name_rows(table, self.bag)
             return
+        if self.bag is None:
+            self._take_files_as_bags(hint)
+        if self.has_bag_in_each_file and not self.options.bag_ids:
+            assert self.bag
+            self.bags = table.raw(self.bag)
+            fill_merged_cells(table, self.bag, self.bags.codes)
+            return
         if self.bag is None and self.known:
             self.bag = bag_column.bag_to_predict(table, self._free(), hint)
         if self.bag is None:
@@ -145,6 +185,51 @@ class Roles:
         )
         fill_merged_cells(table, self.bag, self.bags.codes)
 
+    def _take_files_as_bags(self, hint: Column | None) -> None:
+        """Make the column of files the bag, unless the files are to be divided."""
+        table, file, is_chosen = self.table, self.content.file_column, self.options.bag_column == ""
+        if hint and not is_chosen and (file is None or table.categories(hint).distinct() > 1):
+            self.bag = hint if file else None
+            return
+        if file and not (is_chosen or self.is_new):
+            if file_bags.ask_if_files_hold_several(table, self._free(), file, self.questions):
+                self.questions.raise_any()
+        elif file is None:
+            undivided = {naming.find(name, table.columns) for name in self.like.ignore}
+            free = [column for column in self._free() if column not in undivided]
+            from_files = self.like.bag_column == ""
+            may_be_one = self.is_new and (self.known or from_files)
+            if not is_chosen and not (
+                may_be_one and file_bags.is_one_new_bag(table, free, from_files, self.questions)
+            ):
+                return
+            if not (is_chosen or from_files):
+                note("No column says what bag each row belongs to, so the file is one bag.")
+            file = file_bags.add_file_column(table, [self.request.stem], [len(table)])
+            self.content = self.content._replace(file_column=file)
+        self.bag = file
+
+    def _leave_out(self) -> None:
+        """Take the unwanted bags' rows out, so that nothing in them is judged or asked about."""
+        gone = set(self.content.left_out)
+        if not (chosen := [name for name in self.options.leave_out if name not in gone]):
+            return
+        unwanted = ids.positions_of(chosen, self.bags.values, self.is_new)
+        is_kept = np.ones(len(self.bags.values), dtype=bool)
+        is_kept[unwanted] = False
+        if not is_kept.any():
+            raise DataError("Every bag is left out. Keep at least one.")
+        ids.note_left_out([self.bags.values[bag] for bag in unwanted])
+        self.instances = self.instances.without_rows(np.flatnonzero(~is_kept[self.owners]))
+        if (sizes := self.content.sizes) is None:
+            self.table = self.instances
+        else:
+            self.table = self.table.without_rows(unwanted)
+            self.content = self.content._replace(sizes=sizes[is_kept])
+        codes = self.bags.codes[is_kept[self.bags.codes]]
+        names = list(compress(self.bags.values, is_kept))
+        self.bags = Categories((np.cumsum(is_kept) - 1)[codes], names)
+
     def _find_labels(self) -> None:
         options, table, count = self.options, self.table, len(self.bags.values)
         self.labels = Categories(np.full(count, -1), [])
@@ -160,6 +245,7 @@ class Roles:
         )
         if not has_schema:
             self.traits = find_traits(table, others, self.bags.codes, count)
+            mark_splits(table, self.traits)
         if self.label is None and options.label_column is None:
             self.label = self._guess_label(has_schema)
         if self.label is None:
@@ -169,6 +255,8 @@ class Roles:
         self.labels, self.positive = labels.bag_labels(
             table, self.label, self.bags, given, self.questions
         )
+        self.labels_as_written = self.labels
+        given = self._regroup(self.label, given)
         if not (self.is_new or self.label.is_settled):
             self.labels = labels.without_stand_ins(
                 self.label, self.labels, self.stand_ins, self.questions
@@ -184,8 +272,31 @@ class Roles:
             self.label, self.labels, given, asking
         )
 
+    def _regroup(self, label: Column, positive: str | None) -> str | None:
+        """Cut and rename the labels as the user chose. Gives the positive class, if it is known."""
+        chosen = self.options if self.options.cut_at is not None else self.like
+        pairs = self.options.rename_class or self.like.rename_class
+        if chosen.cut_at is None and not pairs:
+            return positive
+        # The class that decides for a bag of instance labels, or the high one, stays positive.
+        leading = self.positive
+        if chosen.cut_at is not None:
+            self.labels = regrouping.cut(self.labels, label.name, chosen.cut_at, self.is_new)
+            leading = regrouping.cut_names(chosen.cut_at)[1]
+        before, self.positive = self.labels.texts(), None
+        self.labels = regrouping.renamed(self.labels, pairs, self.is_new)
+        new_names = dict(zip(before, self.labels.texts(), strict=True))
+        if positive in self.labels.values:
+            return positive
+        return new_names.get(positive or leading, positive) if positive or leading else None
+
     def _guess_label(self, named_only: bool) -> Column | None:
         free = self._free()
+        steady = {trait.column for trait in self.traits}
+        if any(column.is_joined and column in steady for column in free):
+            # Beside labels for whole files, a class of each cell is not the label.
+            named = {*named_labels(free), *bag_column.hinted(free, "outcome")}
+            free = [c for c in free if c.is_joined or (c in steady and c in named)]
         if named_only:
             named = named_labels(free)
             return named[0] if len(named) == 1 else None
@@ -195,7 +306,7 @@ class Roles:
         label = finder.choose(Questions(take_as_it_stands=True) if self.is_new else self.questions)
         self.is_label_open = label is None and len(self.questions.open) > asked
         if label is None and not (self.is_new or self.is_label_open):
-            note("No column of labels was found. If there is one, choose it as the label.")
+            note(_NO_SHEET if self.has_bag_in_each_file else _NO_COLUMN)
         return label
 
     def _find_groups(self) -> None:
@@ -306,6 +417,7 @@ class Roles:
         found = {feature.name for feature in self.known.values()}
         if absent := [feature.name for feature in schema if feature.name not in found]:
             unnamed = [c for c in spare if naming.hint(c.name) not in (*naming.ID_HINTS, "label")]
+            unnamed = [column for column in unnamed if not column.doubt]
             if self.known or len(unnamed) == len(absent):
                 matching.ask_about_absent(absent, unnamed, self.questions)
         if not self.known:
@@ -326,4 +438,4 @@ class Roles:
                 f"the model has {len(schema)}. Add a header, or ignore the other columns."
             )
         self.known = dict(zip(self.features, schema, strict=True))
-        note("The file has no column names, so its features are matched by their order.")
+        note(matching.BY_ORDER)

@@ -11,7 +11,8 @@ from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.traits import sample_of
 from mildm_core.io.tables import cells
-from mildm_core.io.tables.table import Column, Table, row_blocks
+from mildm_core.io.tables.matrices import row_blocks
+from mildm_core.io.tables.table import Column, Table
 from mildm_core.io.tables.values import faults_of, is_numeric, label_key, numbers_of
 from mildm_core.numerics import Floats, is_sparse
 from mildm_core.progress import checkpoint
@@ -26,7 +27,9 @@ def is_made_of_nines(number: float) -> bool:
     """Such as -9, 99, -99.9 or 888, which people type where they have no value."""
     if abs(number) < 9:  # spares writing most measurements as text
         return False
-    return _NINES.fullmatch(cells.number_text(number)) is not None
+    is_float32 = abs(number) < 1e4 and float(np.float32(number)) == number
+    written = float(str(np.float32(number))) if is_float32 else number  # -99.9, not -99.9000015
+    return _NINES.fullmatch(cells.number_text(written)) is not None
 
 
 class StandIns:
@@ -82,7 +85,7 @@ def _replace(table: Table, column: Column, meanings: dict[Hashable, float]) -> N
     elif column.kind == "numeric":
         for key, meaning in meanings.items():
             if isinstance(key, float):
-                changed[values == key] = meaning
+                changed[(values == key) | (values == table.matrix.dtype.type(key))] = meaning
     if not np.array_equal(values, changed, equal_nan=True):
         table.set_values(column, changed)
 
@@ -144,12 +147,7 @@ def _with_a_gap(table: Table, columns: list[Column], are_declared: bool) -> list
         nines = [number for number in numbers[numbers % 1 == 0] if is_made_of_nines(number)]
         places = set(table.matrix.indices[np.isin(table.matrix.data, nines)].tolist())
         return [column for column in columns if table.position[column] in places][:1000]
-    low, high = np.full((2, len(table.columns)), np.nan)
-    for part in row_blocks(table.matrix):
-        checkpoint()
-        low = np.fmin(low, np.fmin.reduce(table.matrix[part]))
-        high = np.fmax(high, np.fmax.reduce(table.matrix[part]))
-    ends = np.array([low, high])[:, table.positions(columns)]
+    ends = np.array(table.ends()[:2])[:, table.positions(columns)]
     has_nines = np.array([any(map(is_made_of_nines, pair)) for pair in ends.T.tolist()])
     if are_declared:
         return [column for column, nines in zip(columns, has_nines, strict=True) if nines]

@@ -8,7 +8,8 @@ import numpy as np
 from mildm_core.io import limits
 from mildm_core.io.roles.partitions import count_distinct, per_owner
 from mildm_core.io.tables import naming
-from mildm_core.io.tables.table import Column, Table, outer_columns, row_blocks
+from mildm_core.io.tables.matrices import row_blocks
+from mildm_core.io.tables.table import Column, Table, outer_columns
 from mildm_core.io.tables.values import classes_of, is_dates, is_numeric, numbers_of
 from mildm_core.numerics import Floats, Ints, blocks, dense, is_sparse
 from mildm_core.progress import checkpoint
@@ -71,7 +72,7 @@ def sample_of(table: Table, columns: list[Column]) -> Floats:
     """Some rows of these columns, from all over the table, to pick those worth a full look."""
     count = max(20, min(_SAMPLED_ROWS, limits.BLOCK // max(1, len(columns))))
     rows = _sampled_rows(len(table), count)
-    return dense(table.matrix[rows][:, table.positions(columns)])
+    return table.block(rows, columns)
 
 
 @lru_cache(maxsize=8)
@@ -125,11 +126,8 @@ def _may_vary(table: Table) -> np.ndarray:
     """False for the columns with one value throughout, which no number of rows would rule out."""
     if is_sparse(table.matrix):
         return np.ones(len(table.columns), dtype=bool)
-    varies = np.zeros(len(table.columns), dtype=bool)
-    for part in row_blocks(table.matrix):
-        checkpoint()
-        varies |= (table.matrix[part] != table.matrix[:1]).any(axis=0)
-    return varies
+    low, high, has_missing = table.ends()
+    return (low != high) | has_missing
 
 
 def _steady_columns(table: Table, columns: list[Column], owners: Ints) -> list[Column]:
@@ -147,9 +145,9 @@ def _steady_columns(table: Table, columns: list[Column], owners: Ints) -> list[C
         checkpoint()
         if not len(live) or not len(table):
             break
-        block = dense(table.matrix[part][:, positions[live]])
-        peers = dense(table.matrix[member[owners[part]]][:, positions[live]])
-        unlike_first[live] += (block != dense(table.matrix[:1][:, positions[live]])).sum(axis=0)
+        chosen = [columns[position] for position in live]
+        block, peers = table.block(part, chosen), table.block(member[owners[part]], chosen)
+        unlike_first[live] += (block != table.block(slice(1), chosen)).sum(axis=0)
         odd[live] += ((block < peers) | (block > peers)).sum(axis=0)
         live = live[odd[live] <= most_odd]
     return [columns[position] for position in live if unlike_first[position] > 2 * odd[position]]

@@ -14,6 +14,8 @@ VERBATIM = "'"
 REMARKS = ("#", "%", "```")
 """What a line that is no data may start with."""
 
+SWAPPED_MARKS = str.maketrans(",.", ".,")
+
 _ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
 # Letter case counts here, since Na is sodium.
 _NO_TEXT = {"", "?", "NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_ERRORS}
@@ -108,6 +110,13 @@ def is_limit(cell: str) -> bool:
 def number_text(number: float) -> str:
     """The shortest text that reads back as this number."""
     return repr(float(number)).removesuffix(".0")
+
+
+def with_mark(cell: str, written: str, wanted: str) -> str:
+    """A cell that is to go to a table with another decimal mark."""
+    if written != wanted and is_number(cell) and as_number(cell, written) is not None:
+        return cell.translate(SWAPPED_MARKS)
+    return cell
 
 
 def decimal_mark(cells: Iterable[str], usual: str | None) -> str | None:

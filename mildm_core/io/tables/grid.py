@@ -14,7 +14,8 @@ from mildm_core.io.request import Request, shown
 from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.headings import column_headed
 from mildm_core.io.tables.layout import Layout, filled, find_layout
-from mildm_core.io.tables.table import Column, Table, check_width, join_rows, outer_columns
+from mildm_core.io.tables.matrices import join_rows
+from mildm_core.io.tables.table import Column, Table, check_width, outer_columns
 from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
@@ -22,8 +23,6 @@ from mildm_core.support.wording import counted, name_some
 
 Row = tuple[int, list[Any]]
 """A row's number in the file, and its cells: text or, from a workbook, floats."""
-
-_SWAP = str.maketrans(",.", ".,")
 
 
 def sample_size(width: int) -> int:
@@ -39,7 +38,7 @@ def _texts(row: Sequence[Any], decimal: str = ".") -> list[str]:
 
 
 def _swap_marks(cell: str) -> str:
-    return cell.translate(_SWAP) if "." in cell else cell.replace(",", ".")
+    return cell.translate(cells.SWAPPED_MARKS) if "." in cell else cell.replace(",", ".")
 
 
 def _is_empty(row: list[Any]) -> bool:
@@ -75,7 +74,10 @@ class Grid:
         if headings is not None:
             sample = [(0, headings), *sample]
         texts = [_texts(row) for _, row in sample]
-        header, start = find_layout(texts) if headings is None else Layout(header=0, start=1)
+        # Columns may be named by numbers, such as wavelengths, which a model then knows.
+        known = {feature.name for feature in request.features or ()}
+        is_headed = headings is not None or (len(known) > 1 and texts and known <= set(texts[0]))
+        header, start = Layout(header=0, start=1) if is_headed else find_layout(texts)
         self._skipped = [row[0] for p, row in enumerate(sample[:start]) if p != header]
         self._header = None if header is None else sample[header][1]
         self.columns = self._name_columns(None if header is None else texts[header], texts[start:])

@@ -38,6 +38,11 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _JOINED = re.compile(r"(bag|instance|mol|molecule|row|class|image|patient)(id|name|label|class)")
 
 
+def words_of(name: str) -> tuple[str, ...]:
+    """In lower case: center and x for Center_X or CenterX."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
 @lru_cache(maxsize=256)
 def _hint_of(words: tuple[str, ...]) -> Hint:
     subject = set(words) - _IDS - _COUNTERS
@@ -65,7 +70,7 @@ def _hint_of(words: tuple[str, ...]) -> Hint:
 def hint(name: str) -> Hint:
     if joined := _JOINED.fullmatch(name.lower()):
         return _hint_of(joined.groups())
-    words = tuple(word.lower() for word in _WORD.findall(name))
+    words = words_of(name)
     found = "instance" if name == "#" else _hint_of(words)
     # Numbered columns, such as patch1, patch2 and output3, are a series of measurements.
     is_numbered = name[-1:].isdigit() and words[:1] != ("unnamed",)
@@ -74,7 +79,7 @@ def hint(name: str) -> Hint:
 
 def is_only_a_counter(name: str) -> bool:
     """Such as No or Nr, which do not say what they count."""
-    words = {word.lower() for word in _WORD.findall(name)}
+    words = set(words_of(name))
     return bool(words) and words <= _COUNTERS
 
 
@@ -91,3 +96,6 @@ def find(name: str, columns: Sequence[Column], by_number: bool = True) -> Column
 
 POSITION = "it says where the instance is"
 """The `doubt` of a column of coordinates."""
+
+SUBFOLDER = "it names the subfolders"
+"""The `doubt` of a column that may be the label or the group, and is otherwise no feature."""

@@ -13,6 +13,7 @@ from mildm_core.bags import LARGEST_VALUE
 from mildm_core.io import limits
 from mildm_core.io.questions import Question
 from mildm_core.io.tables import cells
+from mildm_core.io.tables.matrices import Ends, ends_of, take, with_column
 from mildm_core.numerics import Floats, Ints, Matrix, blocks, dense, is_sparse, stack_rows
 from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
@@ -110,13 +111,16 @@ class Beside(NamedTuple):
     def at(self, rows: Any) -> Floats:
         return self.values[rows if self.rows is None else self.rows[rows]]
 
+    def only(self, rows: Ints) -> Beside:
+        return Beside(self.at(rows)) if self.rows is None else Beside(self.values, self.rows[rows])
+
 
 @dataclass(eq=False)
 class Table:
     """Rows of numbers, in which text is held as its column's code and a missing value as NaN.
 
     The matrix is float64, or float32 if the file is. It holds the first columns, and `beside` any
-    others.
+    others. `room` is memory that starts with the matrix, and has space for a few more columns.
     """
 
     columns: list[Column]
@@ -127,7 +131,10 @@ class Table:
     has_header: bool = True
     decimal: str = "."
     beside: dict[Column, Beside] = field(default_factory=dict)
+    room: np.ndarray | None = None
+    _raw: dict[Column, Categories] = field(default_factory=dict, init=False)
     _categories: dict[Column, Categories] = field(default_factory=dict, init=False)
+    _ends: Ends | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         self.position = {column: position for position, column in enumerate(self.columns)}
@@ -140,6 +147,7 @@ class Table:
         self.position[column] = len(self.columns)
         self.columns = [*self.columns, column]
         self.beside[column] = Beside(np.asarray(values, dtype=np.float64), rows)
+        self._ends = None
 
     def values(self, column: Column) -> Floats:
         checkpoint()
@@ -151,15 +159,45 @@ class Table:
     def positions(self, columns: Sequence[Column]) -> Ints:
         return np.array([self.position[column] for column in columns], dtype=np.intp)
 
+    def block(self, rows: Any, columns: Sequence[Column]) -> Floats:
+        """A dense copy of some rows of some columns."""
+        positions = self.positions(columns)
+        is_beside = positions >= self.matrix.shape[1]
+        inner = dense(self.matrix[rows][:, positions[~is_beside]])
+        if not is_beside.any():
+            return inner.astype(np.float64, copy=False)
+        block = np.empty((len(inner), len(columns)))
+        block[:, ~is_beside] = inner
+        for place in np.flatnonzero(is_beside):
+            block[:, place] = self.beside[columns[place]].at(rows)
+        return block
+
+    def ends(self) -> Ends:
+        """Each column's lowest and highest value. The matrix must be dense."""
+        if self._ends is None:
+            others = (ends_of(beside.values[:, None]) for beside in self.beside.values())
+            self._ends = Ends(*map(np.concatenate, zip(ends_of(self.matrix), *others, strict=True)))
+        return self._ends
+
     def set_values(self, column: Column, values: Floats) -> None:
-        self.matrix = with_column(self.matrix, self.position[column], values)
+        if column in self.beside:
+            self.beside[column] = Beside(values)
+        else:
+            self.matrix = with_column(self.matrix, self.position[column], values)
+        self._raw.pop(column, None)
         self._categories.pop(column, None)
+        self._ends = None
 
     def raw(self, column: Column) -> Categories:
         """Any column as text, spelled as in the file as far as that is known."""
-        values = self.values(column)
+        if column in self._raw:
+            return self._raw[column]._replace(values=list(column.codes))
         if column.is_coded:
-            return Categories(np.nan_to_num(values, nan=-1).astype(np.intp), list(column.codes))
+            values, rows = self.beside.get(column) or Beside(self.values(column))
+            codes = np.nan_to_num(values, nan=-1).astype(np.intp)
+            self._raw[column] = Categories(codes if rows is None else codes[rows], [])
+            return self.raw(column)
+        values = self.values(column)
         numbers, codes = np.unique(values, return_inverse=True)
         texts = list(map(cells.number_text, numbers[~np.isnan(numbers)]))
         return Categories(np.where(np.isnan(values), -1, codes), texts)
@@ -176,7 +214,7 @@ class Table:
     def error(self, row: int | np.integer, problem: str) -> DataError:
         return DataError(f"{self.where(int(row))}: {problem}")
 
-    def without_rows(self, rows: Sequence[int]) -> Table:
+    def without_rows(self, rows: Sequence[int] | Ints) -> Table:
         kept = np.delete(np.arange(len(self)), rows)
         for column in self.columns:
             left = {text: np.setdiff1d(own, rows) for text, own in column.faults.items()}
@@ -185,8 +223,10 @@ class Table:
             }
         return Table(
             self.columns,
-            take(self.matrix, kept, np.arange(len(self.columns))),
+            take(self.matrix, kept, np.arange(self.matrix.shape[1])),
             lambda row, where=self.where: where(int(kept[row])),  # type: ignore[misc]
+            weights=None if self.weights is None else self.weights[kept],
+            beside={column: held.only(kept) for column, held in self.beside.items()},
             has_header=self.has_header,
             decimal=self.decimal,
         )
@@ -199,20 +239,28 @@ class Content(NamedTuple):
     ----------
     instances : a row for each instance.
     bags, sizes : if the file nests instances in bags, the bags' own columns and their sizes.
-    companions : the other files that were read with it.
-    is_one_bag : the format holds one bag in a file, as FCS does.
+    companions : the other files that were read: each one's path from the folder, and its hash.
+    is_one_bag : the format holds the measurements of one bag in a file, as FCS does.
     sheets : a workbook's other tables, by name. Each is read when it is called, and may hold the
         labels.
+    sheet_name : the name of the sheet that was read.
     which_sheet : the question to ask, unless those sheets turn out to hold the labels.
+    file_column : the column that says which file each row is from, if each file is a bag.
+    left_out : those of the bags that the user left out which are gone already.
+    unread : the data files of a folder that were passed over, by their paths in it.
     """
 
     instances: Table
     bags: Table | None = None
     sizes: Ints | None = None
-    companions: tuple[Path, ...] = ()
+    companions: Mapping[str, str] = {}
     is_one_bag: bool = False
     sheets: Mapping[str, Callable[[], Table]] = {}
+    sheet_name: str | None = None
     which_sheet: Question | None = None
+    file_column: Column | None = None
+    left_out: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
 
 
 def each(convert: Callable[[str], object], texts: list[str]) -> list:
@@ -222,64 +270,6 @@ def each(convert: Callable[[str], object], texts: list[str]) -> list:
         checkpoint()
         converted.extend(map(convert, texts[part]))
     return converted
-
-
-def row_blocks(matrix: Matrix) -> list[slice]:
-    return blocks(matrix.shape[0], limits.BLOCK // max(1, matrix.shape[1]))
-
-
-def join_rows(parts: list[Matrix], width: int) -> Matrix:
-    """Stack blocks of rows, emptying the list on the way so that no row is held twice."""
-    if len(parts) == 1:
-        return parts.pop()
-    if any(map(is_sparse, parts)):
-        return stack_rows(parts)
-    end = sum(map(len, parts))
-    matrix = np.empty((end, width))
-    while parts:
-        checkpoint()
-        part = parts.pop()
-        matrix[end - len(part) : end] = part
-        end -= len(part)
-    return matrix
-
-
-def take(matrix: Matrix, rows: Ints, columns: Ints) -> Matrix:
-    """Some rows and columns. If that is all of them in order, the matrix itself."""
-    if (len(rows), len(columns)) == matrix.shape and (np.diff(rows) == 1).all():
-        return matrix
-    if is_sparse(matrix):
-        return matrix[rows][:, columns]
-    taken = np.empty((len(rows), len(columns)))
-    for part in row_blocks(taken):
-        checkpoint()
-        matrix[rows[part]].take(columns, axis=1, out=taken[part], mode="clip")
-    return taken
-
-
-def with_column(matrix: Matrix, position: int, values: Floats) -> Matrix:
-    if not is_sparse(matrix):
-        matrix[:, position] = values
-        return matrix
-    from scipy import sparse
-
-    parts = [matrix[:, :position], sparse.csr_array(values[:, None]), matrix[:, position + 1 :]]
-    return sparse.hstack(parts, format="csr")
-
-
-def first_too_large(matrix: Matrix) -> tuple[int, int] | None:
-    """The row and column of the first value that is infinite or too large to compute with."""
-    if is_sparse(matrix):
-        for stored in np.flatnonzero(np.abs(matrix.data) > LARGEST_VALUE)[:1]:
-            return int(np.searchsorted(matrix.indptr, stored, "right")) - 1, matrix.indices[stored]
-        return None
-    for part in row_blocks(matrix):
-        checkpoint()
-        block = matrix[part]
-        if (large := (block > LARGEST_VALUE) | (block < -LARGEST_VALUE)).any():
-            row, column = np.argwhere(large)[0]
-            return part.start + row, column
-    return None
 
 
 def check_width(width: int, limit: int | None = None, what: str = "columns") -> None:

@@ -123,10 +123,10 @@ def faults_of(table: Table, column: Column) -> dict[str, list[int]]:
     """The cells that are no numbers in a column of numbers: each text, and its rows."""
     if column.kind != "cells" or is_dates(table, column) or not is_numeric(table, column):
         return column.faults
-    return _words_among_numbers(table, column)
+    return words_among_numbers(table, column)
 
 
-def _words_among_numbers(table: Table, column: Column) -> dict[str, list[int]]:
+def words_among_numbers(table: Table, column: Column) -> dict[str, list[int]]:
     raw, faults = table.raw(column), dict[str, list[int]]()
     is_word = each(lambda text: cells.as_number(text, table.decimal) is None, raw.values)
     for row in np.flatnonzero(np.array([*is_word, False])[raw.codes]).tolist():
@@ -176,7 +176,7 @@ def numbers_of(table: Table, column: Column) -> Floats:
 
 
 def _checked_numbers(table: Table, column: Column) -> Floats:
-    for text, rows in _words_among_numbers(table, column).items():
+    for text, rows in words_among_numbers(table, column).items():
         raise _not_a_number(table, column, rows[0], text)
     return numbers_of(table, column)
 

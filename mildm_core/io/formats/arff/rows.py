@@ -15,7 +15,8 @@ from mildm_core.io import limits
 from mildm_core.io.formats.arff.syntax import Malformed, date_value, text_of, tokens
 from mildm_core.io.request import shown
 from mildm_core.io.tables.plain_numbers import number_rows, ragged_numbers
-from mildm_core.io.tables.table import Column, Table, check_width, join_rows
+from mildm_core.io.tables.matrices import join_rows
+from mildm_core.io.tables.table import Column, Table, check_width
 from mildm_core.numerics import Matrix
 from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
