@@ -1,5 +1,6 @@
 """A text file, packed with gzip or not, as blocks of whole lines."""
 
+import codecs
 import gzip
 import io
 import re
@@ -19,6 +20,30 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 Blocks = Iterator[str]
 """Whole lines, about a megabyte at a time, with their line ends as in the file."""
 
+NOT_TEXT = (
+    "It is not a text file, nor in another format that MILDM reads, or it is damaged. If it is "
+    "UTF-16 text, give that encoding; otherwise export the data as CSV."
+)
+_CONTROL_BYTE = re.compile(rb"[\0-\x08\x0e-\x19\x1c-\x1f]")
+"""Not white space, nor the end of a DOS file, nor the escape that some Japanese text uses."""
+
+_TELLING_BYTES = 4096
+_WIDE = re.compile(r"u(tf)?[-_ ]?(16|32)", re.I)
+
+
+def has_control_bytes(sample: bytes) -> bool:
+    return bool(_CONTROL_BYTE.search(sample))
+
+
+def _is_marked_utf16(start: bytes) -> bool:
+    return start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def is_binary(sample: bytes) -> bool:
+    """A tenth of random bytes are control bytes. Text may have a stray one, or one as a mark."""
+    found = _CONTROL_BYTE.findall(sample)
+    return len(set(found)) > 2 and len(found) > len(sample) / 50 and not _is_marked_utf16(sample)
+
 
 def check_unpacked(size: int, packed: int) -> None:
     if size > (limit := limits.unpacked_bytes(packed)):
@@ -32,7 +57,10 @@ def check_unpacked(size: int, packed: int) -> None:
 def _unpacked(path: Path) -> Iterator[tuple[Any, Any]]:
     """The file's content, and the file itself, whose position tells the progress."""
     with path.open("rb") as file:
-        yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file, file
+        try:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file, file
+        except gzip.BadGzipFile as error:
+            raise EOFError from error
 
 
 def _telling_sample(request: Request) -> bytes:
@@ -94,9 +122,16 @@ def split_long_lines(block: str) -> Iterator[str]:
 def text_blocks(request: Request) -> Generator[str, None, None]:
     sample, size = _telling_sample(request), request.path.stat().st_size
     encoding = request.options.encoding or _encoding(sample)
-    if encoding == "cp1252" and not request.options.encoding:
-        _note_assumed(sample)
     with _unpacked(request.path) as (content, file):
+        start = content.read(_TELLING_BYTES)
+        content.seek(0)
+        # In UTF-16 and UTF-32, control bytes are parts of ordinary letters.
+        is_wide = _is_marked_utf16(start) or _WIDE.search(request.options.encoding or "")
+        ends = [] if is_wide else [start, sample[-_TELLING_BYTES:]]
+        if any(map(is_binary, ends)):
+            raise DataError(NOT_TEXT)
+        if encoding == "cp1252" and not request.options.encoding:
+            _note_assumed(sample)
         try:
             stream = io.TextIOWrapper(content, encoding, newline="")
         except LookupError:
@@ -108,6 +143,8 @@ def text_blocks(request: Request) -> Generator[str, None, None]:
             try:
                 text = _whole_lines(stream)
             except UnicodeError:
+                if any(map(has_control_bytes, ends)):
+                    raise DataError(NOT_TEXT) from None
                 raise DataError(
                     f"It is not text in the {encoding.replace('_', '-')} encoding. "
                     "Save it as UTF-8, or give its encoding."
