@@ -4,7 +4,18 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from mildm_core.io.formats import c45, delimited, indexed, matlab, workbook
+from mildm_core.io.formats import (
+    c45,
+    delimited,
+    fcs,
+    hdf5,
+    indexed,
+    matlab,
+    npy,
+    parquet,
+    unreadable,
+    workbook,
+)
 from mildm_core.io.formats.arff import reader as arff
 from mildm_core.io.formats.candidate import Candidate, Parse
 from mildm_core.io.request import Request
@@ -29,6 +40,11 @@ class Reader:
 
 
 READERS = (
+    Reader(fcs.claim, suffixes=(".fcs", ".lmd")),
+    Reader(npy.claim, suffixes=(".npy", ".npz")),
+    Reader(hdf5.claim, suffixes=(".h5", ".hdf5", ".hdf")),
+    Reader(parquet.claim, suffixes=(".parquet", ".pq")),
+    Reader(unreadable.claim),
     Reader(workbook.claim, suffixes=(".xlsx", ".xlsm", ".xls", ".ods")),
     Reader(matlab.claim, suffixes=(".mat",)),
     Reader(arff.claim, suffixes=(".arff", ".arff.gz", ".dat")),
