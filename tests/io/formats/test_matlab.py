@@ -66,8 +66,9 @@ def test_of_two_variables_the_user_picks_one(tmp_path):
 @pytest.mark.parametrize(
     ("variable", "length", "message"),
     [
-        (np.ones((3, 3)), None, "no cell array"),
-        (cell_array([np.ones((2, 2)), np.ones((2, 3))], [0, 1]), None, "Bag 2 has 3 columns"),
+        ("only text", None, "No bags were found"),
+        (np.ones((2, 2, 2)), None, "cannot be read: data"),
+        (cell_array([np.ones((2, 2)), np.ones((3, 3))], [0, 1]), None, "Bag 2 has 3 columns"),
         (cell_array([{"a": 1}, {"a": 2}], [0, 1]), None, "neither text nor a matrix"),
         (cell_array(MATRICES, [1, 0, 0]), 300, "cut short"),
         (cell_array(MATRICES, [1, 0, 0]), 100, "-v7"),
