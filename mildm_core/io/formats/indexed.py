@@ -12,8 +12,9 @@ import numpy as np
 from mildm_core.io.formats.candidate import Candidate, Parse
 from mildm_core.io.request import Request, shown
 from mildm_core.io.tables import cells
-from mildm_core.io.tables.table import Column, Content, Table, check_width
+from mildm_core.io.tables.table import Codes, Column, Content, Table, check_width
 from mildm_core.io.tables.text import Blocks, split_lines
+from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
 
@@ -21,6 +22,9 @@ _PAIR = re.compile(r"(\d{1,9}):([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)", re.
 _TIME = re.compile(r"(?:[01]?\d|2[0-3]):[0-5]\d")
 _FIRST_PAIR = re.compile(rf"[,;\t ]+(?={_PAIR.pattern}(?:[,;\t ]|$))", re.A)
 _BETWEEN_PAIRS = re.compile(r"[,;\t ]+")
+# Elsewhere than after a pair or a prefix, # may be part of a name.
+_COMMENT = re.compile(r"(?<=:)([-+.\deE]+)[\t ]*#.*")
+_PREFIX = re.compile(r"[^\s,;]+:[-+]?\d+")
 _SPARSE_BELOW = 0.1
 
 
@@ -31,7 +35,8 @@ def claim(file: Candidate) -> Parse | None:
 
 
 def _data_lines(lines: Iterable[str]) -> Iterable[tuple[int, str]]:
-    stripped = ((number, line.strip(",; \t")) for number, line in enumerate(lines, 1))
+    bare = (_COMMENT.sub(r"\1", line) if "#" in line else line for line in lines)
+    stripped = ((number, line.strip(",; \t")) for number, line in enumerate(bare, 1))
     return ((n, line) for n, line in stripped if line and not line.startswith(cells.REMARKS))
 
 
@@ -58,6 +63,26 @@ def is_indexed(block: str) -> bool:
     )
 
 
+def _split_prefix(whole: Column, codes: Floats) -> tuple[list[Column], Floats]:
+    """Take instance:bag:label or bag:label apart. An id such as chr1:100 stays whole."""
+    prefixes = [text.split(":") for text in whole.codes]
+    if set(map(len, prefixes)) not in ({2}, {3}):
+        return [whole], codes
+    parts = list(zip(*prefixes, strict=True))
+    ends_in_label = set(parts[-1]) <= {"-1", "0", "1", "+1"} or any(
+        len(set(ids)) == len(set(zip(ids, parts[-1], strict=True))) for ids in parts[:-1]
+    )
+    if not ends_in_label:
+        return [whole], codes
+    # In any other order, the values have to tell which part is which.
+    is_usual = len(parts) == 3 and len(set(parts[0])) == len(codes)
+    numbered = [f"column {position + 1}" for position in range(len(parts))]
+    names = ["instance", "bag", "label"] if is_usual else numbered
+    columns = [Column(name, "cells") for name in names]
+    split = [[own.codes[text] for text in part] for own, part in zip(columns, parts, strict=True)]
+    return columns, np.array(split, dtype=np.float64).T[codes.ravel().astype(np.intp)]
+
+
 def read_indexed(blocks: Blocks, request: Request) -> Content:
     """An index that a line leaves out is 0. Feature 3 is called f3."""
     from scipy import sparse
@@ -70,7 +95,7 @@ def read_indexed(blocks: Blocks, request: Request) -> Content:
         if number % 256 == 0:
             checkpoint()
         leading, pairs = _cut(line)
-        if not columns and not pairs and not any(map(cells.is_number, leading)):
+        if not (columns or pairs or any(map(cells.is_number, leading)) or _PREFIX.fullmatch(line)):
             header = leading  # or a title, which a later line replaces
             continue
         if not columns:
@@ -99,8 +124,13 @@ def read_indexed(blocks: Blocks, request: Request) -> Content:
     first, width = int(used.min()), int(used.max() - used.min() + 1)
     check_width(width)
     features = sparse.csr_array((values, np.subtract(indices, first), ends), (len(ends) - 1, width))
-    leading_codes = sparse.csr_array(np.reshape(codes, (len(line_numbers), len(columns))))
-    matrix = sparse.hstack([leading_codes, features], format="csr")
+    leading_codes = np.reshape(codes, (len(line_numbers), len(columns)))
+    if len(columns) == 1:
+        columns, leading_codes = _split_prefix(columns[0], leading_codes)
+    elif len(columns) == 2 and all(text.startswith("qid:") for text in columns[1].codes):
+        queries = Codes({text[4:]: code for text, code in columns[1].codes.items()})
+        columns = [Column("label", "cells", columns[0].codes), Column("bag", "cells", queries)]
+    matrix = sparse.hstack([sparse.csr_array(leading_codes), features], format="csr")
     matrix.eliminate_zeros()
     if features.nnz >= _SPARSE_BELOW * len(line_numbers) * width:
         matrix = matrix.toarray()
