@@ -159,6 +159,8 @@ def _sha256(path: Path) -> str:
 def parse(request: Request) -> Content:
     """The columns of a file or a DataFrame, before they have roles."""
     content = read_file(request) if request.frame is None else read_frame(request)
+    if content.which_sheet:
+        raise ChoiceNeeded(content.which_sheet)
     if not len(content.instances if content.bags is None else content.bags):
         raise DataError("It has a header but no rows of data.")
     return content
