@@ -73,6 +73,8 @@ _READING = together(
     ),
     click.option("--ignore", metavar="COLUMNS", multiple=True, help="Columns to leave out."),
     click.option("--keep", metavar="COLUMNS", multiple=True, help="Columns to use as features."),
+    click.option("--keep-positions", is_flag=True, help="Use a table's coordinates as features."),
+    click.option("--compensated", is_flag=True, help="Do not apply FCS files' spillover matrix."),
     click.option("--missing", metavar="VALUE", multiple=True, help="Also counts as missing."),
     click.option("--zero", metavar="VALUE", multiple=True, help="Counts as 0, such as <LOD."),
     click.option("--keep-value", metavar="VALUE", multiple=True, help="Is real, and no stand-in."),

@@ -183,15 +183,16 @@ class Dataset:
             For the `like` of `read`, to read other files in the same way.
         """
         given = (self.source.options if self.source else self.frame_options) or ReadOptions()
-        # Columns that divided each file here will not divide another into bags.
-        within_files = [column.name for column in self.instance_columns if self.bag_column == ""]
+        # A column that differs within the bags here does not name the bags of another file.
+        within = [column.name for column in self.instance_columns]
+        within = [name for name in within if name != self.bag_column and name[:7] != "column "]
         return replace(
             given,
             labels=None,
             labels_sheet=None,
             files=(),
             leave_out=(),
-            ignore=tuple(dict.fromkeys([*given.ignore, *within_files])),
+            ignore=tuple(dict.fromkeys([*given.ignore, *within])),
             bag_column=self.bag_column,
             label_column=self.label_column,
             group_column=self.group_column,

@@ -76,6 +76,10 @@ class ReadOptions:
         Texts such as "old=new". Classes that get the same name become one.
     cut_at : float, optional
         Makes two classes of a numeric label: below this value, and the rest, which is positive.
+    keep_positions : bool, default False
+        A table's coordinates, such as centroids, are features.
+    compensated : bool, default False
+        The events of FCS files are compensated already, so their spillover matrix is not applied.
     """
 
     bag_column: str | None = None
@@ -104,6 +108,8 @@ class ReadOptions:
     leave_out: tuple[str, ...] = ()
     rename_class: tuple[str, ...] = ()
     cut_at: float | None = None
+    keep_positions: bool = False
+    compensated: bool = False
 
     def __post_init__(self) -> None:
         for name in (each.name for each in fields(self) if each.default == ()):

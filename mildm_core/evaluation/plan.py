@@ -1,8 +1,8 @@
 """Getting a data set ready for an experiment: its usable bags, class codes and splits."""
 
 import os
-from dataclasses import dataclass, replace
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 from typing import Any

@@ -3,6 +3,11 @@
 FILE_BYTES = 4 << 30
 """The size of a file, and of what it unpacks to."""
 
+FILES = 100_000
+FOLDER_BYTES = 64 << 30
+FOLDER_DEPTH = 8
+"""Of a folder: how many files, the size of those that are read, and the levels of subfolders."""
+
 UNPACKING_RATIO = 250
 FREELY_UNPACKED_BYTES = 64 << 20
 """A packed file may always grow to this size, and past it by at most `UNPACKING_RATIO` times."""

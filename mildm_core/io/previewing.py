@@ -19,7 +19,6 @@ from mildm_core.io.roles.labels import middle_of, numbers_in
 from mildm_core.io.study.opening import parse
 from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.table import Column, Table
-from mildm_core.numerics import dense
 from mildm_core.progress import Progress, collecting_notes, reporting_to
 from mildm_core.support.errors import DataError, SettingsError
 from mildm_core.support.wording import counted
@@ -244,7 +243,7 @@ def _first_rows(roles: Roles) -> tuple[tuple[str, ...], ...]:
     table, file = roles.instances, roles.content.file_column
     if file and len(file.codes) > 1:  # the first row of each file shows more of the labels
         firsts = np.flatnonzero(np.diff(table.raw(file).codes, prepend=-1))
-        return tuple(_row_texts(table, row) for row in firsts[:count])
+        return tuple(_row_texts(table, row) for row in map(int, firsts[:count]))
     if roles.content.sizes is None:
         return tuple(_texts(table, count))
     # One row for each bag, with its first instance, shows more of the labels.

@@ -1,8 +1,6 @@
 """Reading bags from a file of any supported format, from a folder, or from a DataFrame."""
 
-import hashlib
 import os
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,13 +11,11 @@ from mildm_core.data.dataset import Dataset
 from mildm_core.data.features import Feature
 from mildm_core.data.source import ReadOptions, Source
 from mildm_core.io import hashing
-from mildm_core.io.formats.frame import read_frame
-from mildm_core.io.formats.registry import read_file
 from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.request import Request, check_file, worded
-from mildm_core.io.study.opening import parse
 from mildm_core.io.roles import Roles
 from mildm_core.io.roles.assembly import assemble
+from mildm_core.io.study.opening import parse
 from mildm_core.io.tables.table import Content
 from mildm_core.io.tables.values import label_key
 from mildm_core.progress import Progress, checkpoint, collecting_notes, reporting_to, step

@@ -1,9 +1,9 @@
 """A project: which data is open, the settings, and every run."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Literal, NamedTuple
 

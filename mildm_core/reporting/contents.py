@@ -8,11 +8,11 @@ from typing import Any
 from mildm_core import reporting
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.source import Source
-from mildm_core.io.hashing import combined
 from mildm_core.evaluation.command import command_of
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.evaluation.significance import Comparison, Ranking, compare, rank_methods
 from mildm_core.evaluation.verdicts import summary
+from mildm_core.io.hashing import combined
 from mildm_core.progress import checkpoint
 from mildm_core.reporting import tables
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot, Section

@@ -106,6 +106,10 @@ def _as_it_was_read(manifest: Manifest, trial: State, source: State) -> State:
             options[role] = name
     if len(classes := trial["classes"]["tuple"]) == 2 == len(_classes_of(manifest, trial)):
         options["positive"] = classes[1]
+    if not source["path"].lower().endswith(".arff"):
+        options["keep_positions"] = True
+    if source["path"].lower().endswith(".xlsx"):
+        options["labels"] = ""  # no other sheet was joined to the data
     return options | {"group_column": options["group_column"] or "", "no_questions": True}
 
 

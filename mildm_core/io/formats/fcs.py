@@ -59,7 +59,8 @@ def read_fcs(request: Request) -> Content:
         channels = [flow.channels[number + 1] for number in range(flow.channel_count)]
         columns = _columns(channels)
         matrix = _scaled(_events(content, data_set), flow, columns)
-        compensate(matrix, flow.text, [channel["pnn"].strip() for channel in channels])
+        if not (request.options.compensated or request.like.compensated):
+            compensate(matrix, flow.text, [channel["pnn"].strip() for channel in channels])
     return Content(Table(columns, matrix, row_number("Event")), is_one_bag=True)
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from mildm_core.io.formats.candidate import Candidate, Parse, failing_as_damaged, row_number
 from mildm_core.io.request import Request, shown
 from mildm_core.io.tables.grid import Grid
-from mildm_core.io.tables.table import Codes, Column, Content, Table, check_width, row_blocks
+from mildm_core.io.tables.matrices import row_blocks
+from mildm_core.io.tables.table import Codes, Column, Content, Table, check_width
 from mildm_core.io.tables.text import check_unpacked, has_control_bytes
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mildm_core.io.tables.table import row_blocks
+from mildm_core.io.tables.matrices import row_blocks
 from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint, note
 

@@ -113,8 +113,8 @@ def _is_complete(table: Table, columns: list[Column], recoded: dict[int, Floats]
     if is_sparse(table.matrix):
         return False
     largest = np.finfo(np.float32).max
-    low, high, has_missing = (ends[table.positions(columns)] for ends in table.ends())
-    is_ordinary = ~has_missing & (low > -largest) & (high < largest)
+    low, high, has_missing = table.ends()
+    is_ordinary = (~has_missing & (low > -largest) & (high < largest))[table.positions(columns)]
     return bool(is_ordinary.all()) and all((abs(own) < largest).all() for own in recoded.values())
 
 

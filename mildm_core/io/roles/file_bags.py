@@ -36,9 +36,13 @@ def _dividing(table: Table, free: list[Column]) -> list[Column]:
 
 
 def is_one_new_bag(
-    table: Table, free: list[Column], learned_from_files: bool, questions: Questions
+    table: Table, free: list[Column], learned_by: str | None, questions: Questions
 ) -> bool:
-    """For a file to be predicted, which lacks the column that named the bags in training."""
+    """For a file to be predicted, which lacks the column that named the bags in training.
+
+    That column is `learned_by`: "" if each file was a bag, and None if it is not known.
+    """
+    learned_from_files = learned_by == ""
     columns = _dividing(table, free)
     counts = {column: table.categories(column).distinct() for column in columns}
     named = hinted(columns, *naming.ID_HINTS)
@@ -47,7 +51,7 @@ def is_one_new_bag(
     # Ids of single rows, and words that are scattered through the file, may describe instances.
     in_runs = [c for c in columns if is_contiguous(table.categories(c).codes)]
     repeating = [column for column in columns if counts[column] < len(table)]
-    if repeating and not learned_from_files:
+    if (repeating and not learned_from_files) or (columns and learned_by is None):
         return False
     doubtful = [c for c in in_runs if c in repeating] if learned_from_files else columns
     if not doubtful:

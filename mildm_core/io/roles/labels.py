@@ -124,7 +124,8 @@ def check_is_classes(
 def numbers_in(labels: Categories) -> Floats | None:
     """Each labelled bag's number, in rising order, if every label is one."""
     keys = [label_key(text) for text in labels.texts() if text is not None]
-    return np.sort(keys) if keys and all(isinstance(key, float) for key in keys) else None
+    numbers = [key for key in keys if isinstance(key, float)]
+    return np.sort(numbers) if 0 < len(numbers) == len(keys) else None
 
 
 def middle_of(numbers: Floats) -> float:

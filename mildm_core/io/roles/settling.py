@@ -138,7 +138,7 @@ class Roles:
             self.known |= matching.match_unnamed(
                 self.features, self.known, self.request.features, self.like.ignore
             )
-        if not self.is_nested:
+        if not (self.is_nested or options.keep_positions):
             for column in position_columns(self.table, self.features):
                 column.doubt = naming.POSITION
 
@@ -197,10 +197,11 @@ class Roles:
         elif file is None:
             undivided = {naming.find(name, table.columns) for name in self.like.ignore}
             free = [column for column in self._free() if column not in undivided]
-            from_files = self.like.bag_column == ""
+            learned_by = self.like.bag_column
+            from_files = learned_by == ""
             may_be_one = self.is_new and (self.known or from_files)
             if not is_chosen and not (
-                may_be_one and file_bags.is_one_new_bag(table, free, from_files, self.questions)
+                may_be_one and file_bags.is_one_new_bag(table, free, learned_by, self.questions)
             ):
                 return
             if not (is_chosen or from_files):
@@ -295,8 +296,8 @@ class Roles:
         steady = {trait.column for trait in self.traits}
         if any(column.is_joined and column in steady for column in free):
             # Beside labels for whole files, a class of each cell is not the label.
-            named = {*named_labels(free), *bag_column.hinted(free, "outcome")}
-            free = [c for c in free if c.is_joined or (c in steady and c in named)]
+            hinted = {*named_labels(free), *bag_column.hinted(free, "outcome")}
+            free = [c for c in free if c.is_joined or (c in steady and c in hinted)]
         if named_only:
             named = named_labels(free)
             return named[0] if len(named) == 1 else None

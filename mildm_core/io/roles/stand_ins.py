@@ -11,11 +11,9 @@ from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.traits import sample_of
 from mildm_core.io.tables import cells
-from mildm_core.io.tables.matrices import row_blocks
 from mildm_core.io.tables.table import Column, Table
 from mildm_core.io.tables.values import faults_of, is_numeric, label_key, numbers_of
 from mildm_core.numerics import Floats, is_sparse
-from mildm_core.progress import checkpoint
 from mildm_core.support.wording import counted, folded, name_some
 
 _NINES = re.compile(r"-999+\.\d\d?|-9+(?:\.9+)?|99+(?:\.9+)?|-?(?:888+|777+|99+[78])")

@@ -8,10 +8,9 @@ import numpy as np
 from mildm_core.io import limits
 from mildm_core.io.roles.partitions import count_distinct, per_owner
 from mildm_core.io.tables import naming
-from mildm_core.io.tables.matrices import row_blocks
 from mildm_core.io.tables.table import Column, Table, outer_columns
 from mildm_core.io.tables.values import classes_of, is_dates, is_numeric, numbers_of
-from mildm_core.numerics import Floats, Ints, blocks, dense, is_sparse
+from mildm_core.numerics import Floats, Ints, blocks, is_sparse
 from mildm_core.progress import checkpoint
 
 _SAMPLED_ROWS = 600
@@ -65,7 +64,11 @@ def worth_a_look(table: Table, columns: list[Column]) -> list[Column]:
     if not is_sparse(table.matrix):
         return columns
     edges = outer_columns(table.columns)
-    return [c for c in columns if c in edges or c.kind == "string" or naming.hint(c.name)]
+    return [
+        c
+        for c in columns
+        if c in edges or c.kind == "string" or c.doubt or c.is_joined or naming.hint(c.name)
+    ]
 
 
 def sample_of(table: Table, columns: list[Column]) -> Floats:

@@ -92,7 +92,7 @@ class Folder:
         )
 
     def _rename_columns(self) -> None:
-        """Apply the user's "column=name" texts, where some files have the one and some the other."""
+        """Apply the user's "column=name" texts, for files that call a column otherwise."""
         matches, headings = self.options.match, [part.heading for part in self.found.parts]
         for part in self.found.parts if matches else ():
             for column in part.table.columns:
@@ -161,7 +161,7 @@ class Folder:
         )
 
     def _find_labels(self, names: list[str], is_lone_table: bool) -> tuple[Join | None, set[str]]:
-        """The join with the sheet of labels, and the names of all the files that are such sheets."""
+        """The join with the sheet of labels, and the names of all files like that sheet."""
         # Files that are damaged or left out still have their rows.
         taken = set(names)
         others = [name for name in (*self.found.hashes, *self.found.problems) if name not in taken]
@@ -188,7 +188,7 @@ class Folder:
         chosen = self.options.labels
         if chosen is None:
             join = sheets.one_of([joins for own in fitting.values() for joins in own], self.options)
-            chosen = join and str(join.sheet.path)
+            chosen = str(join.sheet.path) if join else ""
         if not chosen:
             return None, tables
         # An unknown sheet is read without a word. The one that is used has its notes.

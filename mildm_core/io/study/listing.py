@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from mildm_core.io import limits
@@ -98,5 +99,11 @@ def ids_of(names: Sequence[str]) -> list[str]:
 def subfolders_of(names: Sequence[str]) -> list[list[str]]:
     """Each file's folders, below those that all the files are in."""
     folders = [name.split("/")[:-1] for name in names]
-    shared = len(os.path.commonprefix(folders))
+    shared = shared_length(folders)
     return [own[shared:] for own in folders]
+
+
+def shared_length(sequences: Sequence[Sequence[str]]) -> int:
+    """How many letters or parts all of these begin with."""
+    by_place = zip(*sequences, strict=False)
+    return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, by_place))

@@ -1,6 +1,5 @@
 """Asking about the files of a folder that cannot be read, or are unlike the rest."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
@@ -8,7 +7,7 @@ from difflib import get_close_matches
 from mildm_core.io.questions import Answer, ChoiceNeeded, Question
 from mildm_core.io.request import Request, stem_of, suffix_of
 from mildm_core.io.study.bag_files import Part
-from mildm_core.io.study.listing import matching
+from mildm_core.io.study.listing import matching, shared_length
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted, folded, name_some
 
@@ -22,8 +21,9 @@ def names_of(parts: Sequence[Part]) -> list[str]:
 
 def _only(wanted: list[str], others: list[str]) -> list[Answer]:
     """The answer that takes just these files, if a pattern tells them from the others."""
-    ending = os.path.commonprefix([name[::-1] for name in wanted])[::-1]
-    folder = os.path.commonprefix(wanted).rpartition("/")[0]
+    first = wanted[0]
+    ending = first[len(first) - shared_length([name[::-1] for name in wanted]) :]
+    folder = first[: shared_length(wanted)].rpartition("/")[0]
     for pattern in f"*{suffix_of(wanted[0])}", f"*{ending}", f"{folder}/*":
         if len(matching(wanted, [pattern])) == len(wanted) and not matching(others, [pattern]):
             return [Answer(f"Only {pattern}: {counted(len(wanted), 'file')}", {"files": pattern})]
@@ -127,12 +127,14 @@ def _about_columns(
     found = [f"no {name_some(lacks)}"] if lacks else []
     found += [f"{name_some(extra)} besides"] if extra else []
     text = f"Unlike {rest}, {subject} {', and '.join(found)}. Every bag needs the same columns."
-    if len(lacks) == len(model.columns):
+    if len(lacks) == len(model.columns) and not odd[0].is_measured:
         text = f"{subject} none of the columns of {rest}, and no column that names them."
-    else:
+    elif len(lacks) < len(model.columns) / 2:
         words = f"Do without {name_some(lacks + extra, 3)} in every file"
         answers.append(Answer(words, {"ignore": lacks + extra}))
-    if len(lacks) == len(extra) < len(model.columns) and (pairs := _likely_pairs(extra, lacks)):
+    if len(lacks) == len(extra) <= len(model.columns) / 2 and (
+        pairs := _likely_pairs(extra, lacks)
+    ):
         words = name_some([f"{own} is {name}" for own, name in pairs], 3)
         answers.insert(0, Answer(words, {"match": [f"{own}={name}" for own, name in pairs]}))
     return Question(text, tuple(answers))

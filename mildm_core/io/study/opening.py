@@ -34,7 +34,8 @@ def parse(request: Request) -> Content:
         )
     if names := _indexed_files(content, request):
         options = replace(request.options, files=tuple(names), labels=str(request.path))
-        options = replace(options, sheet=options.sheet if request.suffix != ".xlsx" else None)
+        if content.sheet_name:  # the choice of a sheet was about the index, not about the bags
+            options = replace(options, sheet=None, labels_sheet=content.sheet_name)
         found = Folder(replace(request, path=request.path.parent, options=options)).content()
         return found._replace(unread=())
     return _with_labels(content, request)
@@ -72,9 +73,9 @@ def _with_labels(content: Content, request: Request) -> Content:
 
 def _find_join(content: Content, request: Request, sides_for: sheets.SidesFor) -> Join | None:
     options, tab = request.options, request.options.labels_sheet
-    if options.labels and not Path(options.labels).exists():
-        if find_name(options.labels, list(content.sheets)) is not None:
-            options, tab = replace(options, labels=None), options.labels
+    is_tab = options.labels and find_name(options.labels, list(content.sheets)) is not None
+    if is_tab and not Path(str(options.labels)).exists():
+        options, tab = replace(options, labels=None), options.labels
     join = None
     if options.labels:
         named = sheets.read_sheets(Path(options.labels), request)

@@ -1,7 +1,7 @@
 """The quick route for many text files with the same header and nothing odd below it.
 
-One file is read by the ordinary reader. If Arrow gets the same table from it, Arrow reads the others
-that start with the same line, several at a time. Whatever it cannot take goes the ordinary way.
+One file is read by the ordinary reader. If Arrow gets the same table from it, Arrow reads the
+others that start with the same line, several at a time. What it cannot take goes the ordinary way.
 """
 
 from collections.abc import Sequence

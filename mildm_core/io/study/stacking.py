@@ -13,7 +13,6 @@ from mildm_core.io.tables.values import numbers_of, words_among_numbers
 from mildm_core.numerics import Floats, dense
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.parallel import parallel_map
-from mildm_core.support.wording import folded
 
 _SPARE_COLUMNS = 16
 """Room for covariates, so that they need no copy of the matrix. Memory that is not used is free."""

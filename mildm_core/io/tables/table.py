@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from mildm_core.bags import LARGEST_VALUE
 from mildm_core.io import limits
 from mildm_core.io.questions import Question
 from mildm_core.io.tables import cells
 from mildm_core.io.tables.matrices import Ends, ends_of, take, with_column
-from mildm_core.numerics import Floats, Ints, Matrix, blocks, dense, is_sparse, stack_rows
+from mildm_core.numerics import Floats, Ints, Matrix, blocks, dense
 from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import name_some
@@ -168,7 +166,7 @@ class Table:
             return inner.astype(np.float64, copy=False)
         block = np.empty((len(inner), len(columns)))
         block[:, ~is_beside] = inner
-        for place in np.flatnonzero(is_beside):
+        for place in np.flatnonzero(is_beside).tolist():
             block[:, place] = self.beside[columns[place]].at(rows)
         return block
 

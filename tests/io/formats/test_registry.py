@@ -1,6 +1,5 @@
 """Readers claim files, and a source covers every file that was read."""
 
-import hashlib
 import shutil
 from functools import partial
 
@@ -31,7 +30,7 @@ def test_a_project_notices_what_happened_to_a_names_file(tmp_path, saved):
     (tmp_path / "a").mkdir()
     names = saved(NAMES, "a/bags.names")
     source = read(saved(DATA, "a/bags.data")).source
-    assert source.files[1] == (names, hashlib.sha256(NAMES.encode()).hexdigest())
+    assert source.files[1] == (names, xxhash.xxh3_128(NAMES.encode()).hexdigest())
     Project((source,)).save(tmp_path / "a/p.mildmproj")
 
     def located(folder):
