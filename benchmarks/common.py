@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
+from runpy import run_path
 from time import perf_counter
 from typing import TypeVar
 
@@ -66,3 +67,9 @@ def in_mixed_units(dataset: Dataset, seed: int) -> Dataset:
     bags = dataset.bags
     factors = 10.0 ** np.random.default_rng(seed).integers(-3, 4, bags.n_features)
     return replace(dataset, bags=Bags(bags.instances * factors, bags.offsets), source=None)
+
+
+def cohort(kind: str, place: Path, **shape: float) -> Path:
+    """A folder of "cells" or "tiles" from the shared generator, with its labels beside it."""
+    run_path(str(SHARED / "tools" / "cohorts.py"))["make"](kind, place / kind, **shape)
+    return place / kind

@@ -243,7 +243,7 @@ def _first_rows(roles: Roles) -> tuple[tuple[str, ...], ...]:
     table, file = roles.instances, roles.content.file_column
     if file and len(file.codes) > 1:  # the first row of each file shows more of the labels
         firsts = np.flatnonzero(np.diff(table.raw(file).codes, prepend=-1))
-        return tuple(_row_texts(table, row) for row in map(int, firsts[:count]))
+        return tuple(_row_texts(table, row) for row in firsts[:count])
     if roles.content.sizes is None:
         return tuple(_texts(table, count))
     # One row for each bag, with its first instance, shows more of the labels.
@@ -260,7 +260,7 @@ def _texts(table: Table, count: int) -> list[tuple[str, ...]]:
     return [_row_texts(table, row) for row in range(min(count, len(table)))]
 
 
-def _row_texts(table: Table, row: int) -> tuple[str, ...]:
+def _row_texts(table: Table, row: int | np.integer) -> tuple[str, ...]:
     def text(column: Column, value: float) -> str:
         if isnan(value):
             return next((text for text, rows in column.faults.items() if row in rows[:50]), "")

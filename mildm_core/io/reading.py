@@ -91,13 +91,12 @@ def read(
     frame_options = None if source else options
     dataset = replace(dataset, notes=tuple(notes), source=source, frame_options=frame_options)
     # A file to be predicted may well hold only one of the classes, or none.
-    if options.positive in (None, dataset.positive) or (
-        features is not None and len(dataset.classes) != 2
-    ):
+    positive = roles.options.positive
+    if positive in (None, dataset.positive) or (features is not None and len(dataset.classes) != 2):
         return dataset
-    if dataset.positive and label_key(dataset.positive) == label_key(str(options.positive)):
+    if dataset.positive and label_key(dataset.positive) == label_key(str(positive)):
         return dataset.with_positive(dataset.positive)
-    return dataset.with_positive(str(options.positive))
+    return dataset.with_positive(str(positive))
 
 
 @contextmanager

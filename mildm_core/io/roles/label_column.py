@@ -67,7 +67,7 @@ class LabelFinder:
         is_weak_name = naming.hint(lead.name) == "outcome"
         judge, rivals = Judge(classes), []
         for trait in self.traits:
-            if trait.column is lead or same_partition(trait.codes, classes):
+            if trait.column is lead or trait.column.doubt or same_partition(trait.codes, classes):
                 continue
             is_after = position[trait.column] > position[lead]
             if trait.hint:

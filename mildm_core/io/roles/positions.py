@@ -15,7 +15,7 @@ _WEAKER_WORDS = frozenset(
     {"position", "pos", "loc", "tile", "patch", "cell", "spatial"}
     | {"global", "local", "pixel", "px", "um", "μm", "min", "max"}
 )
-_NOT_A_PLACE = frozenset({"area", "distance", "dist", "displacement", "width", "height", "size"})
+_NOT_A_PLACE = frozenset({"distance", "dist", "displacement", "width", "height", "size"})
 _AXES = frozenset("xyz")
 _SMALLEST_PICTURE = 50
 

@@ -101,7 +101,9 @@ class Roles:
                 checkpoint()
                 step()
         except ChoiceNeeded as asked:
-            self.questions.open += asked.questions
+            self.questions.open += [
+                new for new in asked.questions if new not in self.questions.open
+            ]
         except DataError:
             # An answer that was only assumed may be the cause.
             if not self.questions.open:
@@ -287,9 +289,12 @@ class Roles:
         before, self.positive = self.labels.texts(), None
         self.labels = regrouping.renamed(self.labels, pairs, self.is_new)
         new_names = dict(zip(before, self.labels.texts(), strict=True))
-        if positive in self.labels.values:
+        if positive in self.labels.values or not (positive or leading):
             return positive
-        return new_names.get(positive or leading, positive) if positive or leading else None
+        renamed = new_names.get(positive or leading, positive)
+        if self.options.positive is not None:
+            self.options = replace(self.options, positive=renamed)
+        return renamed
 
     def _guess_label(self, named_only: bool) -> Column | None:
         free = self._free()

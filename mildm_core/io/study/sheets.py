@@ -5,12 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from mildm_core.data.source import ReadOptions
 from mildm_core.io.formats.registry import read_file
 from mildm_core.io.questions import Answer, ChoiceNeeded, Question
 from mildm_core.io.request import Request, check_file, shown, worded
 from mildm_core.io.study.joining import Join, Sheet, Side, chosen_join, possible_joins
-from mildm_core.io.tables.table import Content
+from mildm_core.io.tables.table import Codes, Column, Content, Table
 from mildm_core.progress import collecting_notes
 from mildm_core.support.errors import DataError, MildmError
 from mildm_core.support.wording import folded, name_some
@@ -67,6 +69,31 @@ def others(content: Content, only: str | None = None) -> list[Sheet]:
     return [sheet for sheet in sheets if len(sheet.table)]
 
 
+def _joins(sheet: Sheet, sides_for: SidesFor) -> list[Join]:
+    joins = possible_joins(sides_for(sheet), sheet)
+    for best in joins[:1] if sheet.table.has_header else ():
+        # In a sheet that is all words, only a bag's name tells its first row from a header.
+        match = best.side.names.match([*best.keys.values, best.key.name])
+        if ((match.keys == len(best.keys.values)) & (best.rows < 0)).any() and not match.is_partial:
+            sheet = replace(sheet, table=_with_header_as_row(sheet.table))
+            return possible_joins(sides_for(sheet), sheet)
+    return joins
+
+
+def _with_header_as_row(table: Table) -> Table:
+    columns = [
+        Column(f"column {number}", "cells", Codes(own.codes))
+        for number, own in enumerate(table.columns, 1)
+    ]
+    first = [new.codes[old.name] for new, old in zip(columns, table.columns, strict=True)]
+    matrix = np.vstack([first, table.block(slice(None), table.columns)])
+
+    def where(row: int) -> str:
+        return table.where(row - 1) if row else "The first row"
+
+    return Table(columns, matrix, where, has_header=False, decimal=table.decimal)
+
+
 def is_ours(sheet: Sheet) -> bool:
     return {column.name for column in sheet.table.columns} >= _OUR_OWN_COLUMNS
 
@@ -76,7 +103,7 @@ def fitting_joins(sheets: Iterable[Sheet], sides_for: SidesFor) -> list[list[Joi
     found = []
     for sheet in sheets:
         if not is_ours(sheet):
-            joins = [join for join in possible_joins(sides_for(sheet), sheet) if join.is_convincing]
+            joins = [join for join in _joins(sheet, sides_for) if join.is_convincing]
             found += [joins] if joins else []
     return found
 
@@ -99,7 +126,7 @@ def named_join(sheets: list[Sheet], sides_for: SidesFor, options: ReadOptions) -
     if len(sheets) > 1 and (join := one_of(fitting_joins(sheets, sides_for), options)):
         return join
     for sheet in sheets:
-        if joins := possible_joins(sides_for(sheet), sheet):
+        if joins := _joins(sheet, sides_for):
             return chosen_join(joins, options.join)
     sheet, sides = sheets[0], sides_for(sheets[0])
     keys = max(map(sheet.table.categories, sheet.table.columns), key=lambda own: own.distinct())

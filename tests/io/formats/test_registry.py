@@ -3,6 +3,8 @@
 import shutil
 from functools import partial
 
+import xxhash
+
 from mildm_core.io import read
 from mildm_core.io.formats import delimited, registry
 from mildm_core.model.project import Project, load_project
