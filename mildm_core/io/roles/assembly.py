@@ -16,7 +16,7 @@ from mildm_core.io.tables.table import Column, Table
 from mildm_core.io.tables.values import as_feature
 from mildm_core.numerics import Floats, Ints, Matrix, is_sparse
 from mildm_core.progress import checkpoint, note
-from mildm_core.support.wording import counted
+from mildm_core.support.wording import counted, name_some
 
 
 def assemble(roles: Roles) -> Dataset:
@@ -40,9 +40,10 @@ def assemble(roles: Roles) -> Dataset:
         matrix = take(matrix, np.flatnonzero(~blank), np.arange(len(features)))
         rows, owners, missing = rows[~blank], owners[~blank], missing[~blank]
     if missing.any():
-        note(
-            f"{counted(int(missing.sum()), 'missing value')} will be filled in from training bags."
-        )
+        count, place = counted(int(missing.sum()), "missing value"), ""
+        if roles.has_bag_in_each_file:
+            place = f", in {name_some([ids[bag] for bag in np.unique(owners[missing > 0])])},"
+        note(f"{count}{place} will be filled in from training bags.")
     sizes, labels = np.bincount(owners, minlength=len(ids)), roles.labels
     empty = [ids[bag] for bag in np.flatnonzero(sizes == 0)]
     note_bags(empty, "is empty or missing and is left out", "are empty or missing and are left out")

@@ -56,7 +56,7 @@ class FeatureReview:
             if sharing[trait] == "yes" and is_name:
                 reasons.setdefault(trait.column, _SHARED_NAMES)
         # A date or a subfolder can give the label as a batch does, and is not dropped unasked then.
-        unsafe = None, screening.DATES, naming.SUBFOLDER
+        unsafe = None, screening.DATES, naming.FILING
         examined = [column for column in self.undecided if reasons.get(column) in unsafe]
         giveaways = self.giveaways(examined)
         self.leave_out({column: why for column, why in reasons.items() if column not in giveaways})

@@ -4,6 +4,7 @@ import numpy as np
 
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.roles.bag_column import hinted
+from mildm_core.io.roles.ids import FEWEST_TO_JUDGE
 from mildm_core.io.roles.partitions import count_distinct, follows, is_contiguous
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column, Table
@@ -16,7 +17,7 @@ _MOST_ANSWERS = 4
 def add_file_column(table: Table, names: list[str], sizes: list[int]) -> Column:
     """A last column, which says what file each row is from."""
     name = "file (2)" if naming.find("file", table.columns, by_number=False) else "file"
-    column = Column(name, kind="string")
+    column = Column(name, kind="string", doubt=naming.FILING)
     codes = [column.codes[text] for text in names]
     table.add(column, np.array(codes), np.repeat(np.arange(len(sizes)), sizes))
     return column
@@ -74,8 +75,8 @@ def ask_if_files_hold_several(
     files = table.raw(file).codes
     own = [column for column in free if not column.is_joined and not column.is_measured]
     labels = hinted(own, "bag label", "label", "outcome")
-    if any(column.is_joined and not column.doubt for column in free):
-        labels = []  # a sheet gives each file its label
+    if has_sheet := any(column.is_joined and not column.doubt for column in free):
+        labels = []  # it gives each file its label
     for column in hinted(_dividing(table, own), *naming.ID_HINTS):
         ids = table.categories(column).codes
         pairs = np.unique(files * (ids.max() + 2) + ids + 1, return_inverse=True)[1]
@@ -83,8 +84,12 @@ def ask_if_files_hold_several(
         if not count_distinct(files) < count < len(table):
             continue
         classes = [classes_of(table, label, quietly=True).codes for label in labels]
-        if hinted([column], "bag") or any(
-            follows(codes, pairs) and not follows(codes, files) for codes in classes
+        # A few files, such as ill.csv and well.csv, are more likely classes than bags.
+        are_few = count_distinct(files) < FEWEST_TO_JUDGE and not has_sheet
+        if (
+            are_few
+            or hinted([column], "bag")
+            or any(follows(codes, pairs) and not follows(codes, files) for codes in classes)
         ):
             choices = {"bag_column": column.name}
             if count > count_distinct(ids):

@@ -47,9 +47,10 @@ def grouping(table: Table, trait: Trait, classes: Ints) -> Literal["yes", "perha
         follows_beyond_luck(classes, trait.codes),
     )
     is_batch = _BATCH_WORDS.search(thing_in(trait.name))
+    is_plainly_named = is_named and trait.distinct >= _SOME
     if (
         trait.distinct <= COARSE
-        and (is_batch or not has_one_class)
+        and (is_batch or not (has_one_class or is_plainly_named))
         and Judge(classes).of_trait(trait)
     ):
         return "no"  # confounded with the label, which is a question of its own

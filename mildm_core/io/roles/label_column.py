@@ -34,10 +34,10 @@ class LabelFinder:
         self.traits = [
             trait
             for trait in traits
-            if trait.hint in ("", "outcome", "label")
+            if (trait.hint in ("", "outcome", "label") or trait.column.doubt == naming.FILING)
             and trait.distinct > 1
             and not (trait.is_date or trait.column.is_measured)
-            and trait.column.doubt in ("", naming.SUBFOLDER)
+            and trait.column.doubt in ("", naming.FILING)
         ]
 
     def _holds_classes(self, trait: Trait) -> bool:

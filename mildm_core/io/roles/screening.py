@@ -86,7 +86,7 @@ class NonFeatures:
             return "it holds labels"
         if hint == "bag" or _SAYS_ID.fullmatch(column.name):
             return NAMES
-        is_named = hint in (*naming.ID_HINTS, "instance")
+        is_named = hint in (*naming.ID_HINTS, "instance") or naming.names_objects(column.name)
         if is_numeric(table, column):
             return self._reason_for_numbers(column, is_named)
         return self._reason_for_text(column, is_named)

@@ -45,6 +45,10 @@ class Part:
         return _keys_of(tuple([column.name for column in self.table.columns]))[0]
 
     @property
+    def has_names(self) -> bool:
+        return self.table.has_header and not self.table.columns[0].is_unnamed
+
+    @property
     def heading(self) -> frozenset[str]:
         return _keys_of(tuple([column.name for column in self.table.columns]))[1]
 

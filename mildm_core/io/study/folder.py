@@ -129,11 +129,12 @@ class Folder:
         names = names_of(parts)
         is_lone_table = len(names) == 1 and not parts[0].is_measured
         join, tables = self._find_labels(names, is_lone_table)
-        self._ask_about_the_rest(kin, join, tables)
+        dropped = self._columns_of_a_few(kin, len(names))
+        self._ask_about_the_rest(kin, join, tables, dropped)
         sizes = [size for part in parts for size in part.sizes]
         is_measured = all(part.is_measured for part in parts)
         with step(3, 4):
-            table = stack(parts, self.usual[0])
+            table = stack(parts, self.usual[0], without=dropped)
         file = None
         if join and join.side.column:  # which is that of the lone table, before it was stacked
             own = table.columns[parts[0].table.position[join.side.column]]
@@ -195,7 +196,21 @@ class Folder:
         named = sheets.read_sheets(Path(chosen), self.request)
         return sheets.named_join(named, sides_for, self.options), tables
 
-    def _ask_about_the_rest(self, kin: list[Part], join: Join | None, tables: set[str]) -> None:
+    def _columns_of_a_few(self, kin: list[Part], count: int) -> set[str]:
+        """Extra columns of a few files that lack nothing. They can only be left out."""
+        usual, chosen = self.usual[0].heading, set(map(folded, self.options.ignore))
+        wider = [part for part in kin if part.heading > usual and part.has_names]
+        if len(wider) > max(1, count / 10):
+            return set()
+        for part in wider:
+            own = zip(part.keys, part.table.columns, strict=True)
+            extra = [column.name for key, column in own if key not in usual]
+            note(f"Not used, as the other files lack it: {name_some(extra)} in {part.names[0]}.")
+        return {key for part in wider for key in part.heading} - usual - chosen
+
+    def _ask_about_the_rest(
+        self, kin: list[Part], join: Join | None, tables: set[str], dropped: set[str]
+    ) -> None:
         """Ask about the files that are meant as bags and cannot be used. Note the others."""
         labelled = set()
         if join and not join.side.column:
@@ -213,7 +228,12 @@ class Folder:
             return not join and self.options.labels is None and suffix_of(name) != ".txt"
 
         odd = [part for part in self.odd if part.names[0] not in tables]
-        differing = [part for part in odd if part in kin or matters(part.names[0])]
+        differing = [
+            part
+            for part in odd
+            if (part in kin or matters(part.names[0]))
+            and part.heading - dropped != self.usual[0].heading
+        ]
         problems = {
             name: problem
             for name, problem in self.found.problems.items()

@@ -88,8 +88,7 @@ def about_differences(usual: list[Part], odd: list[Part], request: Request) -> l
     questions = []
     for heading, parts in kinds.items():
         differing = (heading ^ model.heading) - ignored
-        is_unnamed = not model.table.has_header or model.table.columns[0].is_unnamed
-        if differing & needed if needed and not is_unnamed else differing:
+        if differing & needed if needed and model.has_names else differing:
             lacks, extra = (
                 [column.name for column in own.table.columns if folded(column.name) in differing]
                 for own in (model, parts[0])
@@ -117,7 +116,7 @@ def _about_columns(
         answers += _only(names, others)
     subject = f"{name_some(names)} {'has' if len(names) == 1 else 'have'}"
     rest = others[0] if len(others) == 1 else f"{counted(len(others), 'other file')}"
-    if not (table.has_header and model.has_header) or model.columns[0].is_unnamed:
+    if not (odd[0].has_names and usual[0].has_names):
         header = "" if table.has_header == model.has_header else " Only some files have a header."
         text = (
             f"{subject} {counted(len(table.columns), 'column')}, against {len(model.columns):,} in "

@@ -20,13 +20,14 @@ _SPARE_COLUMNS = 16
 _VALUES_AT_ONCE = 1 << 20
 
 
-def stack(parts: list[Part], model: Part) -> Table:
+def stack(parts: list[Part], model: Part, without: set[str]) -> Table:
     """One table with the `model`'s order of columns, for which the parts are used up.
 
-    A column that a file lacks is missing there.
+    A column that a file lacks is missing there, unless its key is among those to do `without`.
     """
     starts = [0, *accumulate(len(part.table) for part in parts)]
     columns, outside = _columns_of([model, *parts])
+    columns = {key: column for key, column in columns.items() if key not in without}
     inner = [key for key in columns if key not in outside]
     where = _Places(parts)
     is_float32 = all(part.table.matrix.dtype == np.float32 for part in parts)
@@ -91,7 +92,7 @@ def _recoded(part: Part, columns: dict[str, Column], start: int) -> dict[str, Fl
     """A file's columns of text as the stack holds them. Its faults become the stack's."""
     changed, table = {}, part.table
     for key, own in zip(part.keys, table.columns, strict=True):
-        if not (own.is_coded or own.faults):
+        if not (own.is_coded or own.faults) or key not in columns:
             continue
         column, faults = columns[key], own.faults
         if column.is_coded:

@@ -27,7 +27,7 @@ def add_subfolders(
         name = "subfolder" if len(levels) == 1 else f"subfolder {number}"
         if join and _is_in_the_sheet(name, texts, join, request):
             continue
-        column = Column(name, "cells", is_joined=True, doubt=naming.SUBFOLDER)
+        column = Column(name, "cells", is_joined=True, doubt=naming.FILING)
         table.add(column, np.array([column.codes[text] for text in texts]), owners)
 
 

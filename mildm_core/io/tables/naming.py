@@ -30,6 +30,7 @@ _THINGS = _vocabulary(
 _INSTANCES = _vocabulary(
     "instance inst conformer conformation conf row rownames record patch tile unnamed fold split"
 )
+_OBJECTS = _vocabulary("cell object event nucleus detection spot barcode particle")
 _LABELS = _vocabulary("label labels class classes target")
 _OUTCOMES = _vocabulary(
     "active activity outcome output diagnosis response result status category positive y truth"
@@ -77,6 +78,12 @@ def hint(name: str) -> Hint:
     return "" if is_numbered and found not in ("label", "bag label", "id") else found
 
 
+def names_objects(name: str) -> bool:
+    """Such as Cell or ObjectNumber. They get no hint, since a cell or an event may be the bag."""
+    subject = set(words_of(name)) - _IDS - _COUNTERS - {"label"}
+    return len(subject) == 1 and subject <= _OBJECTS and not name[-1].isdigit()
+
+
 def is_only_a_counter(name: str) -> bool:
     """Such as No or Nr, which do not say what they count."""
     words = set(words_of(name))
@@ -97,5 +104,5 @@ def find(name: str, columns: Sequence[Column], by_number: bool = True) -> Column
 POSITION = "it says where the instance is"
 """The `doubt` of a column of coordinates."""
 
-SUBFOLDER = "it names the subfolders"
-"""The `doubt` of a column that may be the label or the group, and is otherwise no feature."""
+FILING = "it only says how the data is filed"
+"""The `doubt` of the names of files and subfolders, which may be the label or the group."""

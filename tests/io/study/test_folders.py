@@ -218,6 +218,17 @@ def test_a_file_that_differs_is_named(study):
     assert names(read(study.folder, ignore.applied_to())) == ["CD3", "CD8"]
 
 
+def test_an_extra_column_in_one_file_and_names_of_cells(study):
+    for name in study.ids:
+        header, *rows = study.text(name).split()
+        extra = ",Remarks" if name == "P4" else ""
+        lines = [f"c{at},{row}{extra and ',odd'}" for at, row in enumerate(rows)]
+        study.write(f"{name}.csv", "\n".join([f"Cell,{header}{extra}", *lines]))
+    data = read(study.folder, labels=study.sheet())
+    assert bags(data) == study.bags() and says(data, "Remarks in P4.csv")
+    assert data.instance_names[:2] == ("c0", "c1")
+
+
 def test_an_array_of_another_width_is_named(study):
     np.save(study.arrays() / "P5.npy", np.ones((3, 4), np.float32))
     assert question_about(study.folder, "P5.npy has 4 columns, against 3")
@@ -238,6 +249,15 @@ def test_files_that_each_hold_several_labelled_bags(study):
     several = question_about(study.folder, "What is a bag?").answers[0]
     data = read(study.folder, several.applied_to())
     assert (len(data.ids), data.class_counts()) == (12, {"no": 6, "yes": 6})
+
+
+def test_a_file_for_each_class(study):
+    for label in "healthy", "ill":
+        own = [name for name in study.ids if study.labels[name] == label]
+        rows = [f"{name},{line}" for name in own for line in study.text(name, ()).split()]
+        study.write(f"{label}.csv", "\n".join(["patient,CD3,CD4,CD8", *rows]))
+    several = question_about(study.folder, "What is a bag?").answers[0]
+    assert sorted(bags(read(study.folder, several.applied_to()))) == sorted(study.bags())
 
 
 def test_labels_inside_the_files(study):

@@ -46,6 +46,13 @@ def test_a_row_may_name_a_patient_with_several_files(study):
     assert says(data, "export_P1_left is P1")
 
 
+def test_a_few_patients_of_one_class_each_are_groups(study):
+    patients = [f"Mx {'ABCDEF'[at // 2]}" for at in range(12)]
+    study.labels = {name: ["healthy", "ill"][at // 2 % 2] for at, name in enumerate(study.ids)}
+    study.sheet(patient=patients)
+    assert read(study.files()).groups == tuple(patients)
+
+
 def test_what_is_unmatched_is_listed(study):
     study.files(), study.sheet()
     (study.folder / "P3.csv").rename(study.folder / "P30.csv")

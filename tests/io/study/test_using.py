@@ -13,11 +13,12 @@ from mildm_core.cli.program import mildm
 from mildm_core.evaluation.command import command_of
 from mildm_core.io import ChoiceNeeded, read
 from mildm_core.model import Project, load_project
+from mildm_core.numerics import dense
 from mildm_core.support.errors import DataError
 
 
 def scores(model, data):
-    return [row[:3] for row in model.predict(data, force=True).rows]
+    return [row[:3] for row in model.predict(data, force=True).rows()]
 
 
 @pytest.mark.parametrize("layout", ["folder", "table"])
@@ -143,7 +144,7 @@ def test_the_layouts_of_other_tools(shared, name):
     data = read(folder / name, **answers.get(name, {}))
     assert (len(data.bags), data.bags.instances.shape) == (12, (48, 4))
     assert list(data.class_counts().values()) == [6, 6]
-    assert data.bags[0][1].tolist() == pytest.approx([3.864, 3.702, 4.018, 4.402])
+    assert dense(data.bags[0])[1].tolist() == pytest.approx([3.864, 3.702, 4.018, 4.402])
     assert len(set(data.groups or ())) == (6 if name in ("h5_folder", "npy_folder") else 0)
 
 
