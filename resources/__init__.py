@@ -10,6 +10,11 @@ class Example(NamedTuple):
     title: str
     description: str
 
+    @property
+    def files(self) -> list[Path]:
+        """The file itself, or those in the folder."""
+        return sorted(self.path.iterdir()) if self.path.is_dir() else [self.path]
+
 
 _EXAMPLES = (
     (
@@ -34,10 +39,21 @@ _EXAMPLES = (
         "New molecules to predict (synthetic)",
         "12 more made-up molecules, without labels, to try a trained model on.",
     ),
+    (
+        "cells",
+        "A folder of patients' cells (synthetic)",
+        "24 made-up patients, each a file of synthetic cells, and a sheet of labels. A rare kind "
+        "of cell marks those who are ill.",
+    ),
+    (
+        "new_cells",
+        "New patients to predict (synthetic)",
+        "4 more made-up patients with synthetic cells, without labels, to try a trained model on.",
+    ),
 )
 
 
 def examples() -> list[Example]:
-    """The data files that come with the program. scripts/make_examples.py makes them."""
+    """The files and folders that come with the program. scripts/make_examples.py makes them."""
     folder = Path(str(files(__name__))) / "examples"
     return [Example(folder / name, title, description) for name, title, description in _EXAMPLES]

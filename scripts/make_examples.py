@@ -27,6 +27,21 @@ DESCRIPTORS = (
 )
 _USUAL_SHAPE = np.array([12.0, 8.0, 6.0, 7.0, 8.0, 6.0, 9.0, 6.0])
 _FITTING_SHAPE = _USUAL_SHAPE + np.array([1.65, -1.45, 0.0, 1.5, -1.6, 1.35, 0.0, 0.0])
+CELLS_NOTICE = """\
+Synthetic data: these patients and their cells do not exist.
+Each file is one patient, with a row for each cell and a column for each marker.
+In an ill patient, 6 to 10% of the cells are of a planted kind, high in CD34 and CD117.
+"""
+MARKERS = "CD3", "CD19", "CD14", "CD45", "CD34", "CD117"
+_USUAL_CELLS = np.array(
+    [
+        [5.0, 1.5, 1.5, 5.5, 1.5, 1.5],
+        [1.5, 5.0, 1.5, 5.5, 1.5, 1.5],
+        [1.5, 1.5, 5.0, 5.0, 1.5, 1.5],
+    ]
+)
+_PLANTED_CELL = np.array([1.5, 1.5, 1.5, 3.5, 4.5, 4.0])
+_CELLS_PER_PATIENT = 150
 
 
 def make_digits(count: int = 160, seed: int = 0) -> tuple[Dataset, NDArray[np.bool_]]:
@@ -77,6 +92,33 @@ def make_molecules(
     return replace(dataset, features=features, classes=classes), np.concatenate(planted)
 
 
+def make_cells(count: int = 24, seed: int = 0, prefix: str = "patient") -> Dataset:
+    """Synthetic patients. Each has a mix of the usual cells, and a slight shift of every marker."""
+    random = np.random.RandomState(seed)
+    bags, is_ill = [], random.permutation(count) % 2
+    for has_planted in is_ill:
+        shares = random.dirichlet([30, 12, 12])
+        cells = _USUAL_CELLS[random.choice(len(shares), _CELLS_PER_PATIENT, p=shares)]
+        cells[: random.randint(9, 16) * has_planted] = _PLANTED_CELL
+        cells += random.normal(0, 0.1, len(MARKERS)) + random.normal(0, 0.45, cells.shape)
+        bags.append(random.permutation(cells).round(2))
+    return Dataset.from_arrays(
+        bags,
+        ["ill" if has_planted else "healthy" for has_planted in is_ill],
+        ids=[f"{prefix}{number:02}" for number in range(1, count + 1)],
+    )
+
+
+def _write_folder(dataset: Dataset, folder: Path, labelled: bool) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / "README.txt").write_text(CELLS_NOTICE, "utf-8", newline="\n")
+    for name, bag in zip(dataset.ids, dataset.bags, strict=True):
+        write_table(folder / f"{name}.csv", MARKERS, bag)
+    if labelled:
+        rows = zip(dataset.ids, dataset.labels, strict=True)
+        write_table(folder / "labels.csv", ["patient", "diagnosis"], rows)
+
+
 def _write_arff(dataset: Dataset, path: Path, comments: tuple[str, ...]) -> None:
     write(dataset, path)
     first, rest = path.read_text("utf-8").split("\n", 1)
@@ -102,6 +144,8 @@ def main(folder: Path) -> None:
     _write_arff(molecules, folder / "molecules.arff", MOLECULES_NOTICE)
     _write_spreadsheet(molecules, folder / "molecules.csv", labelled=True)
     _write_spreadsheet(new_molecules, folder / "new_molecules.csv", labelled=False)
+    _write_folder(make_cells(), folder / "cells", labelled=True)
+    _write_folder(make_cells(4, 1, "new"), folder / "new_cells", labelled=False)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,19 +75,28 @@ def convert(paths: tuple[Path, ...], target: Path, read_options: ReadOptions) ->
     "folder", type=click.Path(exists=True, file_okay=False, path_type=Path), default="."
 )
 def examples(folder: Path) -> None:
-    """Copy the example data files to a folder, by default this one."""
+    """Copy the example data to a folder, by default this one."""
     import mildm_resources
 
     from mildm_core.support.atomic import writing
 
-    copies = {folder / each.path.name: each for each in mildm_resources.examples()}
-    for target, example in copies.items():
-        if target.exists() and target.read_bytes() != example.path.read_bytes():
+    copies = {
+        folder / path.relative_to(example.path.parent): path.read_bytes()
+        for example in mildm_resources.examples()
+        for path in example.files
+    }
+    for target, content in copies.items():
+        if target.parent.is_file():
+            raise DataError(f"A different {target.parent} already exists. Choose another folder.")
+        if target.exists() and not (target.is_file() and target.read_bytes() == content):
             raise DataError(f"A different {target} already exists. Choose another folder.")
-    for target, example in copies.items():
+    for target, content in copies.items():
+        with suppress(OSError):  # writing says why
+            target.parent.mkdir(exist_ok=True)
         with writing(target) as file:
-            file.write(example.path.read_bytes())
-        click.echo(f"{target}: {example.title}")
+            file.write(content)
+    for example in mildm_resources.examples():
+        click.echo(f"{folder / example.path.name}: {example.title}")
 
 
 @click.command()

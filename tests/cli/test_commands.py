@@ -33,6 +33,14 @@ def table(name):
         return list(csv.DictReader(file))
 
 
+def test_examples_copies_folders_and_replaces_nothing(run):
+    assert "cells: A folder of patients' cells (synthetic)" in run("examples").out
+    assert json.loads(run("info cells --json").out)["bags"] == 24
+    Path("cells/labels.csv").write_text("mine")
+    assert "labels.csv already exists" in run("examples", 2).err
+    assert Path("cells/labels.csv").read_text() == "mine"
+
+
 def test_info(run):
     about = json.loads(run("info molecules.csv --json --positive INACTIVE").out)
     assert about["classes"] == {"active": 50, "inactive": 50}

@@ -40,9 +40,7 @@ def styled_app(qapp, tmp_path_factory):
 def files(tmp_path):
     """A folder with the examples."""
     folder = tmp_path / "data"
-    folder.mkdir()
-    for example in mildm_resources.examples():
-        shutil.copy(example.path, folder)
+    shutil.copytree(mildm_resources.examples()[0].path.parent, folder)
     return folder
 
 

@@ -12,8 +12,24 @@ PATHS = {example.path.name: example.path for example in mildm_resources.examples
 
 def test_the_script_makes_the_shipped_files(tmp_path):
     make_examples.main(tmp_path)
-    made = {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()}
-    assert made == {name: path.read_text("utf-8") for name, path in PATHS.items()}
+    made = {p.relative_to(tmp_path): p.read_text("utf-8") for p in tmp_path.rglob("*.*")}
+    assert made == {
+        path.relative_to(example.path.parent): path.read_text("utf-8")
+        for example in mildm_resources.examples()
+        for path in example.files
+    }
+
+
+def test_the_cells_are_small_synthetic_and_learnable():
+    folders = [example for example in mildm_resources.examples() if example.path.is_dir()]
+    assert sum(path.stat().st_size for example in folders for path in example.files) < 200_000
+    for example in folders:
+        texts = example.title, example.description, (example.path / "README.txt").read_text("utf-8")
+        assert all("synthetic" in text.lower() for text in texts)
+    data, new = read(PATHS["cells"]), read(PATHS["new_cells"])
+    assert (len(data.ids), data.positive, names(data)) == (24, "ill", list(make_examples.MARKERS))
+    assert (len(new.ids), new.classes, names(new)) == (4, (), names(data))
+    assert evaluate(data, methods="aMILLDM", repeats=1).row().metric("auc").mean > 0.9
 
 
 def test_a_bag_of_digits_is_positive_if_it_holds_a_nine():
