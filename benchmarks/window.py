@@ -95,7 +95,7 @@ def _actions(window: Window, large: Path, many: Path) -> Iterator[tuple[str, Cal
     for position, name in list(enumerate(space.results.views))[1:]:
         yield f"Show the {name} tab", lambda at=position: space.results.tabs.setCurrentIndex(at)
     yield "Train a model", space.results.use_method
-    yield "Label 100,000 bags", lambda: space.predict.predict(many)
+    yield "Label 100,000 bags", lambda: space.predict.predict([many])
     yield "Sort them by score", lambda: space.predict.bags.header.setSortIndicator(2, descending)
 
 

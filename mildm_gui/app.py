@@ -1,4 +1,4 @@
-"""Starting the program: `mildm-gui [FILE...]`."""
+"""Starting the program: `mildm-gui [FILE or FOLDER...]`."""
 
 from __future__ import annotations
 
@@ -51,7 +51,9 @@ def application() -> QApplication:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = ArgumentParser(prog="mildm-gui", description="Open the MILDM window.")
-    parser.add_argument("files", nargs="*", type=Path, help="data, a model or a project to open")
+    parser.add_argument(
+        "files", nargs="*", type=Path, help="data files or folders, a model or a project"
+    )
     parser.add_argument("--version", action="version", version=f"MILDM {__version__}")
     files = parser.parse_args(arguments).files
     if why := obstacle():

@@ -48,6 +48,13 @@ def files_to_open(
     return _chosen(dialog)
 
 
+def folder_to_open(parent: QWidget, title: str) -> list[Path]:
+    """The one folder, or nothing if the user cancels."""
+    dialog = _file_dialog(parent, title)
+    dialog.setFileMode(dialog.FileMode.Directory)
+    return _chosen(dialog)
+
+
 def file_to_save(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
     """A name typed without a suffix gets that of the chosen format."""
     dialog = _file_dialog(parent, title)

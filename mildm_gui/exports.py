@@ -25,12 +25,16 @@ def export(
     lock: AbstractContextManager[Any] | None = None,
     then: Callable[[Path], object] = lambda _: None,
 ) -> bool:
-    """False if the user cancels. `then` is called only once the file is safely written.
+    """False if nothing will be saved. `then` is called only once the file is safely written.
 
     Whatever `write` notes, such as what a format cannot hold, stays on show as a warning.
     """
     path = dialogs.file_to_save(parent, title, stem, suffixes)
     if path is None:
+        return False
+    if session.reads(path):
+        words = f"Nothing was saved, because {path.name} is part of your data. Use another name."
+        session.say(words, "error")
         return False
 
     def done(_: object) -> None:

@@ -1,4 +1,4 @@
-"""Reading data files, with the import view wherever the user must choose."""
+"""Reading files and folders, with the import view wherever the user must choose."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,13 +11,18 @@ from mildm_core import io
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.source import ReadOptions
 from mildm_core.model import Model
+from mildm_core.progress import checkpoint
 from mildm_core.support.errors import MildmError
 from mildm_core.support.wording import counted
 from mildm_gui import dialogs, preferences
-from mildm_gui.pages.importing import ImportDialog
-from mildm_gui.session import Opened, Session, hints_from, source_of
+from mildm_gui.importing.dialog import ImportDialog
+from mildm_gui.importing.sheet import choose_sheet, with_sheet
+from mildm_gui.session import Opened, Session, hints_from, identity_of, source_of, title_of
 from mildm_gui.steps import Step
 from mildm_gui.widgets.notices import Banners
+
+Study = tuple[Path, ReadOptions]
+"""What `io.read` needs for one data set."""
 
 
 @dataclass
@@ -40,19 +45,35 @@ class Opener:
     def __init__(self, parent: QWidget, session: Session, banners: Banners) -> None:
         self.parent, self.session, self.banners = parent, session, banners
 
-    def choose(self, title: str, several: bool = False) -> list[Path]:
-        return dialogs.files_to_open(self.parent, title, {"Data files": io.READ_SUFFIXES}, several)
+    def choose(self, title: str) -> list[Path]:
+        kinds = {"Data files": io.READ_SUFFIXES}
+        return dialogs.files_to_open(self.parent, title, kinds, several=True)
+
+    def choose_folder(self, title: str) -> list[Path]:
+        return dialogs.folder_to_open(self.parent, title)
+
+    def _gather(self, paths: Sequence[Path], then: Callable[[list[Study]], object]) -> None:
+        def work() -> list[Study]:
+            studies = io.gather(paths)
+            checkpoint()  # or reading would start although Cancel was pressed
+            return studies
+
+        if paths:
+            self.banners.clear()
+            self.session.tasks.start(work, then, title="Looking at the files", key="open")
 
     def open(self, paths: Sequence[Path], add: bool = False) -> None:
-        """Open files in the place of the open ones, or beside them."""
-        self.banners.clear()
-        waiting = list(paths)
-        found: dict[str, Opened] = {}
+        """Open files or folders in the place of the open ones, or beside them."""
+        self._gather(paths, lambda studies: self.open_studies(studies, add))
+
+    def open_studies(self, studies: Sequence[Study], add: bool = False) -> None:
+        waiting = list(studies)
+        found: dict[tuple[str, frozenset[str]], Opened] = {}
         given: list[io.Answer] = []
 
         def take(opened: Opened) -> None:
-            found[source_of(opened.dataset).path] = opened
-            preferences.remember_file(Path(source_of(opened.dataset).path))
+            found[identity_of(opened.dataset)] = opened
+            _remember(opened)
             proceed()
 
         def give_up() -> None:
@@ -64,29 +85,62 @@ class Opener:
         def proceed() -> None:
             if waiting:
                 reading = Reading(then=take, failed=proceed, cancelled=give_up, given=given)
-                self.read(waiting.pop(0), reading)
+                path, options = waiting.pop(0)
+                self.read(path, reading, options)
             elif found:
-                kept = {source_of(old.dataset).path: old for old in self.session.files if add}
+                kept = {identity_of(old.dataset): old for old in self.session.files if add}
                 self.session.set_files(list((kept | found).values()))
                 self.session.step_wanted.emit(Step.DATA)
 
         proceed()
 
-    def change_columns(self, old: Opened) -> None:
+    def _replacing(self, old: Opened) -> Reading:
+        def replace(new: Opened) -> None:
+            self.session.replace_file(old, new)
+            _remember(new)
+
+        return Reading(replace)
+
+    def change_reading(self, old: Opened) -> None:
         source = source_of(old.dataset)
-        reading = Reading(lambda new: self.session.replace_file(old, new))
-        self._ask(Path(source.path), reading, source.options)
+        self._ask(Path(source.path), self._replacing(old), source.options)
+
+    def choose_labels(self, old: Opened) -> None:
+        self._add_sheet(old.dataset, self._replacing(old))
+
+    def add_sheet_like(
+        self, dataset: Dataset, known: Model | Dataset, then: Callable[[Opened], object]
+    ) -> None:
+        """Read again what `read_like` gave, with a sheet of its labels or covariates."""
+        self._add_sheet(dataset, Reading(then, hints=hints_from(known)))
+
+    def _add_sheet(self, dataset: Dataset, reading: Reading) -> None:
+        source = source_of(dataset)
+        path = Path(source.path)
+        if sheet := choose_sheet(self.parent):
+            self.banners.clear()
+            self.session.tasks.start(
+                lambda: with_sheet(path, source.options, sheet, reading.hints),
+                lambda options: self.read(path, reading, options),
+                title=f"Reading {Path(sheet).name}",
+                key="open",
+            )
 
     def read_like(
-        self, path: Path, known: Model | Dataset, then: Callable[[Opened], object]
+        self, paths: Sequence[Path], known: Model | Dataset, then: Callable[[Opened], object]
     ) -> None:
-        """Read a file that should have the columns of a model's or an experiment's data."""
-        self.banners.clear()
-        self.read(path, Reading(then, hints=hints_from(known)))
+        """Read one data set that should have the columns of a model's or an experiment's data."""
 
-    def read(self, path: Path, reading: Reading, options: ReadOptions | None = None) -> None:
-        chosen = options or ReadOptions()
+        def read_first(studies: list[Study]) -> None:
+            path, options = studies[0]
+            if len(studies) > 1:
+                words = f"These are {len(studies):,} separate data sets. Only {path.name} is used."
+                self.banners.add(words, "warning")
+            self.read(path, Reading(then, hints=hints_from(known)), options)
 
+        self._gather(paths, read_first)
+
+    def read(self, path: Path, reading: Reading, chosen: ReadOptions) -> None:
         def failed(error: MildmError) -> None:
             if isinstance(error, io.ChoiceNeeded):
                 answered = _as_answered_before(error, reading.given, chosen)
@@ -96,18 +150,18 @@ class Opener:
                     self._ask(path, reading, chosen)
                 return
             alone = Reading(reading.then, hints=reading.hints)
-            remedy = {"Check the columns…": lambda: self._ask(path, alone, chosen)}
-            is_table = path.is_file() and (
+            remedy = {"Check how it is read…": lambda: self._ask(path, alone, chosen)}
+            has_choices = path.exists() and (
                 ".arff" not in path.name.lower() or "encoding" in str(error)
             )
-            self.banners.add(str(error), "error", remedy if is_table else None)
+            self.banners.add(str(error), "error", remedy if has_choices else None)
             reading.failed()
 
         self.session.tasks.start(
             lambda: Opened.of(io.read(path, chosen, **reading.hints)),
             reading.then,
             failed,
-            title=f"Reading {path.name}",
+            title=f"Reading {title_of(path, chosen)}",
             key="open",
         )
 
@@ -124,11 +178,18 @@ class Opener:
         dialog.open()
 
 
+def _remember(opened: Opened) -> None:
+    source = source_of(opened.dataset)
+    options = source.options
+    preferences.remember_file(Path(source.path), files=options.files, labels=options.labels)
+
+
 def _as_answered_before(
     asked: io.ChoiceNeeded, given: list[io.Answer], options: ReadOptions
 ) -> ReadOptions:
     """Files that are opened together get the same answer to the same question."""
-    choices = [answer.choices for answer in given]
+    # Another folder's file of the same name is another file.
+    choices = [answer.choices for answer in given if "leave_out" not in answer.choices]
     for question in asked.questions:
         same = [answer for answer in question.answers if answer.choices in choices]
         if len(same) != 1:

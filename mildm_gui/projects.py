@@ -19,7 +19,7 @@ from mildm_core.support.errors import MildmError
 from mildm_gui import dialogs, preferences
 from mildm_gui.drafts import Draft
 from mildm_gui.exports import save_model
-from mildm_gui.session import Opened, Session, hints_from
+from mildm_gui.session import Opened, Session, hints_from, same_files, source_of
 from mildm_gui.steps import Step
 from mildm_gui.tasks import SAVING
 from mildm_gui.widgets.notices import Banners
@@ -45,15 +45,18 @@ def _loaded(path: Path) -> _Loaded:
 
     def reread(source: Source, like: Dataset | None = None) -> Dataset | None:
         found = project.locate(source)
-        messages.append(found.message)
+        dataset, trouble = None, ""
         try:
             if found.status != "missing":
-                return io.read(found.source.path, source.options, **hints_from(like))
+                dataset = io.read(found.source.path, found.source.options, **hints_from(like))
         except io.ChoiceNeeded as asked:
-            messages.append(f"{asked.file} can be read in more than one way. Open it to choose.")
+            trouble = f"{asked.file} can be read in more than one way. Open it to choose."
         except MildmError as error:
-            messages.append(str(error))
-        return None
+            trouble = str(error)
+        # What was added to a folder may be no bag, such as a table of predictions.
+        if not (found.status == "changed" and dataset and same_files(source_of(dataset), source)):
+            messages.extend([found.message, trouble])
+        return dataset
 
     files, absent = [], []
     for source in project.sources:

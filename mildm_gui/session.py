@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,10 +13,11 @@ from PySide6.QtCore import QObject, Signal
 from mildm_core import io
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.description import Description, describe
-from mildm_core.data.source import Source
+from mildm_core.data.source import ReadOptions, Source
 from mildm_core.evaluation import MethodResult, Result, Settings, evaluate
 from mildm_core.model import Model, Project, train_row
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import counted
 from mildm_gui.steps import Step
 from mildm_gui.tasks import Tasks
 
@@ -39,6 +41,21 @@ def source_of(dataset: Dataset) -> Source:
     return dataset.source
 
 
+def identity_of(dataset: Dataset) -> tuple[str, frozenset[str]]:
+    """Tells the open data sets apart, of which two may be different files of one folder."""
+    source = source_of(dataset)
+    return source.path, frozenset(source.options.files)
+
+
+def title_of(path: Path, options: ReadOptions) -> str:
+    """What the window calls a file, a folder or some of a folder's files."""
+    name, files = path.name or path.resolve().name, options.files
+    if not files:
+        return name
+    is_pattern = any("*" in file for file in files)
+    return f"{name} ({', '.join(files) if is_pattern else counted(len(files), 'file')})"
+
+
 def hints_from(known: Model | Dataset | None) -> dict[str, Any]:
     """The keywords that read a file by the columns of a model's or an experiment's data."""
     if known is None:
@@ -47,14 +64,28 @@ def hints_from(known: Model | Dataset | None) -> dict[str, Any]:
     return {"features": known.features, "like": like}
 
 
-def _same_files(first: Source, second: Source) -> bool:
+def _bag_files(source: Source) -> list[str]:
+    """A folder's files by name, which their hashes do not cover and their labels depend on."""
+    files = zip(source.companions, source.files[1:], strict=True) if source.is_folder else ()
+    return [name for (name, _), (path, _) in files if str(path) != source.options.labels]
+
+
+def same_files(first: Source, second: Source) -> bool:
     """A project of format 1 knows only the main file."""
-    return all(own == other for own, other in zip(first.hashes, second.hashes, strict=False))
+    hashes = zip(first.hashes, second.hashes, strict=False)
+    return all(own == other for own, other in hashes) and _bag_files(first) == _bag_files(second)
+
+
+def _choices(source: Source) -> ReadOptions:
+    """The choices that decide what is read. A sheet of labels is known by its hash instead."""
+    labels = source.options.labels
+    return replace(
+        source.options, positive=None, labels="sheet" if labels and source.companions else labels
+    )
 
 
 def _same_reading(first: Source, second: Source) -> bool:
-    options = (replace(source.options, positive=None) for source in (first, second))
-    return _same_files(first, second) and len(set(options)) == 1
+    return same_files(first, second) and _choices(first) == _choices(second)
 
 
 class Session(QObject):
@@ -65,6 +96,7 @@ class Session(QObject):
     settings : the last valid ones. `problem` says why the form's present state is not.
     moved_on : tells that earlier messages are out of date.
     stored_model : the last model that was saved to a file or opened from one.
+    labelled : the data that the Predict step shows.
     project : the project that was opened, which knows where to look for moved data.
     absent : a project's data files that could not be read. They stay in it when it is saved.
     """
@@ -90,6 +122,7 @@ class Session(QObject):
         self.runs: list[Result] = []
         self.model: Model | None = None
         self.stored_model: Model | None = None
+        self.labelled: Dataset | None = None
         self.project = Project()
         self.absent: list[Source] = []
         self._reread: Dataset | None = None
@@ -108,6 +141,16 @@ class Session(QObject):
 
     def say(self, text: str, kind: str = "info") -> None:
         self.said.emit(text, kind)
+
+    def reads(self, path: Path) -> bool:
+        """Whether this is one of the files of the data, of a run or of the bags being labelled."""
+        if not path.is_file():
+            return False
+        sources = [data.source for data in (*self.datasets, self.test, self.labelled) if data]
+        for trial in (trial for run in self.runs for trial in run.trials):
+            sources += trial.source, trial.test_source
+        files = {file for source in (*sources, *self.absent) if source for file, _ in source.files}
+        return any(file.is_file() and file.samefile(path) for file in files)
 
     def set_files(self, files: Sequence[Opened]) -> None:
         self.files, self.absent = list(files), []
@@ -218,14 +261,23 @@ class Session(QObject):
             if dataset and _same_reading(source_of(dataset), source):
                 return dataset
         found = self.project.locate(source)
-        if found.status in ("changed", "missing"):
-            fate = "has changed" if found.status == "changed" else "cannot be found"
-            raise DataError(
-                f"This needs {Path(source.path).name} as it was for this run, but it {fate}. "
-                "Open the original file, or run the experiment again."
-            )
-        self._reread = dataset = io.read(found.source.path, source.options, **hints_from(like))
-        return dataset
+
+        def read() -> Dataset:
+            return io.read(found.source.path, found.source.options, **hints_from(like))
+
+        if found.status in ("same", "moved"):
+            self._reread = dataset = read()
+            return dataset
+        if found.status == "changed" and source.is_folder:
+            with suppress(DataError):  # what was added to the folder may be no bag
+                if same_files(source_of(dataset := read()), source):
+                    self._reread = dataset
+                    return dataset
+        fate = "has changed" if found.status == "changed" else "cannot be found"
+        raise DataError(
+            f"This needs {Path(source.path).name} as it was for this run, but it {fate}. "
+            "Open the original data, or run the experiment again."
+        )
 
     def train(self, result: Result, row: MethodResult) -> None:
         """Train a row's method on all its data, and go on to Predict."""

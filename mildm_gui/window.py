@@ -41,7 +41,7 @@ class Window(QMainWindow):
         self.sidebar = Sidebar(self.go, self.show_help)
         self.banners = Banners()
         self.activity = ActivityBar(self.tasks)
-        self.welcome = WelcomePage(self.choose_files, self.open)
+        self.welcome = WelcomePage(self.choose_files, self.choose_folder, self.open, self.reopen)
         self.stack = QStackedWidget()
         self.stack.addWidget(self.welcome)
         main = column(self.banners, self.stack, self.activity, spacing=0, grow=self.stack)
@@ -98,7 +98,7 @@ class Window(QMainWindow):
 
         yield True
         workspace = Workspace(self, self.tasks, self.banners)
-        for page in workspace.make_pages(self.choose_files):
+        for page in workspace.make_pages(self.choose_files, self.choose_folder):
             yield True
             self.stack.addWidget(page)  # styles all its widgets again
             yield True
@@ -155,12 +155,19 @@ class Window(QMainWindow):
         if paths := dialogs.files_to_open(self, "Open", kinds, several=True):
             self.offer(paths)
 
-    def open(self, paths: Sequence[Path]) -> None:
-        self.command(lambda workspace: workspace.open(paths))
+    def choose_folder(self) -> None:
+        if paths := dialogs.folder_to_open(self, "Open a folder in which each file is a bag"):
+            self.offer(paths)
+
+    def open(self, paths: Sequence[Path], step: Step = Step.DATA) -> None:
+        self.command(lambda workspace: workspace.open(paths, step))
+
+    def reopen(self, path: Path) -> None:
+        self.command(lambda workspace: workspace.reopen(path))
 
     def offer(self, paths: Sequence[Path]) -> None:
         """Like `open`, but in the Predict step data is labelled rather than learned from."""
-        self.command(lambda workspace: workspace.open(paths, to_predict=self.step == Step.PREDICT))
+        self.open(paths, Step.PREDICT if self.step == Step.PREDICT else Step.DATA)
 
     def show_help(self) -> None:
         self._help = self._help or HelpDialog(self)
@@ -174,7 +181,8 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.acceptProposedAction()
-        QTimer.singleShot(0, self, lambda: self.offer(paths))  # frees the program it came from
+        # Later, which frees the program that the files came from.
+        QTimer.singleShot(0, self, lambda: self.open(paths, self.step))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.workspace and not self._may_close:

@@ -7,8 +7,10 @@ from typing import ClassVar
 from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
+from mildm_core.data.source import ReadOptions
 from mildm_core.storage.archive import MODEL_SUFFIX, PROJECT_SUFFIX
 from mildm_core.support.wording import counted
+from mildm_gui import preferences
 from mildm_gui.opening import Opener
 from mildm_gui.pages.data import DataPage
 from mildm_gui.pages.experiment import ExperimentPage
@@ -34,10 +36,12 @@ class Workspace:
         self.opener = Opener(window, session, banners)
         self.projects = Projects(window, session, banners)
 
-    def make_pages(self, choose_files: Callable[[], object]) -> Iterator[QWidget]:
+    def make_pages(
+        self, choose_files: Callable[[], object], choose_folder: Callable[[], object]
+    ) -> Iterator[QWidget]:
         """One at a time, in the order of the steps, so that the window can answer in between."""
         session, opener = self.session, self.opener
-        self.data = DataPage(session, opener, choose_files)
+        self.data = DataPage(session, opener, choose_files, choose_folder)
         yield self.data
         self.experiment = ExperimentPage(session, opener)
         yield self.experiment
@@ -46,8 +50,11 @@ class Workspace:
         self.predict = PredictPage(session, opener, self.results)
         yield self.predict
 
-    def open(self, paths: Sequence[Path], to_predict: bool = False) -> None:
-        """Send each file where it belongs. A project takes the place of everything else."""
+    def open(self, paths: Sequence[Path], step: Step = Step.DATA) -> None:
+        """Send each file where it belongs. A project takes the place of everything else.
+
+        Data is for the `step` if that is waiting for some: bags to label, or a test set.
+        """
         projects = [path for path in paths if path.suffix.lower() == PROJECT_SUFFIX]
         models = [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]
         data = [path for path in paths if path not in models]
@@ -56,10 +63,20 @@ class Workspace:
             return
         if models:
             self.predict.open_model(models[0])
-        if data and to_predict and self.session.model and not models:
-            self.predict.predict(data[0])
-        elif data:
+        session, is_data_alone = self.session, bool(data) and not models
+        if is_data_alone and step == Step.PREDICT and session.model:
+            self.predict.predict(data)
+        elif is_data_alone and step == Step.EXPERIMENT and session.uses_test and session.files:
+            self.experiment.scheme.read_test(data)
+        else:
             self.opener.open(data)
+
+    def reopen(self, path: Path) -> None:
+        """Open a recent path with the files that were chosen with it."""
+        if parts := preferences.parts_of(path):
+            self.opener.open_studies([(path, ReadOptions(**parts))])
+        else:
+            self.open([path])
 
     def statuses(self) -> dict[Step, str]:
         """A few words for each step in the sidebar."""
@@ -67,7 +84,7 @@ class Workspace:
         names, runs = [dataset.name for dataset in session.datasets], len(session.runs)
         ran = counted(runs, "run") if runs else ""
         return {
-            Step.DATA: counted(len(names), "file") if len(names) > 1 else "".join(names),
+            Step.DATA: counted(len(names), "data set") if len(names) > 1 else "".join(names),
             Step.RESULTS: "Running…" if session.is_running else ran,
             Step.PREDICT: session.model.name if session.model else "",
         }

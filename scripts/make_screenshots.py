@@ -30,7 +30,7 @@ def tour(window: Window) -> None:
     assert space
     window.open([examples["molecules.csv"]])
     shoot("data")
-    space.data.columns_button.click()
+    space.data.reading_button.click()
     dialog = QApplication.activeModalWidget()
     assert dialog
     shoot("import", dialog)
@@ -43,7 +43,7 @@ def tour(window: Window) -> None:
     shoot("bags")
     space.results.use_method()
     settle(window)
-    space.predict.predict(examples["new_molecules.csv"])
+    space.predict.predict([examples["new_molecules.csv"]])
     shoot("predict")
 
 

@@ -1,6 +1,6 @@
 """Step 1: what the open files hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QTabWidget
@@ -11,7 +11,7 @@ from mildm_core.reporting import figures
 from mildm_gui import listings
 from mildm_gui.exports import export
 from mildm_gui.opening import Opener
-from mildm_gui.session import Opened, Session, source_of
+from mildm_gui.session import Opened, Session, identity_of, source_of, title_of
 from mildm_gui.steps import Step
 from mildm_gui.widgets.basics import (
     Choice,
@@ -107,21 +107,33 @@ class _Browser(View):
 
 class DataPage(QFrame):
     def __init__(
-        self, session: Session, opener: Opener, choose_files: Callable[[], object]
+        self,
+        session: Session,
+        opener: Opener,
+        choose_files: Callable[[], object],
+        choose_folder: Callable[[], object],
     ) -> None:
         super().__init__()
         self.session = session
-        self.files = Choice("Open files", width=18)
+        self.files = Choice("Open data", width=18)
         self.files.activated.connect(self._refresh)
-        adding = button(
-            "Add files…",
-            lambda: opener.open(opener.choose("Add files", several=True), add=True),
-            "link",
-            "Compare the methods on several data sets at once.",
+        self.files.setMinimumWidth(90)
+        why = "Compare the methods on several data sets at once."
+        adding = (
+            button(
+                "Add files…", lambda: opener.open(opener.choose("Add files"), add=True), "link", why
+            ),
+            button(
+                "Add a folder…",
+                lambda: opener.open(opener.choose_folder("Add a folder"), add=True),
+                "link",
+                why,
+            ),
         )
-        closing = button("Close file", lambda: session.replace_file(self.opened, None), "link")
-        title, opening = label("Data", "title", wrap=False), button("Open…", choose_files)
-        header = row(title, self.files, adding, closing, None, opening, spacing=10)
+        closing = button("Close", lambda: session.replace_file(self.opened, None), "link")
+        opening = button("Open…", choose_files), button("Open a folder…", choose_folder)
+        title = label("Data", "title", wrap=False)
+        header = row(title, self.files, *adding, closing, None, *opening)
         self.run_bar = RunBar(
             session, button("Choose methods", lambda: session.step_wanted.emit(Step.EXPERIMENT))
         )
@@ -138,12 +150,19 @@ class DataPage(QFrame):
             facts.setStretch(position, 1)
         self.origin = label("", "muted")
         self.origin.setMinimumWidth(100)
-        self.columns_button = button(
-            "Change columns…", lambda: opener.change_columns(self.opened), "link"
+        self.reading_button = button(
+            "Columns, bags and classes…",
+            lambda: opener.change_reading(self.opened),
+            "link",
+            "Change how the data is read: leave out features or bags, and rename or merge classes.",
         )
         saving = button("Save as…", self.save_as, "link", "Convert the data to ARFF, CSV or Excel.")
-        origin = row(self.origin, self.columns_button, saving, grow=self.origin)
+        origin = row(self.origin, self.reading_button, saving, grow=self.origin)
         self.notice = Notice()
+        self.labels_button = button(
+            "Choose a sheet of labels…", lambda: opener.choose_labels(self.opened), "primary"
+        )
+        self.notice.line.addWidget(self.labels_button)
         self.overview, self.browser, self.notes = _Overview(self), _Browser(self), NoteList()
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views of the data")
@@ -152,7 +171,7 @@ class DataPage(QFrame):
         self.tabs.addTab(self.notes, "Notes")
         parts = header, card(facts, origin, spacing=6), self.notice, self.tabs, self.run_bar
         self.setLayout(page_layout(*parts, grow=self.tabs))
-        self._paths: list[str] = []
+        self._listed: Sequence[object] = []
         self._shown: object = None
         session.data_changed.connect(self._files_changed)
 
@@ -161,12 +180,13 @@ class DataPage(QFrame):
         return self.session.files[self.files.currentIndex()]
 
     def _files_changed(self) -> None:
-        paths = [source_of(dataset).path for dataset in self.session.datasets]
-        added = [at for at, path in enumerate(paths) if path not in self._paths]
-        current = added[0] if added else min(self.files.currentIndex(), len(paths) - 1)
-        self._paths = paths
-        self.files.offer([Path(path).name for path in paths], current)
-        if paths:
+        listed = [identity_of(dataset) for dataset in self.session.datasets]
+        added = [at for at, each in enumerate(listed) if each not in self._listed]
+        current = added[0] if added else min(self.files.currentIndex(), len(listed) - 1)
+        self._listed = listed
+        sources = map(source_of, self.session.datasets)
+        self.files.offer([title_of(Path(each.path), each.options) for each in sources], current)
+        if listed:
             self._refresh()
 
     def _refresh(self) -> None:
@@ -177,15 +197,17 @@ class DataPage(QFrame):
         self.positive.show_for(self.opened)
         columns = {"Bag names": dataset.bag_column, "Labels": dataset.label_column}
         columns["Groups"] = dataset.group_column
-        self.origin.setText(
-            " ".join(f"{what} come from “{name}”." for what, name in columns.items() if name)
-        )
-        self.notes.list(about.notes, "Nothing odd was found in this file.")
+        origins = [f"{what} come from “{name}”." for what, name in columns.items() if name]
+        if dataset.bag_column == "":
+            origins.insert(0, "Each file is a bag.")
+        self.origin.setText(" ".join(origins))
+        self.notes.list(about.notes, "Nothing odd was found in this data.")
         self.tabs.setTabText(2, f"Notes ({len(about.notes)})" if about.notes else "Notes")
+        self.labels_button.setVisible(not dataset.classes)
         if not dataset.classes:
             self.notice.say(
-                "This file has no labels to learn from. If it should have, use Change columns. "
-                "To have a model label it, choose it in the Predict step.",
+                "This data has no labels to learn from. Choose a sheet with a row for each bag: "
+                "its name and its label. To have a model label it, choose it in the Predict step.",
                 "warning",
             )
         else:

@@ -1,6 +1,7 @@
 """Step 4: label new bags with a model, and see which instance mattered."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import mildm_resources
@@ -90,16 +91,17 @@ class PredictPage(QFrame):
         session.model_changed.connect(self._refresh)
 
     def _predictions(self) -> QStackedWidget:
-        self.choose_button = button("Choose a file…", self._choose_bags, "primary")
+        self.choose_button = button("Choose files…", self._choose_bags, "primary")
         self.example_button = button("Try the example", self._try_example)
         invitation = empty_state(
             label("Which bags shall it label?", "heading"),
             label(
-                "Choose a file, or drop one here. It needs the same features as the training "
-                "data, in any order, and needs no labels.",
+                "Choose a table of bags, one bag's file, several files or a folder, or drop them "
+                "here. They need the features of the training data, in any order, and no labels.",
                 "muted",
             ),
             self.choose_button,
+            button("Choose a folder…", self._choose_folder),
             self.example_button,
         )
         self.finding = selectable(label())
@@ -109,9 +111,12 @@ class PredictPage(QFrame):
         self.bags.loaded.connect(self.bags.choose_first)
         self.instances = TablePanel(self.session, "Ranked instances", headed=True)
         self.explain_button = button("Export all rankings…", self._export_rankings, "link")
-        another = button("Another file…", self._choose_bags, "link")
+        others = (
+            button("Other files…", self._choose_bags, "link"),
+            button("Another folder…", self._choose_folder, "link"),
+        )
         self.force_button = button("Label those anyway", self._label_all, "link")
-        top = row(self.finding, self.force_button, another, self.explain_button, grow=self.finding)
+        top = row(self.finding, self.force_button, *others, self.explain_button, grow=self.finding)
         tables = side_by_side(self.bags, self.instances, 0.38)
         self.answers = QStackedWidget()
         self.answers.addWidget(invitation)
@@ -151,7 +156,7 @@ class PredictPage(QFrame):
 
     def _try_example(self) -> None:
         if path := self._example():
-            self.predict(path)
+            self.predict([path])
 
     def _choose_model(self) -> None:
         for path in dialogs.files_to_open(self, "Open a model", {"Models": [MODEL_SUFFIX]}):
@@ -176,13 +181,15 @@ class PredictPage(QFrame):
         save_model(self, self.session)
 
     def _choose_bags(self) -> None:
-        for path in self.opener.choose("Choose the bags to label"):
-            self.predict(path)
+        self.predict(self.opener.choose("Choose the bags to label"))
 
-    def predict(self, path: Path) -> None:
+    def _choose_folder(self) -> None:
+        self.predict(self.opener.choose_folder("Choose the folder of bags to label"))
+
+    def predict(self, paths: Sequence[Path]) -> None:
         model = self.model
         assert model
-        self.opener.read_like(path, model, lambda opened: self._label(model, opened.dataset))
+        self.opener.read_like(paths, model, lambda opened: self._label(model, opened.dataset))
 
     def _label(self, model: Model, dataset: Dataset, force: bool = False) -> None:
         def show(predictions: Predictions) -> None:
@@ -191,9 +198,14 @@ class PredictPage(QFrame):
 
         def stopped(error: MildmError) -> None:
             self._show(None)  # or an earlier file's answers would stand under this message
-            remedy = {"Label them anyway": lambda: self._label(model, dataset, force=True)}
-            is_unlike = isinstance(error, UnlikeTraining)
-            self.opener.banners.add(str(error), "error", remedy if is_unlike else None)
+            remedies = {}
+            if isinstance(error, UnlikeTraining):
+                remedies["Label them anyway"] = lambda: self._label(model, dataset, force=True)
+            elif {f.name for f in model.features} - {f.name for f in dataset.features}:
+                remedies["Take them from a sheet…"] = lambda: self.opener.add_sheet_like(
+                    dataset, model, lambda opened: self._label(model, opened.dataset)
+                )
+            self.opener.banners.add(str(error), "error", remedies)
 
         if model is self.model:
             self.session.tasks.start(
@@ -210,6 +222,7 @@ class PredictPage(QFrame):
 
     def _show(self, answer: tuple[Dataset, Predictions] | None) -> None:
         model, self.answer = self.model, answer
+        self.session.labelled = answer[0] if answer else None
         self.bags.say("")
         self.instances.say("")
         self.answers.setCurrentIndex(answer is not None)
@@ -286,7 +299,7 @@ def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
     metrics = ", ".join(
         f"{METRICS[key].name} {cell_text(value)}" for key, value in predictions.metrics.items()
     )
-    words += f" Against the file's own labels: {metrics}."
+    words += f" Against their own labels: {metrics}."
     if dataset.name == model.trained_on:
         words += " If these are the training bags, the figures are optimistic."
     return words

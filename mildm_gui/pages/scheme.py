@@ -1,5 +1,7 @@
 """How the methods are tested: folds, a percentage split, a test file or leave-one-out."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -8,9 +10,9 @@ from PySide6.QtWidgets import QFormLayout, QFrame
 from mildm_core.evaluation.settings import MOST_FOLDS, MOST_REPEATS, Settings
 from mildm_gui import glossary
 from mildm_gui.opening import Opener
-from mildm_gui.session import Session
+from mildm_gui.session import Opened, Session
 from mildm_gui.steps import Step
-from mildm_gui.widgets.basics import Choice, Number, button, framed, label, literal, row, term
+from mildm_gui.widgets.basics import Choice, Number, button, column, framed, label, row, term
 
 FOLDS = "Cross-validation"
 SPLIT = "Percentage split"
@@ -33,7 +35,18 @@ class SchemeForm(QFrame):
         self.share = Number("Held out", 1, 99, " %")
         self.repeats = Number("Repetitions", 1, MOST_REPEATS)
         self.seed = Number("Seed", -(2**31), 2**31 - 1)
-        self.test_button = button("", self._choose_test)
+        self.test_name = label()
+        self.test_name.setMinimumWidth(60)
+        files = button(
+            "Choose files…", lambda: self.read_test(opener.choose("Choose the test data"))
+        )
+        folder = button(
+            "Choose a folder…", lambda: self.read_test(opener.choose_folder("Choose the test data"))
+        )
+        self.test_sheet = button(
+            "Choose its labels…", self._choose_test_sheet, tip=glossary.meaning("Sheet of labels")
+        )
+        self.test_choice = framed(column(self.test_name, files, folder, self.test_sheet, spacing=6))
         self.groups_button = button("", self._choose_groups)
         self._form = QFormLayout(self, verticalSpacing=6)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -44,7 +57,7 @@ class SchemeForm(QFrame):
             "Held out": (self.share, [SPLIT]),
             "Repetitions": (self.repeats, [FOLDS, SPLIT]),
             "Seed": (self.seed, [FOLDS, SPLIT]),
-            "Test file": (self.test_button, [TEST_FILE]),
+            "Test file": (self.test_choice, [TEST_FILE]),
             "Groups": (self.groups_button, [FOLDS, SPLIT, LEAVE_ONE_OUT]),
         }
         for name, (field, _) in self._rows.items():
@@ -81,8 +94,9 @@ class SchemeForm(QFrame):
         self.about.setText(first_sentence + ".")
         for field, kinds in self._rows.values():
             self._form.setRowVisible(field, kind in kinds)
-        self.test_button.setText(literal(test.name[:24]) if test else "Choose a file…")
-        self.test_button.setEnabled(bool(datasets))
+        self.test_name.setText(test.name if test else "Drop it here, or:")
+        self.test_sheet.setVisible(test is not None)
+        self.test_choice.setEnabled(bool(datasets))
         grouped = any(dataset.groups for dataset in datasets)
         self.groups_button.setText("Kept together…" if grouped else "Choose a column…")
         self.groups_button.setEnabled(bool(datasets))
@@ -99,13 +113,17 @@ class SchemeForm(QFrame):
 
     def _choose_groups(self) -> None:
         if len(self.session.files) == 1:
-            self.opener.change_columns(self.session.files[0])
+            self.opener.change_reading(self.session.files[0])
         else:
             self.session.step_wanted.emit(Step.DATA)
-            self.session.say("Choose each file in turn, and its group column with Change columns.")
+            self.session.say("Choose each data set's group column under Columns, bags and classes.")
 
-    def _choose_test(self) -> None:
-        for path in self.opener.choose("Choose the test file"):
-            self.opener.read_like(
-                path, self.session.datasets[0], lambda read: self.session.set_test(read.dataset)
-            )
+    def read_test(self, paths: Sequence[Path]) -> None:
+        self.opener.read_like(paths, self.session.datasets[0], self._take_test)
+
+    def _choose_test_sheet(self) -> None:
+        assert self.session.test
+        self.opener.add_sheet_like(self.session.test, self.session.datasets[0], self._take_test)
+
+    def _take_test(self, opened: Opened) -> None:
+        self.session.set_test(opened.dataset)

@@ -1,11 +1,12 @@
 """The first screen. It needs Qt alone, so that it is there at once."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import mildm_resources
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame
 
 from mildm_gui import preferences
 from mildm_gui.steps import logo
@@ -17,11 +18,16 @@ NEW_BAGS_PREFIX = "new_"
 
 class WelcomePage(QFrame):
     def __init__(
-        self, choose: Callable[[], object], open_files: Callable[[Sequence[Path]], object]
+        self,
+        choose_files: Callable[[], object],
+        choose_folder: Callable[[], object],
+        open_files: Callable[[Sequence[Path]], object],
+        reopen: Callable[[Path], object],
     ) -> None:
         super().__init__()
-        self._open_files = open_files
-        self.open_button = button("Open a file…", choose, "primary")
+        self._reopen = reopen
+        self.open_button = button("Open files…", choose_files, "primary")
+        folder = button("Open a folder…", choose_folder, tip="Each file in it is a bag.")
         self.setFocusProxy(self.open_button)
         self.recent = column(spacing=0)
         examples = column(spacing=0)
@@ -29,35 +35,35 @@ class WelcomePage(QFrame):
             if not example.path.name.startswith(NEW_BAGS_PREFIX):
                 about = label(example.description, "muted")
                 about.setContentsMargins(7, 0, 0, 8)
-                examples.addLayout(row(self._link(example.title, example.path), None))
+                link = button(example.title, partial(open_files, [example.path]), "link")
+                examples.addLayout(row(link, None))
                 examples.addWidget(about)
         heading = row(logo(48), label("Welcome to MILDM", "title", wrap=False), None, spacing=14)
         introduction = label(
             "Learn from data in which a label belongs to a whole bag of instances, such as a "
-            "molecule and its conformations. Find the method that works best, label new bags, "
-            "and see which instance made the difference.",
+            "patient's cells or a molecule's conformations. Find the method that works best, "
+            "label new bags, and see which instance made the difference.",
             "lead",
         )
-        hint = label("or drop one here: ARFF, Excel, CSV, MATLAB, a model or a project", "muted")
+        hint = label(
+            "or drop them here: CSV, Excel, FCS, HDF5, ARFF, a model or a project", "muted"
+        )
         tried = card(label("Try an example", "heading"), examples, None)
         recent = card(label("Recent files", "heading"), self.recent, None)
-        recent.setFixedWidth(290)
-        opening = row(self.open_button, hint, spacing=12, grow=hint)
+        recent.setFixedWidth(270)
+        opening = row(self.open_button, folder, hint, spacing=12, grow=hint)
         body = framed(
-            column(heading, introduction, opening, row(tried, recent, spacing=14), spacing=20)
+            column(heading, introduction, opening, row(tried, recent, spacing=14), spacing=16)
         )
-        body.setMaximumWidth(800)
+        body.setMaximumWidth(900)
         middle = row(None, body, None, margin=20)
         middle.setStretchFactor(body, 100)
         self.setLayout(column(scrolling(column(None, middle, None))))
-
-    def _link(self, text: str, path: Path) -> QPushButton:
-        return button(text, lambda: self._open_files([path]), "link", str(path))
 
     def showEvent(self, _event: QEvent) -> None:
         clear(self.recent)
         for path in preferences.recent_files():
             name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 230)
-            self.recent.addWidget(self._link(name, path))
+            self.recent.addWidget(button(name, partial(self._reopen, path), "link", str(path)))
         if not self.recent.count():
             self.recent.addWidget(label("The files that you open will be listed here.", "muted"))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea
 from mildm_core.io import Question
 from mildm_gui.widgets.basics import button, clear, column, framed, label, row, selectable
 
-_MOST_HEIGHT = 330
+_MOST_HEIGHT = 240
 _LINE_CHARACTERS, _BUTTON_CHARACTERS = 105, 95
 
 
@@ -27,7 +27,7 @@ class QuestionList(QScrollArea):
         self.questions: tuple[Question, ...] = ()
         self.hide()
 
-    def ask(self, questions: Sequence[Question]) -> None:
+    def ask(self, questions: Sequence[Question], take_focus: bool = True) -> None:
         self.questions = tuple(questions)
         clear(self._cards)
         cards = list(map(self._card, questions))
@@ -36,7 +36,7 @@ class QuestionList(QScrollArea):
             card.show()
         self.setVisible(bool(questions))
         self._fit()
-        if cards:
+        if cards and take_focus:
             cards[0].setFocus()  # not on a button, which would look like the answer to give
 
     def _card(self, question: Question) -> QFrame:

@@ -63,7 +63,7 @@ def test_new_bags_are_checked(user, tmp_path):
     mildm.train(save(tmp_path / "a.csv", clean | {"label": Y}), "MILR").save(tmp_path / "m.mildm")
     user.open(tmp_path / "m.mildm")
     page = user.space.predict
-    user.click("Choose a file…", [save(tmp_path / "b.csv", clean | {"f1": 100 * SIGNAL["f1"]})])
+    user.click("Choose files…", [save(tmp_path / "b.csv", clean | {"f1": 100 * SIGNAL["f1"]})])
     assert "f1 is far" in user.banner("error") and "--" not in user.banner("error")
     assert page.answer is None
     user.click("Label them anyway")
@@ -75,7 +75,7 @@ def test_new_bags_are_checked(user, tmp_path):
         "f2": SIGNAL["f2"],
         "f3": SIGNAL["f3"] + 30 * (BAG == 0),
     }
-    user.click("Another file…", [save(tmp_path / "c.csv", odd)])
+    user.click("Other files…", [save(tmp_path / "c.csv", odd)])
     answer(user, "lacks the feature f1", "It is f-1")
     user.click("Open")
     assert "Labelled 59 of the 60 bags" in page.finding.text()

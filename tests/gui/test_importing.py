@@ -1,7 +1,6 @@
 """Opening files, and the import view."""
 
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from mildm_core import io
@@ -24,9 +23,9 @@ def test_an_ambiguous_file_is_asked_about(user, files):
     dialog = QApplication.activeModalWidget()
     assert "holds the labels" in dialog.questions.questions[0].text
     assert not dialog.ok.isEnabled() and not user.session.files
-    user.pick(dialog.choices["bag"], "molecule")
-    user.pick(dialog.choices["label"], "class")
-    user.pick(dialog.choices["group"], "patient")
+    user.pick(dialog.columns.choices["bag"], "molecule")
+    user.pick(dialog.columns.choices["label"], "class")
+    user.pick(dialog.columns.choices["group"], "patient")
     user.click("Open")
     (dataset,) = user.session.datasets
     assert dataset.classes == ("no", "yes") and len(set(dataset.groups)) == 12
@@ -35,8 +34,8 @@ def test_an_ambiguous_file_is_asked_about(user, files):
 
 def test_a_column_can_be_left_out_and_the_data_saved_anew(user, files):
     user.open(files / "molecules.csv")
-    user.click("Change columns…")
-    features = QApplication.activeModalWidget().features
+    user.click("Columns, bags and classes…")
+    features = QApplication.activeModalWidget().columns.features
     features.findItems("width", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Unchecked)
     user.settle()
     user.click("Open")
@@ -61,18 +60,14 @@ def test_a_failed_or_cancelled_open_leaves_what_was_open(ran, files):
 
 
 def test_dropped_files_open_although_one_is_bad(user, files):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(files / name) for name in ("gone.csv", "digits.arff")])
-    mouse = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *mouse))
-    user.settle()
+    user.drop(files / "gone.csv", files / "digits.arff")
     assert [dataset.name for dataset in user.session.datasets] == ["digits"]
     assert "gone.csv" in user.banner("error")
     assert preferences.recent_files() == [files / "digits.arff"]
     user.click("Add files…", [files / "molecules.csv"])
     assert len(user.session.files) == 2 and user.space.data.opened.dataset.name == "molecules"
     assert shown(user.tab("Bags").instances)[0][:3] == ["1", "12.32", "8.41"]
-    user.click("Close file")
-    user.click("Close file")
+    user.click("Close")
+    user.click("Close")
     user.click("digits.arff")  # among the recent files
     assert len(user.session.files) == 1

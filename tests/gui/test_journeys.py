@@ -23,7 +23,7 @@ def rows_in(path):
 
 def test_roc_and_pool_size_curves_are_three_actions_from_a_cold_start(user, files):
     user.space.experiment.scheme.repeats.setValue(1)  # only to be quick
-    user.click("Open a file…", [files / "molecules.arff"])
+    user.click("Open files…", [files / "molecules.arff"])
     user.click("Run")
     overview = user.space.results.overview
     assert user.actions <= 3
@@ -51,7 +51,7 @@ def test_three_methods_on_three_files_with_significance_take_ten_actions(user, f
     user.space.experiment.scheme.folds.setValue(2)
     paths = [files / "molecules.arff", files / "digits.arff", files / "again.csv"]
     shutil.copy(files / "molecules.csv", paths[2])
-    user.click("Open a file…", paths)
+    user.click("Open files…", paths)
     user.actions += len(paths)  # a click on each file
     user.click("Choose methods")
     user.click("MILES")
@@ -67,7 +67,7 @@ def test_three_methods_on_three_files_with_significance_take_ten_actions(user, f
 def test_named_predictions_are_five_actions_from_the_results(ran, files, tmp_path):
     ran.actions = 0
     ran.click("Label new bags")
-    ran.click("Choose a file…", [files / "new_molecules.csv"])
+    ran.click("Choose files…", [files / "new_molecules.csv"])
     ran.click("Export predictions…", [tmp_path / "out.csv"])
     assert ran.actions <= 5
     written = [[line["bag"], line["predicted"]] for line in rows_in(tmp_path / "out.csv")]
@@ -159,7 +159,7 @@ def test_a_test_file_is_asked_for_and_its_bags_are_explained(user, files):
     user.choose("aMILLDM")
     user.pick(user.space.experiment.scheme.kind, "Test file")
     assert not user.button("Run").isEnabled()
-    user.click("Choose a file…", [files / "test.arff"])
+    user.click("Choose files…", [files / "test.arff"])
     user.click("Run")
     view = user.tab("Bags")
     assert {line[0] for line in shown(view.outcomes)} == set(whole.ids[70:])

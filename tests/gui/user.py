@@ -1,7 +1,7 @@
 """Using the window as a person does: through the buttons that can be seen."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QTabWidget
 
@@ -16,15 +16,18 @@ class User:
         self.window, self.answers, self.actions = window, answers, 0
         self.space, self.session = window.workspace, window.workspace.session
 
+    @property
+    def front(self):
+        """The dialog that is open, or else the window."""
+        return QApplication.activeModalWidget() or self.window
+
     def settle(self):
         settle(self.window)
 
     def button(self, text):
         found = [
             button
-            for button in (QApplication.activeModalWidget() or self.window).findChildren(
-                QAbstractButton
-            )
+            for button in self.front.findChildren(QAbstractButton)
             if button.isVisible() and text in (button.accessibleName(), button.text())
         ]
         assert len(found) == 1, f"{len(found)} visible buttons say {text}"
@@ -52,7 +55,7 @@ class User:
         self.click(f"Step {step + 1}: {step.name.title()}")
 
     def tab(self, name):
-        (tabs,) = (t for t in self.window.findChildren(QTabWidget) if t.isVisible())
+        (tabs,) = (t for t in self.front.findChildren(QTabWidget) if t.isVisible())
         (at,) = (i for i in range(tabs.count()) if tabs.tabText(i).startswith(name))
         bar = tabs.tabBar()
         QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(at).center())
@@ -70,6 +73,19 @@ class User:
 
     def open(self, *paths):
         self.window.open(paths)
+        self.settle()
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        mouse = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *mouse))
+        self.settle()
+
+    def type(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
         self.settle()
 
     def load(self, *paths):
