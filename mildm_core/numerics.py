@@ -1,6 +1,6 @@
 """Array types, and the tolerances that keep rounding from deciding anything."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -136,3 +136,14 @@ def blocks(count: int, size: int) -> list[slice]:
     """Cut range(count) into the fewest near-equal slices of at most `size`."""
     pieces = max(1, -(-count // max(1, size)))
     return [slice(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
+
+
+def runs_of_about(sizes: Sequence[int], total: int) -> list[slice]:
+    """Cut a list into slices whose sizes add up to about `total`."""
+    runs, start, held = [], 0, 0
+    for position, size in enumerate(sizes, 1):
+        held += size
+        if held >= total or position == len(sizes):
+            runs.append(slice(start, position))
+            start, held = position, 0
+    return runs

@@ -38,6 +38,9 @@ _experiment_flags = flags.together(
     click.option("--holdout", type=float, help="Test on this share, such as 0.3, not in folds."),
     click.option("--leave-one-out", is_flag=True, help="Test on each bag or group in turn."),
     click.option("--test", type=flags.FILE, help="Train on all the data and test on this."),
+    click.option("--test-labels", metavar="SHEET", help="The labels of --test, if they lie apart."),
+    click.option("--test-files", metavar="PATTERN", multiple=True, help="As --files, for --test."),
+    click.option("--test-leave-out", metavar="BAG", multiple=True, help="As --leave-out."),
     click.option("--seed", default=Settings.seed, show_default=True, help="As in Weka."),
     click.option("--pool-sweep", is_flag=True, help="Also try a range of pool sizes."),
     click.option("--sigma-sweep", is_flag=True, help="Also try a range of σ²."),
@@ -102,18 +105,20 @@ def _experiment(
 ) -> int:
     from mildm_core import evaluation, io, model, reporting
     from mildm_core.cli.plain import as_plain
+    from mildm_core.evaluation.command import TEST_CHOICES
     from mildm_core.evaluation.plan import read_test_file
     from mildm_core.evaluation.results import PREDICTION_COLUMNS
 
     tell_notes(catalog.plugin_problems())
     if scheduler:
         logging.disable()  # Dask logs a lost scheduler with tracebacks; the result says it plainly
+    of_test = {name: own for name in TEST_CHOICES if (own := choices.pop(f"test_{name}"))}
     settings, inputs = Settings(**choices), [*paths, test]
     tell_notes(without_effect(settings, bool(test)))
     _check_outputs(inputs, predictions=predictions, project=project, reports=reports)
     with working():
         datasets = [io.read(path, options) for path, options in io.gather(paths, read_options)]
-        tested = read_test_file(test, datasets[0]) if test else None
+        tested = read_test_file(test, datasets[0], **of_test) if test else None
     check_not_read([predictions, *reports], [*datasets, tested])
     forecast = evaluation.estimate(datasets, settings, tested)
     if forecast.can_run:

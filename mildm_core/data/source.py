@@ -140,8 +140,13 @@ class ReadOptions:
         if self.task not in (None, "classification"):
             raise SettingsError(f"MILDM learns classes only, so the task cannot be {self.task}.")
 
-    def flags(self) -> list[str]:
+    def flags(self, prefix: str = "") -> list[str]:
         """The same choices as a command's arguments.
+
+        Parameters
+        ----------
+        prefix : str, optional
+            Goes before each flag's name.
 
         Returns
         -------
@@ -151,7 +156,7 @@ class ReadOptions:
         for name, given in asdict(self).items():
             for value in given if isinstance(given, tuple) else [given]:
                 if value is not None and value is not False:
-                    arguments += as_flag(name, value)
+                    arguments += as_flag(prefix + name, value)
         return arguments
 
 

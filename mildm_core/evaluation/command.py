@@ -9,6 +9,9 @@ from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
 from mildm_core.support.shell import shell_line
 
+TEST_CHOICES = ("labels", "files", "leave_out")
+"""What may differ for the test bags. They are otherwise read as the training bags were."""
+
 
 def _settings_flags(settings: Settings, has_test_file: bool) -> list[str]:
     flags = ["--method", ",".join(settings.methods)]
@@ -45,7 +48,11 @@ def command_for(settings: Settings, sources: Sequence[Source], test: Source | No
             source.options, labels=source.options.labels and place(source.options.labels)
         )
         files.setdefault(options, []).append(place(source.path))
-    flags = (["--test", place(test.path)] if test else []) + _settings_flags(settings, bool(test))
+    flags = _settings_flags(settings, bool(test))
+    if test:
+        own = replace(test.options, labels=test.options.labels and place(test.options.labels))
+        chosen = ReadOptions(**{name: getattr(own, name) for name in TEST_CHOICES})
+        flags = ["--test", place(test.path), *chosen.flags(prefix="test_"), *flags]
     return "\n".join(
         shell_line(["mildm", "evaluate", *paths, *options.flags(), *flags])
         for options, paths in files.items()

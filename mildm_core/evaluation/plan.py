@@ -77,7 +77,8 @@ def learnable(dataset: Dataset) -> tuple[Dataset, tuple[str, ...], Ints]:
     if not classes:
         raise DataError(
             f"{dataset.name} has no labelled bags, so there is nothing to learn from. "
-            "If a column holds the labels, choose it as the label column."
+            "If a column holds the labels, choose it as the label column. If they are in another "
+            "file, choose that as the sheet of labels."
         )
     if len(classes) == 1:
         raise DataError(
@@ -173,8 +174,8 @@ def _group_codes(dataset: Dataset) -> Any:
     return np.unique(dataset.groups, return_inverse=True)[1] if dataset.groups else None
 
 
-def read_test_file(path: str | os.PathLike[str], training: Dataset) -> Dataset:
-    """Read a file that is laid out like the training file."""
+def read_test_file(path: str | os.PathLike[str], training: Dataset, **choices: Any) -> Dataset:
+    """Read bags that are laid out like the training bags. `choices` are as for `read`."""
     given = training.source.options if training.source else training.frame_options or ReadOptions()
     # Named columns are found from the training file's; only a file without names needs numbers.
     options = ReadOptions(
@@ -185,10 +186,10 @@ def read_test_file(path: str | os.PathLike[str], training: Dataset) -> Dataset:
         decimal=given.decimal,
         sheet=given.sheet,
         match=given.match,
-        leave_out=given.leave_out,
     )
+    options = replace(options, **choices)
     reading = partial(read, path, features=training.features, like=training.reading())
-    if not given.labels:
+    if options.labels or not given.labels:
         return reading(options)
     # Labels of its own come first, since its bags may have the same names as the training bags.
     with suppress(DataError):
@@ -203,7 +204,8 @@ def _test_bags(test: Dataset, training: Dataset, classes: tuple[str, ...]) -> tu
     if not usable.ids:
         raise DataError(
             f"The test file {test.name} has no labelled bags. If it has labels, name their column "
-            f"{training.label_column or 'class'}, as in training. If not, use a model to label it."
+            f"{training.label_column or 'class'}, as in training, or choose its sheet of labels. "
+            "If it has none, use a model to label it."
         )
     y = positions_in(classes, usable.labels)
     if unknown := sorted({str(usable.labels[i]) for i in np.flatnonzero(y < 0)}):

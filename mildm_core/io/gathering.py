@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from mildm_core.data.source import ReadOptions
 from mildm_core.io.formats.registry import read_file
 from mildm_core.io.request import Request, check_file, suffix_of, worded
 from mildm_core.io.roles import Roles
+from mildm_core.io.study.opening import parse
 from mildm_core.io.tables import naming
 from mildm_core.progress import collecting_notes
 from mildm_core.support.errors import MildmError
@@ -50,8 +52,20 @@ def gather(
         verdicts = [_is_data_set(path, options, len(files)) for path in usual]
         if any(verdicts) or all(verdict is None for verdict in verdicts):
             return apart
+    if len(files) == len(paths) == 2 and not options.labels:
+        sheet, table = sorted(files, key=lambda path: path.stat().st_size)
+        if _is_sheet_for(sheet, table):
+            return [(table, replace(options, labels=str(sheet)))]
     request = Request.of(paths, options)
     return [(request.path, request.options)]
+
+
+def _is_sheet_for(sheet: Path, table: Path) -> bool:
+    """Whether the two, read as a study, are one table and its labels."""
+    with suppress(MildmError), worded(), collecting_notes():
+        content = parse(Request.of([sheet, table], ReadOptions(), head_only=True))
+        return content.file_column is None and content.labels_from == sheet.name
+    return False
 
 
 def _is_data_set(path: Path, options: ReadOptions, count: int) -> bool | None:

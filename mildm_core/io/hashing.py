@@ -16,13 +16,16 @@ def sha256(path: Path) -> str:
     return _hashed(path, hashlib.sha256())
 
 
+quick_hasher = xxh3_128
+
+
 def quick_hash(path: Path) -> str:
     """Of the files read with it. For a folder, SHA-256 would take longer than the reading."""
-    return _hashed(path, xxh3_128())
+    return _hashed(path, quick_hasher())
 
 
 def quick_hash_of(content: bytes) -> str:
-    return xxh3_128(content).hexdigest()
+    return quick_hasher(content).hexdigest()
 
 
 def combined(hashes: Iterable[str]) -> str:

@@ -47,6 +47,7 @@ class Preview:
     classes : how many bags have each label, as the file writes it, before any cut or renaming.
     numbers : if those labels are three or more numbers: the lowest, a cut that halves them, and
         the highest.
+    labels_from : the name of the sheet of labels, if there is one.
     """
 
     options: ReadOptions
@@ -59,6 +60,7 @@ class Preview:
     bags: tuple[tuple[str, str | None, int], ...] = ()
     classes: dict[str, int] = field(default_factory=dict)
     numbers: tuple[float, float, float] | None = None
+    labels_from: str | None = None
     _file_column: int | None = None
     _keys: tuple[str, ...] = ()
     """What each column is called in options: its name, or its number if the name is not its own."""
@@ -196,6 +198,7 @@ def preview(
         bags=_bags(roles),
         classes=classes,
         numbers=numbers,
+        labels_from=roles.content.labels_from,
         _file_column=columns.index(file) if file and file in columns else None,
         _keys=keys,
         _relational=frozenset(p for p, column in enumerate(columns) if column.kind == "relational"),

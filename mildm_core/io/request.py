@@ -20,7 +20,7 @@ class Request:
     """One reading of a file, a folder or a DataFrame. The fields are the arguments of `read`.
 
     For a `frame`, the `path` only names the data set. `as_text` is for a sheet of labels: a table
-    keeps the spelling of every cell.
+    keeps the spelling of every cell. `is_one_of_many` is for the bags of a folder.
     """
 
     path: Path
@@ -30,6 +30,7 @@ class Request:
     head_only: bool = False
     frame: Any = None
     as_text: bool = False
+    is_one_of_many: bool = False
 
     @classmethod
     def of(

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
 from mildm_core.data.source import ReadOptions
-from mildm_core.io.study.sheets import SHEET_SUFFIXES
+from mildm_core.io import SHEET_SUFFIXES
 from mildm_gui import dialogs
 from mildm_gui.widgets.basics import Choice
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from mildm_core.io.formats.candidate import row_number
 from mildm_core.io.questions import ChoiceNeeded, which
-from mildm_core.io.request import shown
+from mildm_core.io.request import Request, shown
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column, Content, Table, check_width
 from mildm_core.progress import note
@@ -62,16 +63,16 @@ class Stored(NamedTuple):
         return bool(self.dtype.names) or (len(self.squeezed) == 2 and self.squeezed[1] > 1)
 
 
-def bag_of_array(array: Stored) -> Content:
-    return Content(_table(array), is_one_bag=True)
+def bag_of_array(array: Stored, request: Request) -> Content:
+    return Content(_table(array, request), is_one_bag=True)
 
 
-def bag_of_arrays(arrays: Sequence[Stored], wanted: str | None) -> Content:
-    """`wanted` names the array of features, if the user has chosen."""
+def bag_of_arrays(arrays: Sequence[Stored], request: Request) -> Content:
+    wanted = request.options.sheet
     if not all(array.name.isprintable() for array in arrays):
         raise EOFError
     features = _features(arrays) if wanted is None else _named(arrays, wanted)
-    table = _table(features)
+    table = _table(features, request)
     others = [array for array in arrays if array is not features]
     _add_positions(table, [array for array in others if array.is_positions])
     for array in others:
@@ -115,7 +116,15 @@ def _float_type(dtype: np.dtype) -> type:
     return np.float32 if dtype.itemsize <= (4 if dtype.kind == "f" else 2) else np.float64
 
 
-def _table(array: Stored) -> Table:
+def unnamed_columns(width: int) -> list[Column]:
+    return [Column(f"f{n}", is_measured=True, is_unnamed=True) for n in range(1, width + 1)]
+
+
+_shared_columns = lru_cache(maxsize=1)(unnamed_columns)
+"""For the files of a folder, whose columns are copied before they get roles."""
+
+
+def _table(array: Stored, request: Request) -> Table:
     shape = array.squeezed
     if array.dtype.hasobject and not array.dtype.names:
         raise DataError(f"It holds Python objects, and opening those could run code. {_REMEDY}")
@@ -129,7 +138,7 @@ def _table(array: Stored) -> Table:
         raise DataError(f"Its array has no columns. {_REMEDY}")
     check_width(width := shape[-1])
     matrix = np.require(array.load().reshape(-1, width), _float_type(array.dtype), ["C", "A", "W"])
-    columns = [Column(f"f{n}", is_measured=True, is_unnamed=True) for n in range(1, width + 1)]
+    columns = _shared_columns(width) if request.is_one_of_many else unnamed_columns(width)
     return Table(columns, matrix, row_number("Row"))
 
 

@@ -41,7 +41,7 @@ def read_hdf5(request: Request) -> Content:
             )
         size = request.path.stat().st_size
         arrays = [_stored(name, data, size) for name, data in _data_sets(file)]
-        return bag_of_arrays(arrays, request.options.sheet)
+        return bag_of_arrays(arrays, request)
 
 
 def _data_sets(file: Any) -> list[tuple[str, Any]]:

@@ -34,7 +34,7 @@ def is_npz(members: list[str], suffix: str) -> bool:
 
 def read_npy(request: Request) -> Content:
     with request.path.open("rb") as file, failing_as_damaged():
-        return bag_of_array(_stored("", file, request.path.stat().st_size))
+        return bag_of_array(_stored("", file, request.path.stat().st_size), request)
 
 
 def read_npz(request: Request) -> Content:
@@ -45,21 +45,24 @@ def read_npz(request: Request) -> Content:
             _stored(member.filename.removesuffix(".npy"), archive.open(member), member.file_size)
             for member in members
         ]
-        return bag_of_arrays(arrays, request.options.sheet)
+        return bag_of_arrays(arrays, request)
 
 
 def _stored(name: str, file: IO[bytes], size: int) -> Stored:
-    """Read the header, and leave the file at the values."""
+    shape, is_fortran, dtype = read_header(file, size)
+    return Stored(name, shape, dtype, partial(_values, file, shape, dtype, is_fortran))
+
+
+def read_header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """The shape, whether it is stored by columns, and the type. Leaves the file at the values."""
     version, _ = npy_format.read_magic(file)
-    read_header = (
-        npy_format.read_array_header_1_0 if version == 1 else npy_format.read_array_header_2_0
-    )
-    shape, is_fortran, dtype = read_header(file, max_header_size=limits.BLOCK)
+    read = npy_format.read_array_header_1_0 if version == 1 else npy_format.read_array_header_2_0
+    shape, is_fortran, dtype = read(file, max_header_size=limits.BLOCK)
     if version == 3 and dtype.names:  # it is version 2 in UTF-8, and has no reader of its own
         dtype.names = tuple(field.encode("latin-1").decode() for field in dtype.names)
     if not dtype.hasobject and prod(shape) * dtype.itemsize != size - file.tell():
         raise EOFError
-    return Stored(name, shape, dtype, partial(_values, file, shape, dtype, is_fortran))
+    return shape, is_fortran, dtype
 
 
 def _values(file: Any, shape: tuple[int, ...], dtype: np.dtype, is_fortran: bool) -> np.ndarray:

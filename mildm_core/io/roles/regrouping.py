@@ -62,3 +62,9 @@ def renamed(labels: Categories, pairs: Sequence[str], is_new: bool) -> Categorie
             for name, old in zip(names, labels.values, strict=True)
         ]
     )
+
+
+def old_name(name: str | None, pairs: Sequence[str]) -> str | None:
+    """What the file calls a class that the user has renamed."""
+    olds = [pair.removesuffix(f"={name}") for pair in pairs if pair.endswith(f"={name}")]
+    return olds[0] if name is not None and len(olds) == 1 else name

@@ -255,8 +255,9 @@ class Roles:
             return
         choices = options.positive, self.like.positive, self.label.positive
         given = next((str(choice) for choice in choices if choice is not None), None)
+        deciding = regrouping.old_name(given, options.rename_class or self.like.rename_class)
         self.labels, self.positive = labels.bag_labels(
-            table, self.label, self.bags, given, self.questions
+            table, self.label, self.bags, deciding, self.questions
         )
         self.labels_as_written = self.labels
         given = self._regroup(self.label, given)

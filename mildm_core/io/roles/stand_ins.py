@@ -129,11 +129,19 @@ def find_odd_numbers(
         c for c in columns if c.kind == "cells" and is_numeric(table, c)
     ]:
         values = numbers_of(table, column)
-        numbers, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+        if not _may_hold_stand_ins(values := values[np.isfinite(values)]):
+            continue
+        numbers, counts = np.unique(values, return_counts=True)
         for position in _apart(numbers, counts):
             if is_made_of_nines(numbers[position]) or not are_declared:
                 found.setdefault(float(numbers[position]), {})[column] = int(counts[position])
     return found
+
+
+def _may_hold_stand_ins(values: Floats) -> bool:
+    """One lies at an end, and is made of nines or recurs. This spares sorting most columns."""
+    ends = (values.min(), values.max()) if len(values) else ()
+    return any(is_made_of_nines(end) or np.count_nonzero(values == end) >= 3 for end in ends)
 
 
 def _with_a_gap(table: Table, columns: list[Column], are_declared: bool) -> list[Column]:

@@ -14,6 +14,7 @@ from mildm_core.numerics import Floats, Ints, blocks, is_sparse
 from mildm_core.progress import checkpoint
 
 _SAMPLED_ROWS = 600
+_BAGS_GLANCED_AT = 12
 
 _BAGS_FOR_A_SLIP = 15
 """A column still describes whole bags if one bag in so many has a cell that differs."""
@@ -90,7 +91,11 @@ def coded_values(table: Table, column: Column) -> tuple[Ints, Floats | None]:
     if column.is_coded and not is_numeric(table, column):
         return classes_of(table, column, quietly=True).codes, None
     values = numbers_of(table, column)
-    numbers, codes = np.unique(values, return_inverse=True)
+    starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0) if column.is_coded else None
+    # Equal values come in long runs if they are a sheet's, and sorting one of each is enough.
+    numbers, codes = np.unique(values if starts is None else values[starts], return_inverse=True)
+    if starts is not None:
+        codes = np.repeat(codes, np.diff(starts, append=len(values)))
     return np.where(np.isnan(values), -1, codes), numbers[~np.isnan(numbers)]
 
 
@@ -143,6 +148,13 @@ def _steady_columns(table: Table, columns: list[Column], owners: Ints) -> list[C
     # A slip in the row that the others are compared with makes its whole bag differ.
     most_odd = min(np.count_nonzero(sizes > 1) // _BAGS_FOR_A_SLIP, 5) * sizes.max(initial=0)
     live = np.flatnonzero(_may_vary(table)[positions])
+    # Measurements differ within nearly every bag, which its first row and its last show at once.
+    first = np.zeros(len(sizes), dtype=np.intp)
+    first[owners[::-1]] = np.arange(len(owners))[::-1]
+    several = np.flatnonzero(sizes > 1)[:_BAGS_GLANCED_AT]
+    if len(several) == _BAGS_GLANCED_AT:
+        tops, bottoms = (table.block(rows[several], columns) for rows in (first, member))
+        live = live[((tops < bottoms) | (tops > bottoms))[:, live].sum(axis=0) < len(several)]
     odd, unlike_first = np.zeros((2, len(columns)), dtype=np.intp)
     for part in blocks(len(table), limits.BLOCK // 16 // max(1, len(columns))):
         checkpoint()

@@ -1,7 +1,7 @@
 """Reading many files on several threads, each of which may be a bag."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -13,8 +13,10 @@ from mildm_core.io.formats.registry import read_file
 from mildm_core.io.hashing import quick_hash, quick_hash_of
 from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.request import Request, check_file, suffix_of, worded
+from mildm_core.io.study.plain_arrays import read_plain_arrays
 from mildm_core.io.study.plain_files import PlainFiles
 from mildm_core.io.tables.table import Table
+from mildm_core.numerics import runs_of_about
 from mildm_core.progress import checkpoint, collecting_notes, step
 from mildm_core.support.errors import DataError
 from mildm_core.support.parallel import parallel_map
@@ -22,7 +24,7 @@ from mildm_core.support.wording import folded
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 _BYTES_AT_ONCE = 1 << 20
-_FILES_AT_ONCE = 200
+_COST_OF_A_FILE = 1 << 12
 _LARGEST_PLAIN_FILE = 1 << 30
 """Arrow's blocks must be smaller than 2 GB."""
 
@@ -85,7 +87,7 @@ class Found:
 
 def read_files(paths: Mapping[str, Path], request: Request) -> Found:
     """Read each file, by its name. One that cannot be read does not stop the others."""
-    sizes = {name: path.stat().st_size if path.is_file() else 0 for name, path in paths.items()}
+    sizes = {name: _size(path) for name, path in paths.items()}
     _check_total(sum(sizes.values()))
     texts = [n for n in paths if suffix_of(n) in _TEXT_SUFFIXES and sizes[n] < _LARGEST_PLAIN_FILE]
     plain = None
@@ -95,16 +97,31 @@ def read_files(paths: Mapping[str, Path], request: Request) -> Found:
             plain = _plain_route(paths[usual], request)
     quick = set(texts) if plain else set()
 
-    def read_batch(names: list[str]) -> Found:
-        return _read_batch({name: paths[name] for name in names}, request, plain, quick)
-
     found, held, free = Found(), 0, psutil.virtual_memory().available
-    for more in parallel_map(read_batch, list(_batches(sizes))):
+    arrays = {name: path for name, path in paths.items() if suffix_of(name) == ".npy"}
+    if 2 * len(arrays) > len(paths) and (read := read_plain_arrays(arrays, sizes)):
+        part = Part(list(read.sizes), list(read.sizes.values()), read.table, is_measured=True)
+        found = Found([part], hashes=read.hashes)
+    names = [name for name in paths if name not in found.hashes]
+
+    def read_batch(files: slice) -> Found:
+        return _read_batch({name: paths[name] for name in names[files]}, request, plain, quick)
+
+    # Small files go together, so that handing work to a thread costs little beside it.
+    batches = runs_of_about([sizes[name] + _COST_OF_A_FILE for name in names], _BYTES_AT_ONCE)
+    for more in parallel_map(read_batch, batches) if names else ():
         found.add(more)
         held += sum(getattr(part.table.matrix, "nbytes", 0) for part in more.parts)
         if held > free:  # packed files, or text, may grow
             raise MemoryError
     return found
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:  # which reading it will put in words
+        return 0
 
 
 def _check_total(size: int) -> None:
@@ -113,20 +130,6 @@ def _check_total(size: int) -> None:
             f"Its files hold {size / 2**30:,.0f} GB, past the limit of {limits.FOLDER_BYTES >> 30} "
             "GB. Open a part of the study, or export fewer instances of each bag."
         )
-
-
-def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:
-    """Small files go together, so that handing work to a thread costs little beside it."""
-    batch: list[str] = []
-    total = 0
-    for name, size in sizes.items():
-        batch.append(name)
-        total += size
-        if total >= _BYTES_AT_ONCE or len(batch) == _FILES_AT_ONCE:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 def _plain_route(path: Path, request: Request) -> PlainFiles | None:
@@ -152,7 +155,7 @@ def _read_batch(
         return found
     for number, name in enumerate(names):
         with step(number, len(names)):
-            found.add(_read_one(name, replace(request, path=paths[name])))
+            found.add(_read_one(name, replace(request, path=paths[name], is_one_of_many=True)))
     return found
 
 

@@ -36,6 +36,7 @@ class Folder:
     Attributes
     ----------
     names : every file that was seen, by its path from the folder.
+    chosen : those that may be bags.
     skipped : the files that the user left out, which are never opened.
     usual : the parts with the commonest columns.
     odd : the other parts that may be bags.
@@ -43,10 +44,11 @@ class Folder:
 
     def __init__(self, request: Request) -> None:
         self.request, self.options, self.path = request, request.options, request.path
-        self.names, chosen = self._list()
+        self.names, self.chosen = self._list()
         unwanted = set(map(folded, self.options.leave_out))
-        self.skipped = [name for name in chosen if _spellings(name) & unwanted]
-        if not (wanted := [name for name in chosen if not _spellings(name) & unwanted]):
+        self.skipped = [name for name in self.chosen if unwanted and _spellings(name) & unwanted]
+        skipped = set(self.skipped)
+        if not (wanted := [name for name in self.chosen if name not in skipped]):
             raise DataError("Every bag is left out. Keep at least one.")
         with step(0, 4, length=3):
             self.found: Found = read_files({name: self.path / name for name in wanted}, request)
@@ -99,7 +101,7 @@ class Folder:
                 for text in matches:
                     name = text.removeprefix(f"{column.name}=")
                     is_usual = name != text and any(folded(name) in own for own in headings)
-                    if is_usual and folded(name) not in part.heading:
+                    if is_usual and part.has_names and folded(name) not in part.heading:
                         column.name = name
 
     def _check_any_bags(self) -> None:
@@ -124,7 +126,7 @@ class Folder:
         if not self.options.files:
             odd_files.check_one_format(list(self.found.hashes))
         kin = [part for part in self.odd if self._is_like_the_bags(part)]
-        order = {name: place for place, name in enumerate(self.found.hashes)}
+        order = {name: place for place, name in enumerate(self.chosen)}
         parts = sorted(self.usual + kin, key=lambda part: order[part.names[0]])
         names = names_of(parts)
         is_lone_table = len(names) == 1 and not parts[0].is_measured
@@ -157,6 +159,7 @@ class Folder:
             companions=companions,
             is_one_bag=is_measured,
             file_column=file,
+            labels_from=join.sheet.name if join else None,
             left_out=tuple(name for name in self.options.leave_out if folded(name) in gone),
             unread=tuple(n for n in self.names if n not in companions and listing.is_data(n)),
         )

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from mildm_core.io import limits
 from mildm_core.io.formats.registry import READ_SUFFIXES
@@ -83,8 +83,7 @@ def matching(names: Sequence[str], patterns: Sequence[str]) -> list[str]:
 
 def ids_of(names: Sequence[str]) -> list[str]:
     """The shortest names that tell these files apart: their stems, if those do."""
-    paths = [PurePosixPath(name) for name in names]
-    stems = [stem_of(path.name) for path in paths]
+    stems = [stem_of(name.rpartition("/")[2]) for name in names]
     if len(set(stems)) == len(names):
         return stems
     folders = subfolders_of(names)

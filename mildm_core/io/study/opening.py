@@ -65,6 +65,7 @@ def _with_labels(content: Content, request: Request) -> Content:
         content = content._replace(file_column=add_file_column(table, file.ids, [len(table)]))
     if join:
         add_sheet(table, join, np.zeros(len(table), np.intp) if join.side is file else None)
+        content = content._replace(labels_from=join.sheet.name)
     if join and (path := join.sheet.path):
         own = {path_from(request.path.parent, path): quick_hash(path)}
         content = content._replace(companions={**content.companions, **own})

@@ -8,14 +8,12 @@ import numpy as np
 
 from mildm_core.io.study.bag_files import Part
 from mildm_core.io.tables import cells
+from mildm_core.io.tables.matrices import with_room
 from mildm_core.io.tables.table import Beside, Codes, Column, Table
 from mildm_core.io.tables.values import numbers_of, words_among_numbers
-from mildm_core.numerics import Floats, dense
+from mildm_core.numerics import Floats, dense, runs_of_about
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.parallel import parallel_map
-
-_SPARE_COLUMNS = 16
-"""Room for covariates, so that they need no copy of the matrix. Memory that is not used is free."""
 
 _VALUES_AT_ONCE = 1 << 20
 
@@ -25,19 +23,20 @@ def stack(parts: list[Part], model: Part, without: set[str]) -> Table:
 
     A column that a file lacks is missing there, unless its key is among those to do `without`.
     """
+    if len(parts) == 1 and model.table.room is not None:  # it was read as one
+        return replace(model.table, where=_Places(parts))
     starts = [0, *accumulate(len(part.table) for part in parts)]
     columns, outside = _columns_of([model, *parts])
     columns = {key: column for key, column in columns.items() if key not in without}
     inner = [key for key in columns if key not in outside]
     where = _Places(parts)
     is_float32 = all(part.table.matrix.dtype == np.float32 for part in parts)
-    room = np.empty(starts[-1] * (len(inner) + _SPARE_COLUMNS), "f4" if is_float32 else "f8")
-    matrix = room[: starts[-1] * len(inner)].reshape(starts[-1], len(inner))
+    matrix, room = with_room(starts[-1], len(inner), np.float32 if is_float32 else np.float64)
     beside = {key: np.full(starts[-1], np.nan) for key in columns if key in outside}
     changed = [_recoded(part, columns, start) for part, start in zip(parts, starts, strict=False)]
 
-    def copy(numbers: list[int]) -> None:
-        for number in numbers:
+    def copy(numbers: slice) -> None:
+        for number in reversed(range(numbers.start, numbers.stop)):
             table, rows = parts[number].table, slice(starts[number], starts[number + 1])
             own = dict(zip(parts[number].keys, table.columns, strict=True))
             if list(own)[: table.matrix.shape[1]] == inner:
@@ -53,7 +52,8 @@ def stack(parts: list[Part], model: Part, without: set[str]) -> Table:
             table.matrix, table.beside, changed[number] = np.empty((0, 0)), {}, {}
 
     # From the last, since memory goes back to the system in the reverse order of its taking.
-    list(parallel_map(copy, _batches(starts, len(inner))[::-1]))
+    batches = runs_of_about([len(part.table) * len(inner) for part in parts], _VALUES_AT_ONCE)
+    list(parallel_map(copy, batches[::-1]))
     return Table(
         [columns[key] for key in [*inner, *beside]],
         matrix,
@@ -62,13 +62,6 @@ def stack(parts: list[Part], model: Part, without: set[str]) -> Table:
         beside={columns[key]: Beside(values) for key, values in beside.items()},
         room=room,
     )
-
-
-def _batches(starts: list[int], width: int) -> list[list[int]]:
-    batches: dict[int, list[int]] = {}
-    for number, start in enumerate(starts[:-1]):
-        batches.setdefault(start * width // _VALUES_AT_ONCE, []).append(number)
-    return [numbers[::-1] for numbers in batches.values()]
 
 
 def _columns_of(parts: list[Part]) -> tuple[dict[str, Column], set[str]]:

@@ -125,7 +125,11 @@ def decimal_mark(cells: Iterable[str], usual: str | None) -> str | None:
     `usual` is the mark to assume in 1.234 when nothing else tells.
     """
     votes, doubtful = {".": 0, ",": 0}, ""
+    cells = list(cells)
+    has_commas = "," in "".join(cells)
     for cell in cells:
+        if votes["."] > 20 and not has_commas:
+            break
         if "," in cell or "." in cell:
             fitting = [mark for mark in votes if as_number(cell, mark) is not None]
             if len(fitting) == 1:

@@ -1,6 +1,7 @@
 """Work on a table's matrix, a block of rows at a time so that it can be cancelled."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from mildm_core.numerics import Floats, Ints, Matrix, blocks, is_sparse, stack_r
 from mildm_core.progress import checkpoint
 from mildm_core.support.parallel import parallel_map
 
+_SPARE_COLUMNS = 16
 _VALUES_AT_ONCE = 512
 """NumPy reduces short rows slowly, so several are laid side by side to about this length."""
 
@@ -44,12 +46,25 @@ def ends_of(matrix: Floats) -> Ends:
             return Ends(reduced(np.fmin), reduced(np.fmax), has_missing)
         return Ends(low, reduced(np.maximum), has_missing)
 
+    return joined_ends(parallel_map(of_block, row_blocks(matrix)) if len(matrix) else (), width)
+
+
+def joined_ends(parts: Iterable[Ends], width: int) -> Ends:
     low, high = np.full((2, width), np.nan)
     has_missing = np.zeros(width, dtype=bool)
-    for found in parallel_map(of_block, row_blocks(matrix)) if len(matrix) else ():
+    for found in parts:
         low, high = np.fmin(low, found.low), np.fmax(high, found.high)
         has_missing |= found.has_missing
     return Ends(low, high, has_missing)
+
+
+def with_room(rows: int, width: int, dtype: Any) -> tuple[np.ndarray, np.ndarray]:
+    """An empty matrix, and the memory that starts with it and has space for a few covariates.
+
+    They then need no copy of the matrix. Memory that is never written to costs nothing.
+    """
+    room = np.empty(rows * (width + _SPARE_COLUMNS), dtype)
+    return room[: rows * width].reshape(rows, width), room
 
 
 def row_blocks(matrix: Matrix) -> list[slice]:

@@ -130,9 +130,9 @@ class Table:
     decimal: str = "."
     beside: dict[Column, Beside] = field(default_factory=dict)
     room: np.ndarray | None = None
+    matrix_ends: Ends | None = None
     _raw: dict[Column, Categories] = field(default_factory=dict, init=False)
     _categories: dict[Column, Categories] = field(default_factory=dict, init=False)
-    _ends: Ends | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         self.position = {column: position for position, column in enumerate(self.columns)}
@@ -145,7 +145,6 @@ class Table:
         self.position[column] = len(self.columns)
         self.columns = [*self.columns, column]
         self.beside[column] = Beside(np.asarray(values, dtype=np.float64), rows)
-        self._ends = None
 
     def values(self, column: Column) -> Floats:
         checkpoint()
@@ -172,19 +171,18 @@ class Table:
 
     def ends(self) -> Ends:
         """Each column's lowest and highest value. The matrix must be dense."""
-        if self._ends is None:
-            others = (ends_of(beside.values[:, None]) for beside in self.beside.values())
-            self._ends = Ends(*map(np.concatenate, zip(ends_of(self.matrix), *others, strict=True)))
-        return self._ends
+        self.matrix_ends = self.matrix_ends or ends_of(self.matrix)
+        others = (ends_of(beside.values[:, None]) for beside in self.beside.values())
+        return Ends(*map(np.concatenate, zip(self.matrix_ends, *others, strict=True)))
 
     def set_values(self, column: Column, values: Floats) -> None:
         if column in self.beside:
             self.beside[column] = Beside(values)
         else:
             self.matrix = with_column(self.matrix, self.position[column], values)
+            self.matrix_ends = None
         self._raw.pop(column, None)
         self._categories.pop(column, None)
-        self._ends = None
 
     def raw(self, column: Column) -> Categories:
         """Any column as text, spelled as in the file as far as that is known."""
@@ -244,6 +242,7 @@ class Content(NamedTuple):
     sheet_name : the name of the sheet that was read.
     which_sheet : the question to ask, unless those sheets turn out to hold the labels.
     file_column : the column that says which file each row is from, if each file is a bag.
+    labels_from : the name of the sheet of labels that was joined to it.
     left_out : those of the bags that the user left out which are gone already.
     unread : the data files of a folder that were passed over, by their paths in it.
     """
@@ -257,6 +256,7 @@ class Content(NamedTuple):
     sheet_name: str | None = None
     which_sheet: Question | None = None
     file_column: Column | None = None
+    labels_from: str | None = None
     left_out: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
 

@@ -89,7 +89,7 @@ def test_a_fault_is_named_with_its_line_and_bag(saved, row, message):
         (HEADER[:32], "ends before its @data"),
         (HEADER.replace(" y ", " x "), "Line 5.*declared twice"),
         (HEADER.replace("y numeric", "y float"), "Line 5.*unknown type"),
-        (gzip.compress(HEADER.encode())[:-12], "cut short"),
+        (gzip.compress(HEADER.encode(), mtime=0)[:-12], "cut short"),
         (bytes(range(256)) + bytes(100), "not a text file|not text"),
     ],
 )
@@ -105,7 +105,9 @@ def test_a_column_of_infinities_is_refused_without_a_warning(saved):
 
 
 def test_source_name_and_positive(saved):
-    path = saved(gzip.compress(f"{HEADER}a,'1,2',1\nb,'3,4',0".encode()), "My data.arff.gz")
+    path = saved(
+        gzip.compress(f"{HEADER}a,'1,2',1\nb,'3,4',0".encode(), mtime=0), "My data.arff.gz"
+    )
     data = read(path, positive="0")
     assert (data.name, data.positive, data.source.options.positive) == ("My data", "0", "0")
     assert (data.bag_column, data.label_column, data.source.path) == ("id", "class", str(path))

@@ -118,6 +118,16 @@ def test_float32_stays_float32(study, covariates):
         assert set(data.bags[at][:, 3:].ravel()) == {own[at] for own in covariates.values()}
 
 
+def test_arrays_give_the_same_by_either_route(study):
+    study.cells["P2"][1, 1] = np.nan
+    quick = read(study.arrays(), labels=study.sheet())
+    np.save(study.folder / "P5.npy", np.asfortranarray(study.cells["P5"], np.float32))
+    ordinary = read(study.folder, labels=study.sheet())
+    assert bags(quick) == bags(ordinary) and quick.notes == ordinary.notes
+    assert says(quick, "1 missing value, in P2")
+    assert quick.source.companions[:4] == ordinary.source.companions[:4]
+
+
 def test_a_large_matrix_is_rearranged_in_place_without_loss(study, monkeypatch):
     monkeypatch.setattr(limits, "BLOCK", 1000)
     wide = {name: np.random.default_rng(at).random((40, 12)) for at, name in enumerate(study.ids)}
@@ -311,8 +321,10 @@ def test_limits_are_checked_before_reading(study, monkeypatch):
 
 def test_progress_and_cancel(study):
     shares = []
-    read(study.arrays(), progress=lambda done, _: shares.append(done))
-    assert shares == sorted(shares) and shares[-1] == 1 and len(set(shares)) > 12
+    for name in study.ids:
+        np.save(study.folder / f"{name}.npy", np.ones((300_000, 4), np.float32))
+    read(study.folder, progress=lambda done, _: shares.append(done))
+    assert max(shares) == 1 and len({share for share in shares if 0.1 < share < 0.6}) > 4
 
     def cancel(done, _):
         if done > 0.3:

@@ -3,7 +3,7 @@
 import pytest
 
 from mildm_core.data.source import ReadOptions
-from mildm_core.io import ChoiceNeeded, preview, read, write
+from mildm_core.io import ChoiceNeeded, gather, preview, read, write
 from mildm_core.support.errors import DataError
 from tests.io.helpers import bags, names, save_workbook, says
 
@@ -165,7 +165,8 @@ def test_labels_for_relational_arff_and_for_a_frame(study):
 
 
 def test_a_folder_with_one_table_and_its_labels(study):
-    study.table("cells.csv"), study.sheet()
+    table, sheet = study.table("cells.csv"), study.sheet()
+    assert gather([sheet, table]) == [(table, ReadOptions(labels=sheet))]
     assert bags(read(study.folder)) == study.bags()
 
 
@@ -199,6 +200,14 @@ def test_merging_and_renaming_classes(study):
 def test_the_positive_class_survives_a_new_name(study):
     study.files(), study.sheet()
     assert read(study.folder, positive="healthy", rename_class="healthy=a").positive == "a"
+
+
+@pytest.mark.parametrize("positive", ["red", "rose"])
+def test_renaming_the_class_that_decides_for_a_bag(study, positive):
+    rows = [f"b{at // 2},{at}.5,{'red' if at % 4 == 0 else 'blue'}" for at in range(24)]
+    path = study.write("cells.csv", "\n".join(["bag,size,class", *rows]))
+    data = read(path, positive=positive, rename_class="red=rose")
+    assert (data.labels, data.positive) == (("rose", "blue") * 6, "rose")
 
 
 def test_cutting_a_number_into_two_classes(study):

@@ -108,6 +108,22 @@ def test_the_equivalent_command_repeats_the_choices(study, monkeypatch):
     assert list(again.predictions()) == list(result.predictions())
 
 
+def test_the_equivalent_command_repeats_the_choices_for_the_test_bags(study, monkeypatch):
+    study.files(), study.sheet()
+    paths = [study.folder / f"{name}.csv" for name in study.ids]
+    old = read(paths[:7])
+    new = read(paths[7:], features=old.features, like=old.reading(), leave_out="P9")
+    command = shlex.split(command_of(evaluate(old, test=new, methods="MILR")))
+    monkeypatch.chdir(study.root)
+    run(*command[1:], "--project", "again.mildmproj")
+    assert load_project("again.mildmproj").results[0].trials[0].ids[7:] == (
+        "P8",
+        "P10",
+        "P11",
+        "P12",
+    )
+
+
 def test_commands_take_several_files_and_spare_them(study):
     study.files(), study.sheet()
     files = sorted(study.folder.glob("P*.csv"))
