@@ -157,6 +157,7 @@ class ImportDialog(QDialog):
             self._look(usable)
             return
         self.preview, self.options = preview, preview.options
+        self.columns.sheet.show_sheet(preview.options.labels, preview.labels_from)
         questions = preview.choice.questions if preview.choice else ()
         self.heading.setText(
             f"{counted(len(questions), 'question')} about {self._name}"

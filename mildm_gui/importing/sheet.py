@@ -60,10 +60,12 @@ class SheetChoice(Choice):
         self._sheet: str | None = None
         self.activated.connect(self._activated)
 
-    def show_sheet(self, sheet: str | None) -> None:
+    def show_sheet(self, sheet: str | None, found: str | None = None) -> None:
+        """`found` is the name of the sheet that was joined."""
         self._sheet = sheet
         self._values = [None, "", sheet] if sheet else [None, ""]
-        names = ["Automatic", "No sheet", *([Path(sheet).name] if sheet else [])]
+        automatic = f"Automatic: {found}" if found and sheet is None else "Automatic"
+        names = [automatic, "No sheet", *([Path(sheet).name] if sheet else [])]
         self.offer([*names, "Choose a file…"], self._values.index(sheet))
 
     def _activated(self, position: int) -> None:
@@ -71,7 +73,8 @@ class SheetChoice(Choice):
             sheet = self._values[position]
         else:
             sheet = choose_sheet(self) or self._sheet
-        is_new = sheet != self._sheet
-        self.show_sheet(sheet)
-        if is_new:
+        if sheet == self._sheet:
+            self.setCurrentIndex(self._values.index(sheet))
+        else:
+            self.show_sheet(sheet)
             self.chosen.emit(sheet)

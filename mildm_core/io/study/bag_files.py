@@ -26,7 +26,7 @@ _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 _BYTES_AT_ONCE = 1 << 20
 _COST_OF_A_FILE = 1 << 12
 _LARGEST_PLAIN_FILE = 1 << 30
-"""Arrow's blocks must be smaller than 2 GB."""
+"""A plain file's text is held whole, and Cancel waits until it is parsed."""
 
 _MODEL_BYTES = 1 << 15
 

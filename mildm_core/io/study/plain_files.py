@@ -15,6 +15,9 @@ from mildm_core.io.tables import cells
 from mildm_core.io.tables.table import Codes, Column, Table
 
 _NO_VALUE = ["", "NA", "NaN", "nan"]
+_SMALLEST_BLOCK = 1 << 19
+_BLOCK_FOR_A_COLUMN = 1 << 13
+"""The bytes parsed at once: few enough for the cache, and enough rows to be worth a call each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,33 +57,37 @@ class PlainFiles:
 
         if not all(content.startswith(self.header) for content in contents):
             return None
-        bodies = [content[len(self.header) :].rstrip(b"\r\n") for content in contents]
+        bodies = [_body(content, len(self.header)) for content in contents]
         if not all(bodies):
             return None
-        sizes = [body.count(b"\n") + 1 for body in bodies]
         try:
-            parsed = self._parsed(b"\n".join(bodies))
+            parsed = self._parsed(bodies[0] if len(bodies) == 1 else b"\n".join(bodies))
         except pa.ArrowException:
             return None
+        sizes = [np.count_nonzero(np.frombuffer(own, np.uint8) == ord("\n")) + 1 for own in bodies]
         if parsed.num_rows != sum(sizes):  # an empty line, or a line's end within quotes
             return None
         columns = [replace(column, codes=Codes(), faults={}) for column in self.model.columns]
-        matrix = np.empty((len(columns), parsed.num_rows))
-        for column, values, found in zip(columns, matrix, parsed.columns, strict=True):
-            _fill(values, column, found.combine_chunks())
-            if any(cells.TOTAL.fullmatch(text) for text in column.codes if len(text) < 40):
-                return None
+        matrix, start = np.empty((parsed.num_rows, len(columns))), 0
+        for batch in parsed.to_batches():
+            rows = matrix[start : start + batch.num_rows]
+            for column, values, found in zip(columns, rows.T, batch.columns, strict=True):
+                _fill(values, column, found)
+            start += batch.num_rows
+        texts = (text for column in columns for text in column.codes if len(text) < 40)
+        if any(map(cells.TOTAL.fullmatch, texts)):
+            return None
         first_line = 2 if self.header else 1
         table = replace(
             self.model,
             columns=columns,
-            matrix=matrix.T,
+            matrix=matrix,
             where=lambda row: f"Line {row + first_line}",
             beside={},
         )
-        return table, sizes
+        return table, list(map(int, sizes))
 
-    def _parsed(self, text: bytes) -> Any:
+    def _parsed(self, text: bytes | memoryview) -> Any:
         import pyarrow as pa
         from pyarrow import csv
 
@@ -88,14 +95,23 @@ class PlainFiles:
             str(position): pa.string() if column.is_coded else pa.float64()
             for position, column in enumerate(self.model.columns)
         }
+        block = max(_SMALLEST_BLOCK, _BLOCK_FOR_A_COLUMN * len(types))
         return csv.read_csv(
             pa.py_buffer(text),
-            csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(text) + 1),
+            csv.ReadOptions(column_names=list(types), use_threads=False, block_size=block),
             csv.ParseOptions(delimiter=self.separator),
             csv.ConvertOptions(
                 column_types=types, null_values=_NO_VALUE, decimal_point=self.model.decimal
             ),
         )
+
+
+def _body(content: bytes, start: int) -> memoryview:
+    """What lies between the header and the last line's end, without a copy."""
+    stop = len(content)
+    while stop > start and content[stop - 1] in b"\r\n":
+        stop -= 1
+    return memoryview(content)[start:stop]
 
 
 def _fill(values: np.ndarray, column: Column, found: Any) -> None:

@@ -46,6 +46,8 @@ def test_spillover_is_undone(saved, spill):
     # Of B = 100, half shows in A. Of A = 10, a tenth shows in B.
     table, notes = table_and_notes(saved(fcs([[60, 101, 3]], "ABC", **spill)))
     assert table.matrix[0] == pytest.approx([10, 100, 3])
+    as_stored = table_of(saved(fcs([[60, 101, 3]], "ABC", **spill)), compensated=True)
+    assert as_stored.matrix.tolist() == [[60, 101, 3]]
     assert len(notes) == 1 and "were compensated" in notes[0]
 
 
