@@ -16,6 +16,7 @@ from mildm_core.io.formats.candidate import Candidate, Parse, failing_as_damaged
 from mildm_core.io.formats.spillover import compensate
 from mildm_core.io.questions import ChoiceNeeded, which
 from mildm_core.io.request import Request
+from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column, Content, Table, check_width
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
@@ -31,7 +32,7 @@ _EXACT_IN_FLOAT32 = 2**24
 _EXPORT_AGAIN = "Export it from your cytometry program as FCS 3.1 or CSV."
 _ID = r"(#|id|no|nr|num|number|index|idx)"
 _DOUBTS = {
-    r"time(stamp|[lm]sw|\d*(m?s|sec|min)?)|hdrt|t[lm]sw": "it says when the event was recorded",
+    naming.CLOCK: naming.RECORDING_TIME,
     rf"events?|index|(orig(inal)?)?(event|cell){_ID}|eventcount(er)?": "it numbers the events",
     rf"(orig(inal)?)?(file|sample){_ID}?\d?|(batch|group){_ID}?": (
         "it says which file or sample the event came from"

@@ -16,11 +16,14 @@ _WEAKER_WORDS = frozenset(
     | {"global", "local", "pixel", "px", "um", "μm", "min", "max"}
 )
 _NOT_A_PLACE = frozenset({"distance", "dist", "displacement", "width", "height", "size"})
+_IMAGEJ = re.compile(r"([XY])(?:M|Start)|(?:B|Feret)([XY])")
 _AXES = frozenset("xyz")
 _SMALLEST_PICTURE = 50
 
 
 def _words(name: str) -> set[str]:
+    if found := _IMAGEJ.fullmatch(name):
+        return {folded(found[1] or found[2])}
     spaced = re.sub(r"^([xXyY])(?=M(?:in|ax)$)", r"\1 ", name)
     return set(map(folded, naming.words_of(spaced)))
 

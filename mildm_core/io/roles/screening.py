@@ -17,6 +17,10 @@ _ROWS_TO_JUDGE = 8
 _BAGS_TO_JUDGE = 5
 _MOST_CATEGORIES = 1000
 _SAYS_ID = re.compile(r"(?i:.+[^a-z]id|unnamed.*)|.*[a-z](?:ID|Id)")
+_SAYS_REMARK = re.compile(r"(?:comment|note|remark)s?", re.I)
+_CHANNEL = re.compile(
+    r"(?<![a-z])(?:[fs]sc(?![a-z])|[fs]s[ _-](?:lin|log)|cd\d|event.length)", re.I
+)
 
 EMPTY = "it is empty"
 DATES = "it holds dates"
@@ -36,6 +40,15 @@ def mark_splits(table: Table, traits: list[Trait]) -> None:
             names = [_SPLIT_NAME.fullmatch(folded(name)) for name in found.values]
             if all(names) and any(name and name[1] == "train" for name in names):
                 trait.column.doubt = _SPLIT
+
+
+def mark_clocks(columns: list[Column]) -> None:
+    """Time is no feature in a cytometer's export, as in its FCS file. Elsewhere it may be one."""
+    own = [column for column in columns if not (column.is_measured or column.is_joined)]
+    clocks = [c for c in own if re.fullmatch(naming.CLOCK, re.sub(r"[\W_]", "", c.name.lower()))]
+    if clocks and sum(bool(_CHANNEL.search(column.name)) for column in own) > 1:
+        for column in clocks:
+            column.doubt = naming.RECORDING_TIME
 
 
 class NonFeatures:
@@ -67,6 +80,7 @@ class NonFeatures:
             or column.doubt
             or column in self.traits
             or naming.hint(column.name)
+            or naming.names_objects(column.name)
         }
         return {column: reason for column, reason in found.items() if reason}
 
@@ -106,6 +120,8 @@ class NonFeatures:
         if column.kind == "cells" and distinct == len(self.table) > 2:
             return NAMES
         if trait := self.traits.get(column):
+            if _SAYS_REMARK.fullmatch(column.name):
+                return "it holds remarks"
             is_many = distinct >= max(_BAGS_TO_JUDGE, len(self.sizes) / 2)
             return (
                 NAMES

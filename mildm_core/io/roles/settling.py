@@ -24,7 +24,7 @@ from mildm_core.io.roles.id_parts import cut_ids
 from mildm_core.io.roles.label_column import LabelFinder, named_labels
 from mildm_core.io.roles.merged import fill_merged_cells
 from mildm_core.io.roles.positions import position_columns
-from mildm_core.io.roles.screening import mark_splits
+from mildm_core.io.roles.screening import mark_clocks, mark_splits
 from mildm_core.io.roles.traits import Trait, find_traits, worth_a_look
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Categories, Column, Content, listed
@@ -140,6 +140,8 @@ class Roles:
             self.known |= matching.match_unnamed(
                 self.features, self.known, self.request.features, self.like.ignore
             )
+        if not self.is_nested:
+            mark_clocks(self.features)
         if not (self.is_nested or options.keep_positions):
             for column in position_columns(self.table, self.features):
                 column.doubt = naming.POSITION

@@ -270,7 +270,8 @@ def _tell(join: Join) -> None:
     text = f"Each bag is looked up in {sheet.name}, by {by or 'its '}column {join.key.name}."
     if match.is_partial or match.loose >= 0:
         name = match.loose if match.loose >= 0 else int(np.argmax(match.keys >= 0))
-        text += f" The row of {join.side.ids[name]} is {keys.values[match.keys[name]]}, and so on."
+        if (bag := join.side.ids[name]) != (key := keys.values[match.keys[name]]):
+            text += f" The row of {bag} is {key}, and so on."
     note(text)
     unused = np.setdiff1d(keys.codes[keys.codes >= 0], match.keys)
     if names := [keys.values[key] for key in unused]:

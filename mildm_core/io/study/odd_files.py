@@ -127,7 +127,10 @@ def _about_columns(
     found += [f"{name_some(extra)} besides"] if extra else []
     text = f"Unlike {rest}, {subject} {', and '.join(found)}. Every bag needs the same columns."
     if len(lacks) == len(model.columns) and not odd[0].is_measured:
-        text = f"{subject} none of the columns of {rest}, and no column that names them."
+        text = (
+            f"{subject} none of the columns of {rest}, and no column that names them. A sheet of "
+            f"labels needs a row for each file, and a column of names such as {others[0]}."
+        )
     elif len(lacks) < len(model.columns) / 2:
         words = f"Do without {name_some(lacks + extra, 3)} in every file"
         answers.append(Answer(words, {"ignore": lacks + extra}))

@@ -14,7 +14,9 @@ from mildm_core.progress import checkpoint
 from mildm_core.support.wording import folded
 
 _ANY_ENDING = re.compile(r"(?<=.)\.[a-z][a-z0-9]{1,7}$")
-_TOKEN = re.compile(r"\d+|[^\W\d_]+")
+_TOKEN = re.compile(r"\d+|[^\W\d_]+|(?<=[^\W_])[+-](?![^\W_])")
+"""Digits, letters, or a sign that ends a word: CD4+ is not CD4-."""
+
 _DEEPEST = 4
 _MOST_TOKENS = 40
 

@@ -38,6 +38,7 @@ _DECORATED = re.compile(
 )
 DATE = re.compile(r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?)(?:[ T].*)?")
 TOTAL = re.compile(r"(?:.* )?(?:sub)?totals?:?|(?:sum|summe|gesamt|average|mean|median):?", re.I)
+STATISTIC = re.compile(r"(?:sd|sem?|std|st(?:d[. ]*)?dev|cv|(?:min|max)(?:imum)?|count|n):?", re.I)
 
 
 def trimmed(cell: str) -> str:

@@ -15,7 +15,7 @@ from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.headings import column_headed
 from mildm_core.io.tables.layout import Layout, filled, find_layout
 from mildm_core.io.tables.matrices import join_rows
-from mildm_core.io.tables.table import Column, Table, check_width, outer_columns
+from mildm_core.io.tables.table import Categories, Column, Table, check_width, outer_columns
 from mildm_core.numerics import Floats
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
@@ -237,6 +237,7 @@ def _total_rows(table: Table) -> list[int]:
     for position, column in enumerate(table.columns):
         if column.is_coded and (position < 3 or naming.hint(column.name) in naming.ID_HINTS):
             found = table.raw(column)
+            rows.update(_closing_statistics(found))
             for code in np.flatnonzero(found.counts() == 1)[-10_000:]:
                 text = cells.trimmed(found.values[code])
                 if cells.TOTAL.fullmatch(text) and not cells.is_verbatim(text):
@@ -246,3 +247,16 @@ def _total_rows(table: Table) -> list[int]:
                     if is_last or "total" in text.lower():
                         rows.add(row)
     return sorted(rows)
+
+
+def _closing_statistics(found: Categories) -> range:
+    """Last rows such as ImageJ's Mean, SD, Min and Max. Max alone could be a name."""
+    end, counts = len(found.codes), found.counts()
+    start, has_total = end, False
+    while start and (code := found.codes[start - 1]) >= 0 and counts[code] == 1:
+        text = cells.trimmed(found.values[code])
+        is_total = bool(cells.TOTAL.fullmatch(text))
+        if cells.is_verbatim(text) or not (is_total or cells.STATISTIC.fullmatch(text)):
+            break
+        start, has_total = start - 1, has_total or is_total
+    return range(start, end) if has_total and 0 < start < end - 1 else range(0)

@@ -21,7 +21,7 @@ def _vocabulary(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_IDS = _vocabulary("id ids name identifier uuid smiles filename path url")
+_IDS = _vocabulary("id ids name identifier uuid mrn smiles filename path url")
 _COUNTERS = _vocabulary("no nr num number index idx key code")
 _THINGS = _vocabulary(
     "molecule mol compound drug ligand protein image img picture photo slide scan patient subject "
@@ -106,3 +106,9 @@ POSITION = "it says where the instance is"
 
 FILING = "it only says how the data is filed"
 """The `doubt` of the names of files and subfolders, which may be the label or the group."""
+
+CLOCK = r"time(stamp|[lm]sw|\d*(m?s|sec|min)?)|hdrt|t[lm]sw"
+"""What cytometers call their clock, in lower case and without marks."""
+
+RECORDING_TIME = "it says when the event was recorded"
+"""The `doubt` of that clock."""

@@ -10,7 +10,8 @@ from mildm_core.io.roles import labels, stand_ins
 from mildm_core.io.roles.giveaways import Judge, annotation_columns
 from mildm_core.io.roles.groups import ask_about_ids
 from mildm_core.io.roles.ids import FEWEST_TO_JUDGE
-from mildm_core.io.roles.screening import NonFeatures
+from mildm_core.io.roles.positions import position_columns
+from mildm_core.io.roles.screening import NonFeatures, mark_clocks
 from mildm_core.io.roles.traits import find_traits
 from mildm_core.io.tables import cells, headings, naming
 from mildm_core.io.tables.table import Categories, Codes, Column, Table
@@ -64,7 +65,8 @@ def _feature_headings(
     bags = dataset.bags
     table = Table(columns, bags.instances, str)
     traits = find_traits(table, columns, bags.owners, len(bags))
-    at_risk = {trait.column for trait in traits}
+    mark_clocks(columns)
+    at_risk = {trait.column for trait in traits} | set(position_columns(table, columns))
     at_risk |= set(NonFeatures(table, bags.owners, len(bags), traits).reasons(columns))
     at_risk |= set(annotation_columns(table, columns, bags.owners, Judge(classes.codes)))
     at_risk = at_risk.union(

@@ -22,6 +22,8 @@ def table(saved, first, second, size):
         ("XMin", "YMax"),
         ("tile_x", "tile_y"),
         ("X", "Y"),
+        ("XM", "YM"),
+        ("BX", "FeretY"),
     ],
 )
 def test_positions(saved, pair):

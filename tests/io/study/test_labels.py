@@ -223,3 +223,28 @@ def test_cutting_a_number_into_two_classes(study):
     assert ReadOptions(cut_at=-1).flags() == ["--cut-at=-1.0"]
     with pytest.raises(DataError, match="Cut it at another value"):
         read(study.folder, cut_at=50)
+
+
+def test_a_closing_sign_tells_names_apart(study):
+    study.files("{id}_CD4+.csv")
+    sheet = study.sheet(key="{id} CD4+")
+    sheet.write_text(sheet.read_text().replace("P3 CD4+", "P3 CD4-"))
+    data = read(study.folder)
+    assert data.labels[1:4] == ("ill", None, "ill")
+    assert says(data, "no file", "P3 CD4-")
+
+
+def test_record_numbers_and_remarks_are_no_features(study):
+    numbers = [7_000_000 + at * 7919 % 1009 for at in range(12)]
+    study.files(), study.sheet(MRN=numbers, Comments=["clotted"] + [""] * 11)
+    assert bags(read(study.folder)) == study.bags()
+
+
+def test_a_sheet_that_names_no_file_is_told_what_it_needs(study):
+    study.files(), study.sheet(key="donor{n}00x")
+    assert "a column of names such as P1.csv" in asked(study.folder).text
+
+
+def test_a_name_that_is_spelled_alike_needs_no_example(study):
+    study.files("{id}/cells.csv"), study.sheet()
+    assert not says(read(study.folder), "The row of")
