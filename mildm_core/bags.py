@@ -102,9 +102,12 @@ class Bags:
 
     @property
     def instances(self) -> Matrix:
-        """All instances as one matrix. A subset copies them on first use."""
+        """All instances as one matrix. A subset with gaps copies them on first use."""
         if self._instances is None:
-            self._instances = _read_only(self.root.instances[self.instance_rows])
+            rows: Any = self.instance_rows
+            if len(rows) and (np.diff(self.positions) == 1).all():
+                rows = slice(rows[0], rows[-1] + 1)
+            self._instances = _read_only(self.root.instances[rows])
         return self._instances
 
     @property
@@ -263,7 +266,7 @@ def stored_values(matrix: Matrix) -> Floats:
     return matrix.data if is_sparse(matrix) else matrix
 
 
-def as_bags(bags: Any) -> Bags:
+def as_bags(bags: Any, keep_float32: bool = False) -> Bags:
     """Bags that an estimator can use, from `Bags` or a sequence of 2-D arrays."""
     if not isinstance(bags, Bags):
         bags = Bags.from_arrays(bags)
@@ -272,7 +275,7 @@ def as_bags(bags: Any) -> Bags:
         if fault := _fault(bags):
             raise DataError(fault)
         bags = Bags(bags.instances, bags.offsets, bags.feature_names)
-    return in_float64(bags)
+    return bags if keep_float32 else in_float64(bags)
 
 
 def _fault(bags: Bags) -> str:

@@ -23,6 +23,9 @@ class Estimator(BaseEstimator):
     numbers, text, arrays, lists, dicts with text keys, or other `Estimator`s.
     """
 
+    takes_float32: ClassVar[bool] = False
+    """Whether float32 bags are passed on as they are. Otherwise they are copied to float64."""
+
     def _require_fit(self) -> None:
         if not hasattr(self, "n_features_in_"):
             raise NotFittedError(f"Call fit before using this {type(self).__name__}.")
@@ -45,7 +48,7 @@ class Estimator(BaseEstimator):
         return bags
 
     def _fitted_bags(self, X: Any) -> Bags:
-        return self._with_fitted_features(as_bags(X))
+        return self._with_fitted_features(as_bags(X, self.takes_float32))
 
 
 class Verdict(NamedTuple):
@@ -196,7 +199,7 @@ class BagClassifier(Classifier):
         -------
         The classifier itself.
         """
-        bags = as_bags(X)
+        bags = as_bags(X, self.takes_float32)
         self.classes_, codes, self.swapped_ = encode_labels(y, len(bags), self._positive())
         self.against_rest_: list[Self] = []
         if len(self.classes_) > 2 and self._learns_against_rest():

@@ -292,6 +292,14 @@ METHODS = (
         ),
     ),
     Entry(
+        name="Census",
+        summary="Counts the rare and the common kinds of instance. For large bags.",
+        target="mildm_core.learners.census:Census",
+        kind="learner",
+        family="Direct learners",
+        workload=workloads.census,
+    ),
+    Entry(
         name="MInD",
         summary="Describes each bag by its distance from every training bag.",
         target="mildm_core.learners.mind:MInD",

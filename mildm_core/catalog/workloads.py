@@ -134,6 +134,10 @@ def mismo(size: Size) -> Work:
     )
 
 
+def census(size: Size) -> Work:
+    return Work(1e8)
+
+
 def auto(size: Size) -> Work:
     pairs, cells = min(size.bags, 20_000) * min(size.bags, 400), min(_cells(size), 16e6)
     steps = 5e7 + 1500 * pairs + 400 * cells + 15_000 * size.instances

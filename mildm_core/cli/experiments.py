@@ -34,7 +34,7 @@ _experiment_flags = flags.together(
     flags.DATA,
     flags.learning,
     click.option("--folds", default=Settings.folds, show_default=True, help="Folds."),
-    click.option("--repeats", default=Settings.repeats, show_default=True, help="Repetitions."),
+    click.option("--repeats", type=int, help="Repetitions: 10, or fewer for large data."),
     click.option("--holdout", type=float, help="Test on this share, such as 0.3, not in folds."),
     click.option("--leave-one-out", is_flag=True, help="Test on each bag or group in turn."),
     click.option("--test", type=flags.FILE, help="Train on all the data and test on this."),
@@ -106,6 +106,7 @@ def _experiment(
     from mildm_core import evaluation, io, model, reporting
     from mildm_core.cli.plain import as_plain
     from mildm_core.evaluation.command import TEST_CHOICES
+    from mildm_core.evaluation.defaults import with_usual_methods
     from mildm_core.evaluation.plan import read_test_file
     from mildm_core.evaluation.results import PREDICTION_COLUMNS
 
@@ -120,6 +121,11 @@ def _experiment(
         datasets = [io.read(path, options) for path, options in io.gather(paths, read_options)]
         tested = read_test_file(test, datasets[0], **of_test) if test else None
     check_not_read([predictions, *reports], [*datasets, tested])
+    if choices["methods"] is None and (usual := with_usual_methods(settings, datasets)) != settings:
+        tell_notes(
+            [f"The data is large, so only {usual.methods[0]} is tested. --method names others."]
+        )
+        settings = usual
     forecast = evaluation.estimate(datasets, settings, tested)
     if forecast.can_run:
         tell(str(forecast))

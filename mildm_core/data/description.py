@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from hashlib import sha1
-from itertools import pairwise
 
 import numpy as np
 
 from mildm_core.bags import Bags, as_matrix, stored_values
 from mildm_core.data.dataset import Dataset
-from mildm_core.numerics import Ints, column_moments, is_sparse
+from mildm_core.numerics import Ints, column_moments, is_sparse, runs_of_about
 from mildm_core.progress import checkpoint
+from mildm_core.support.parallel import parallel_map
 from mildm_core.support.wording import classes_in_words, counted, name_some, sizes_in_words
 
 _MOST_SAMPLED_VALUES = 200_000
+_VALUES_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True)
@@ -77,17 +78,24 @@ def fingerprints(bags: Bags) -> list[bytes]:
 
 def _fingerprints(bags: Bags) -> list[bytes]:
     instances, offsets = bags.instances, bags.offsets.tolist()
-    digests = []
-    for start, stop in pairwise(offsets):
+
+    def digest(start: int, stop: int) -> bytes:
         checkpoint()
         if is_sparse(instances):
             ends = instances.indptr[start : stop + 1].tolist()
             spans = map(slice, ends, ends[1:])
             rows = [instances.indices[s].tobytes() + instances.data[s].tobytes() for s in spans]
-        else:
-            rows = [row.tobytes() for row in as_matrix(instances[start:stop])]
-        digests.append(sha1(b"".join(sorted(rows)), usedforsecurity=False).digest())
-    return digests
+            return sha1(b"".join(sorted(rows)), usedforsecurity=False).digest()
+        bag = np.ascontiguousarray(instances[start:stop], dtype=np.float64)
+        if bag.size:  # each row as one string of bytes
+            bag = bag[np.argsort(bag.view(f"V{bag[0].nbytes}")[:, 0])]
+        return sha1(bag.data, usedforsecurity=False).digest()
+
+    def digests(part: slice) -> list[bytes]:
+        return list(map(digest, offsets[part], offsets[part.start + 1 : part.stop + 1]))
+
+    parts = runs_of_about((bags.sizes * min(bags.n_features, 1000)).tolist(), _VALUES_AT_ONCE)
+    return [each for part in parallel_map(digests, parts) for each in part] if parts else []
 
 
 def first_copies(digests: list[bytes]) -> Ints:

@@ -7,21 +7,24 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import TransformerMixin
 
-from mildm_core.bags import Bags, stored_values
+from mildm_core.bags import Bags, as_matrix, stored_values
 from mildm_core.data.features import Feature
 from mildm_core.data.schema import is_plain
 from mildm_core.estimator import Estimator
 from mildm_core.numerics import (
     Floats,
     Matrix,
+    blocks,
     column_moments,
     dense,
     is_sparse,
     reciprocal,
     rescale,
 )
+from mildm_core.progress import checkpoint
 
 _MOST_DENSE_VALUES = 30
+_VALUES_AT_ONCE = 2**20
 
 
 class Preprocessor(TransformerMixin, Estimator):
@@ -51,10 +54,8 @@ class Preprocessor(TransformerMixin, Estimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the fill-in values and scales from the bags `X`, and return the preprocessor."""
         bags = _any_bags(X)
-        instances = bags.instances
-        count, width = instances.shape
-        known = count - _missing_counts(instances)
-        self.fill_ = _filled(instances, np.zeros(width)).sum(axis=0) / np.maximum(known, 1)
+        instances, width = bags.instances, bags.n_features
+        self.fill_ = _known_means(instances)
         # How many values each feature has; 0 for a numeric one.
         counts = [max(2, len(f.values)) if f.kind == "nominal" else 0 for f in self.features or ()]
         self.values_ = np.array(counts or np.zeros(width), dtype=np.intp)
@@ -65,7 +66,9 @@ class Preprocessor(TransformerMixin, Estimator):
             self.fill_[column] = np.bincount(
                 codes[~np.isnan(codes)].astype(int), minlength=1
             ).argmax()
-        deviation = np.sqrt(column_moments(_filled(instances, self.fill_))[1])
+        deviation = np.zeros(width)
+        if self.standardise or not numeric.all():  # it takes a copy of the data
+            deviation = np.sqrt(column_moments(_filled(as_matrix(instances), self.fill_))[1])
         self.factor_ = reciprocal(deviation) if self.standardise else np.ones(width)
         spread = (deviation * self.factor_)[numeric & (deviation > 0)]
         self.height_ = float(np.sqrt(np.mean(spread**2))) if len(spread) else 1.0
@@ -99,11 +102,22 @@ def _any_bags(X: Any) -> Bags:
     return X if isinstance(X, Bags) else Bags.from_arrays(X)
 
 
+def _known_means(instances: Matrix) -> Floats:
+    count, width = instances.shape
+    sums, known = np.zeros(width), np.full(width, count)
+    for part in blocks(count, count * _VALUES_AT_ONCE // max(1, stored_values(instances).size)):
+        checkpoint()
+        sums += _filled(instances[part], np.zeros(width)).sum(axis=0, dtype=np.float64)
+        known -= _missing_counts(instances[part])
+    return sums / np.maximum(known, 1)
+
+
 def _missing_counts(instances: Matrix) -> np.ndarray:
     if is_sparse(instances):
         columns = instances.indices[np.isnan(instances.data)]
         return np.bincount(columns, minlength=instances.shape[1])
-    return np.isnan(instances).sum(axis=0)
+    missing = np.isnan(instances)
+    return missing.sum(axis=0) if missing.any() else np.zeros(instances.shape[1], np.intp)
 
 
 def _filled(instances: Matrix, fill: Floats) -> Matrix:

@@ -34,6 +34,7 @@ BLOCK = 2**21
 """The most distances that a thread gathers before handing them on."""
 
 _NARROW = 512
+_ROUGH_NOISE = 4e-6
 _FEW_ROWS = 8
 _UNINTERRUPTED_PRODUCTS = 2**32
 
@@ -45,6 +46,7 @@ class _Product:
         self, rows: Matrix, points: Matrix, centre: bool = True, rough: bool = False
     ) -> None:
         same = rows is points
+        rough = rough or rows.dtype == points.dtype == np.float32
         centre = centre and not (is_sparse(rows) or is_sparse(points))
         if centre:
             # Far from the origin the three terms cancel. A median is not moved by outliers.
@@ -69,6 +71,11 @@ class _Product:
         np.multiply(matrix, factor, out=widened[:, :-2])
         widened[:, -2], widened[:, -1] = columns
         return widened
+
+    def snap(self, distances: Floats, columns: slice) -> Floats:
+        """`_snap` for the distances from these points, at the precision that was used."""
+        coarseness = _ROUGH_NOISE / NOISE if self.dtype is np.float32 else 1
+        return _snap(distances, coarseness * self.point_norms[columns])
 
     def against(self, columns: slice) -> Callable[[slice], Floats]:
         """A function from a slice of the rows to their distances from these points."""
@@ -176,7 +183,7 @@ def nearest(bags: Bags, points: Matrix, centre: bool = True) -> Floats:
                 checkpoint()
                 _lower(answer[piece.bags, columns], tile(piece.rows), piece.starts)
         rows = slice(strips[share][0][0].bags.start, strips[share][-1][0].bags.stop)
-        _snap(answer[rows, columns], product.point_norms[columns])
+        product.snap(answer[rows, columns], columns)
 
     shares = blocks(len(strips), 32)
     list(parallel_map(fill, [(c, s) for c in blocks(points.shape[0], TILE) for s in shares]))
@@ -230,7 +237,7 @@ def squared_distances(rows: Matrix, points: Matrix, centre: bool = True) -> Floa
         return nearest(Bags(rows, np.arange(rows.shape[0] + 1)), points, centre)
     checkpoint()
     product = _Product(rows, points, centre)
-    return _snap(product.against(slice(None))(slice(None)), product.point_norms)
+    return product.snap(product.against(slice(None))(slice(None)), slice(None))
 
 
 class TablePart(NamedTuple):

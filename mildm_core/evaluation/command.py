@@ -22,7 +22,8 @@ def _settings_flags(settings: Settings, has_test_file: bool) -> list[str]:
     if not (has_test_file or settings.leave_one_out):
         scheme = "holdout" if settings.holdout else "folds"
         for name in scheme, "repeats", "seed":
-            flags += as_flag(name, getattr(settings, name))
+            if (value := getattr(settings, name)) is not None:
+                flags += as_flag(name, value)
     if settings.compare_by != Settings.compare_by:
         flags += ["--compare-by", settings.compare_by]
     switches = "paper", "standardise", "leave_one_out", "pool_sweep", "sigma_sweep", "plain_t_test"

@@ -12,6 +12,7 @@ from mildm_core.catalog.workloads import Size
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.schema import is_plain
 from mildm_core.distances.cache import SHARED_TABLE_BYTES
+from mildm_core.evaluation.defaults import with_usual_repeats
 from mildm_core.evaluation.plan import check_testable
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.mappings.units import KEPT_BYTES, learn_factors
@@ -189,7 +190,9 @@ def estimate(
         Its `seconds` and `memory` in bytes, and the `refusals` of what cannot run.
     """
     seconds, memory, refusals, can_run = 0.0, 0.0, [], False
-    for dataset in [datasets] if isinstance(datasets, Dataset) else datasets:
+    datasets = [datasets] if isinstance(datasets, Dataset) else datasets
+    settings = with_usual_repeats(settings, datasets)
+    for dataset in datasets:
         try:
             check_testable(dataset, settings, test)
         except DataError as error:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from mildm_core.estimator import BagClassifier
 
 UNNAMED: Any = None
-"""Leaves the choice to the defaults. `Settings` puts the names in its place."""
+"""Leaves the choice to the defaults, some of which depend on the data: see `defaults`."""
 
 MOST_FOLDS = 10_000
 MOST_REPEATS = 1_000
@@ -47,6 +47,7 @@ class Settings:
     options : values by "option", for each chosen entry that has it, or by "method.option".
     paper : use the paper's σ² of 800,000, on unscaled features.
     standardise : divide each feature by its standard deviation in the training bags.
+    repeats : how often the folds are drawn anew. By default 10, and fewer for large data.
     holdout : test on this share of the bags in each repetition, in place of folds.
     leave_one_out : test on each bag, or each group, in turn.
     seed : repetition r uses seed + r - 1.
@@ -67,7 +68,7 @@ class Settings:
     paper: bool = False
     standardise: bool = False
     folds: int = 10
-    repeats: int = 10
+    repeats: int = UNNAMED
     holdout: float | None = None
     leave_one_out: bool = False
     seed: int = 1
@@ -101,7 +102,8 @@ class Settings:
         object.__setattr__(self, "classifiers", tuple(entry.name for entry in classifiers))
         object.__setattr__(self, "options", dict(self.options))
         _require_whole("The number of folds", self.folds, 2, MOST_FOLDS)
-        _require_whole("The number of repetitions", self.repeats, 1, MOST_REPEATS)
+        if self.repeats is not UNNAMED:
+            _require_whole("The number of repetitions", self.repeats, 1, MOST_REPEATS)
         _require_whole("The seed", self.seed, -(2**31), 2**31 - 1)
         if self.holdout is not None and not 0 < self.holdout < 1:
             raise SettingsError(

@@ -5,6 +5,7 @@ Cheplygina, Tax and Loog, "Multiple instance learning with bag dissimilarities",
 
 from typing import Any
 
+from mildm_core.bags import Bags
 from mildm_core.learners.auto import Auto
 from mildm_core.learners.auto.panel import Panel
 
@@ -24,6 +25,12 @@ class MInD(Auto):
 
     def _candidates(self) -> dict[str, list[Any]]:
         return {"spread": [Panel(views=["mind"], instances=REFERENCE_INSTANCES)]}
+
+    def _counts_kinds(self, bags: Bags) -> bool:
+        return False
+
+    def _for_training(self, bags: Bags) -> Bags:
+        return bags
 
     def describe(self) -> str:
         self._require_fit()

@@ -37,6 +37,8 @@ def _from_1(manifest: Manifest) -> None:
             learned["factors_"] = None
             if record["class"].startswith("mildm_core."):
                 record["arguments"]["dict"]["scaling"] = "none"
+        if record.get("class") in ("mildm_core.auto", "mildm_core.MInD") and learned:
+            learned["kinds_"] = learned["largest_bag_"] = None
     for model in _states(manifest, "Model"):
         classes = model["classes"]["tuple"]
         reading = {name: model.pop(name) for name in ("bag_column", "label_column")}

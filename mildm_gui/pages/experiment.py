@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLayout
 from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS, metric_names
 from mildm_core.evaluation import Settings, command_for
+from mildm_core.evaluation.defaults import with_usual_methods
 from mildm_core.support.errors import MildmError
 from mildm_gui import glossary
 from mildm_gui.opening import Opener
@@ -50,6 +51,7 @@ class ExperimentPage(QFrame):
     def __init__(self, session: Session, opener: Opener) -> None:
         super().__init__()
         self.session = session
+        self._usual = Settings().methods
         self.presets = {
             name: button(name, lambda s=settings: self._load(s), tip=glossary.meaning(name))  # type: ignore[misc]
             for name, settings in PRESETS.items()
@@ -160,6 +162,10 @@ class ExperimentPage(QFrame):
             self.files.addWidget(positive, line, 1)
         if not self.session.files:
             self.files.addWidget(label("No file is open yet.", "muted"))
+        usual = with_usual_methods(Settings(), self.session.datasets).methods
+        is_untouched, self._usual = self.session.settings.methods == self._usual, usual
+        if is_untouched:
+            self._tick(list(usual))
         self._changed()
 
     def _settings(self) -> Settings:

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QFrame
 
+from mildm_core.evaluation.defaults import with_usual_repeats
 from mildm_core.evaluation.settings import MOST_FOLDS, MOST_REPEATS, Settings
 from mildm_gui import glossary
 from mildm_gui.opening import Opener
@@ -33,7 +34,7 @@ class SchemeForm(QFrame):
         self.about = label("", "muted")
         self.folds = Number("Folds", 2, MOST_FOLDS)
         self.share = Number("Held out", 1, 99, " %")
-        self.repeats = Number("Repetitions", 1, MOST_REPEATS)
+        self.repeats = Number("Repetitions", 0, MOST_REPEATS)
         self.seed = Number("Seed", -(2**31), 2**31 - 1)
         self.test_name = label()
         self.test_name.setMinimumWidth(60)
@@ -84,7 +85,7 @@ class SchemeForm(QFrame):
         self.kind.setCurrentText(kind)
         self.folds.setValue(settings.folds)
         self.share.setValue(round(100 * (settings.holdout or _USUAL_HOLDOUT)))
-        self.repeats.setValue(settings.repeats)
+        self.repeats.setValue(settings.repeats or 0)
         self.seed.setValue(settings.seed)
         self.blockSignals(False)
 
@@ -94,6 +95,8 @@ class SchemeForm(QFrame):
         self.about.setText(first_sentence + ".")
         for field, kinds in self._rows.values():
             self._form.setRowVisible(field, kind in kinds)
+        usual = with_usual_repeats(Settings(), datasets).repeats
+        self.repeats.setSpecialValueText(f"Automatic: {usual}")
         self.test_name.setText(test.name if test else "Drop it here, or:")
         self.test_sheet.setVisible(test is not None)
         self.test_choice.setEnabled(bool(datasets))
@@ -105,7 +108,7 @@ class SchemeForm(QFrame):
         kind = self.kind.currentText()
         return {
             "folds": self.folds.value(),
-            "repeats": self.repeats.value(),
+            "repeats": self.repeats.value() or None,
             "seed": self.seed.value(),
             "holdout": self.share.value() / 100 if kind == SPLIT else None,
             "leave_one_out": kind == LEAVE_ONE_OUT,

@@ -97,7 +97,7 @@ def test_a_witness_models_held_out_scores_do_not_flatter_it(kind):
     bags, y, _ = planted(100, width=100)
     bags, y = Bags.from_arrays(bags), np.random.default_rng(0).permutation(y)
     model = kind()
-    held_out = model.learn(bags, y, None)
+    held_out = model.learn(bags, y, (y - y.mean())[:, None])
     assert roc_auc_score(y, model.scores(bags)[0, :, 0]) > 0.9
     assert roc_auc_score(y, held_out[0, :, 0]) < 0.65
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mildm_core.bags import Bags
+from mildm_core.bags import Bags, as_matrix
 from mildm_core.numerics import Floats, Matrix, dense
 from mildm_core.progress import checkpoint
 
-_MOST_BAGS, _MOST_IN_A_BAG, _MOST_INSTANCES = 1000, 500, 20_000
+_MOST_BAGS, _MOST_INSTANCES = 1000, 20_000
 _UNLIMITED = np.array([[-np.inf], [np.inf]])
 
 
@@ -46,8 +46,7 @@ def _bag_medians(bags: Bags) -> tuple[Floats, Floats]:
     medians, sizes = [], []
     for position in np.random.default_rng(0).permutation(len(bags))[:_MOST_BAGS]:
         checkpoint()
-        bag = bags[position]
-        sample = bag[:: 1 + len(bag) // _MOST_IN_A_BAG]
+        sample = as_matrix(bags[position])
         median = np.nanmedian if np.isnan(sample).any() else np.median
         medians.append(median(sample, axis=0))
         sizes.append(median(np.abs(sample), axis=0))
@@ -56,7 +55,7 @@ def _bag_medians(bags: Bags) -> tuple[Floats, Floats]:
 
 def _of_common(bags: Bags) -> Limits:
     medians, sizes = _bag_medians(bags)
-    sample = bags.instances[:: 1 + bags.n_instances // _MOST_INSTANCES]
+    sample = as_matrix(bags.instances[:: 1 + bags.n_instances // _MOST_INSTANCES])
     low, high = np.nanmin(medians, axis=0), np.nanmax(medians, axis=0)
     # Large bags have nearly equal medians, and few bags show only part of their range.
     span = np.maximum(high - low, 2 * np.nanstd(sample, axis=0)) * (1 + 5 / len(bags))

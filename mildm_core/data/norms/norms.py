@@ -20,6 +20,7 @@ FEWEST_BAGS = 3
 """In a smaller file each bag is judged alone, since "most bags" would say little."""
 
 _FEWEST_WITH_RARE_FEATURE = 5
+_MOST_IN_A_BAG = 400
 _SIZE_RATIO = 10
 _MANY_FEATURES = 0.4
 """The share of the features in which one bag may be unusual."""
@@ -50,9 +51,10 @@ class Norms:
     @classmethod
     def of(cls, bags: Bags, features: Sequence[Feature]) -> Norms:
         """Learn from bags that are not empty, with their missing values as NaN."""
-        instances = bags.instances
+        sample = _sampled(bags)
+        instances = sample.instances
         is_number = np.array([feature.kind != "nominal" for feature in features], dtype=bool)
-        is_rare = (instances != 0).sum(axis=0) < bags.n_instances / 2
+        is_rare = (instances != 0).sum(axis=0) < sample.n_instances / 2
         sizes = [
             # The columns of sparse data are slow to take.
             np.nan if is_sparse(instances) and not feature.percent else typical_size(instances, at)
@@ -64,8 +66,8 @@ class Norms:
             largest_bag=int(bags.sizes.max()),
             is_rare=is_rare,
             typical_size=np.array(sizes),
-            empty_share=empty_features(bags).sum(axis=0) / len(bags),
-            **learn_limits(bags, is_number & ~is_rare, is_number & is_rare)._asdict(),
+            empty_share=empty_features(sample).sum(axis=0) / len(bags),
+            **learn_limits(sample, is_number & ~is_rare, is_number & is_rare)._asdict(),
         )
 
     def in_training_units(self, bags: Bags, features: Sequence[Feature]) -> Bags:
@@ -98,7 +100,8 @@ class Norms:
 
     def changes(self, bags: Bags) -> list[str]:
         """What sets most of these bags apart from the training bags, in sentences."""
-        sentences, count, empty = [], len(bags), empty_features(bags).sum(axis=0)
+        sample = _sampled(bags)
+        sentences, count, empty = [], len(bags), empty_features(sample).sum(axis=0)
         # By how often training bags lacked the feature, so many lacking it would be no chance.
         is_lost = (empty == count) | ((empty > count / 2) & (self.empty_share < 0.25))
         is_lost &= self.empty_share**empty < 0.01
@@ -112,7 +115,7 @@ class Norms:
             sentences.append(f"{feature.name} is empty, or has none of its values ({known}).")
         if count < FEWEST_BAGS:
             return sentences
-        tally = Tally(bags, self.is_rare)
+        tally = Tally(sample, self.is_rare)
         unusual = tally.mostly(self._unusual(), counting_zeros=False).sum(axis=0)
         present = tally.has_values().sum(axis=0)
         enough = np.where(self.is_rare, _FEWEST_WITH_RARE_FEATURE, FEWEST_BAGS)
@@ -127,10 +130,11 @@ class Norms:
 
     def doubts(self, bags: Bags) -> list[str]:
         """For each bag, why it is unlike any training bag, or else ""."""
-        tally = Tally(bags, self.is_rare)
+        sample = _sampled(bags)
+        tally = Tally(sample, self.is_rare)
         unusual = tally.mostly(self._unusual(), counting_zeros=True)
         far = tally.mostly([self._is_impossible], counting_zeros=True)
-        lacking = sparse.csr_array(empty_features(bags).multiply(self.empty_share == 0))
+        lacking = sparse.csr_array(empty_features(sample).multiply(self.empty_share == 0))
         lacking.eliminate_zeros()
         most_unusual = max(2, _MANY_FEATURES * np.count_nonzero(np.isfinite(self.usual[1])))
         # One missing cell in a bag of one instance is no empty feature.
@@ -167,6 +171,15 @@ class Norms:
         if feature.kind == "date" or np.isnan(then) or 0.8 < now / then < 1.25:
             return ""
         return f" The typical size of {feature.name} is {now:,.4g} here, and was {then:,.4g}."
+
+
+def _sampled(bags: Bags) -> Bags:
+    """A few hundred instances show where most of a bag's lie."""
+    strides = -(-bags.sizes // _MOST_IN_A_BAG)
+    if strides.max(initial=1) == 1:
+        return bags
+    rows = np.concatenate(list(map(np.arange, bags.offsets[:-1], bags.offsets[1:], strides)))
+    return Bags(bags.instances[rows], np.append(0, np.cumsum(-(-bags.sizes // strides))))
 
 
 def _be(subjects: Ints) -> str:

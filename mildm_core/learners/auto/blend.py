@@ -25,6 +25,13 @@ def _standardised(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return centred / spread[:, None], spread
 
 
+def agreement(held_out: Floats, targets: Floats) -> float:
+    """The best model's correlation with centred targets, from (n_models, n_bags, n_targets)."""
+    scores = held_out - held_out.mean(axis=1, keepdims=True)
+    sizes = np.sqrt((scores**2).sum(axis=(1, 2)) * (targets**2).sum())
+    return float(((scores * targets).sum(axis=(1, 2)) / np.maximum(sizes, TIE)).max())
+
+
 def _merits(held_out: Floats, member: np.ndarray) -> Floats:
     """Each model's weight if it is judged alone, by its correlation with the labels."""
     count = len(member)

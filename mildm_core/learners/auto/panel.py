@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mildm_core.bags import Bags
+from mildm_core.bags import Bags, as_matrix
 from mildm_core.distances.kernel import squared_distances
 from mildm_core.estimator import Estimator
 from mildm_core.learners.auto.ridge import DistanceRidge
@@ -27,12 +27,12 @@ class Panel(Estimator):
         self.views = views
         self.instances = instances
 
-    def learn(self, bags: Bags, y: Ints, targets: Floats) -> Floats:
+    def learn(self, bags: Bags, y: Ints, targets: Floats, rival: float = 0) -> Floats:
         """Return held-out scores of shape (n_models, n_bags, n_targets)."""
         chosen = sample_bags(y, REFERENCE_BAGS)
         whole = bags[chosen].detached()
         self.references_ = thinned(whole, self.instances)
-        rows = {name: VIEWS[name].rows(whole, self.references_) for name in self.views}
+        rows = {name: self._rows(name, whole) for name in self.views}
         self.scales_ = {
             name: UnitScale().fit(rows[name]) for name in rows if VIEWS[name].mixed_units
         }
@@ -68,6 +68,9 @@ class Panel(Estimator):
         """What each model looks at, in words."""
         return [VIEWS[name].words for name in self.views for _ in range(2)]
 
+    def _rows(self, name: str, bags: Bags) -> Matrix:
+        return as_matrix(VIEWS[name].rows(bags, self.references_))
+
     def _levelled(self, name: str, rows: Matrix) -> Matrix:
         return self.scales_[name].transform(rows) if name in self.scales_ else rows
 
@@ -75,6 +78,6 @@ class Panel(Estimator):
         """In each view, the squared distances from these bags to the reference bags."""
         distances = []
         for name in self.views:
-            rows = self._levelled(name, VIEWS[name].rows(bags, self.references_))
+            rows = self._levelled(name, self._rows(name, bags))
             distances.append(squared_distances(rows, self.rows_[name]))
         return distances

@@ -109,8 +109,10 @@ def _mid_ranks(values: Floats, knots: Floats, filled: float) -> Floats:
 
     Equal values count half. `knots` stand for the non-zero ones, whose share is `filled`.
     """
-    below = knots.searchsorted(values, side="left")
-    up_to = knots.searchsorted(values, side="right")
+    order = np.argsort(values)  # sorting and then searching is quicker than searching at random
+    ordered, below, up_to = values[order], np.empty(len(values)), np.empty(len(values))
+    below[order] = knots.searchsorted(ordered, side="left")
+    up_to[order] = knots.searchsorted(ordered, side="right")
     knots_passed = below + up_to - 2 * knots.searchsorted(0.0)
     zeros_passed = np.sign(values) * (1 - filled)
     return knots_passed * (filled / len(knots)) + zeros_passed

@@ -18,7 +18,7 @@ STRICTNESS = 0.8
 """As a share of the largest z-score that chance is expected to give."""
 
 
-def _screened(rows: Matrix, targets: Floats) -> tuple[Floats, Floats]:
+def screened(rows: Matrix, targets: Floats) -> tuple[Floats, Floats]:
     """Weights and intercepts from standardised rows."""
     checkpoint()
     targets = targets - targets.mean(axis=0)
@@ -32,17 +32,17 @@ def _screened(rows: Matrix, targets: Floats) -> tuple[Floats, Floats]:
 class Screen(Estimator):
     """A linear model of the few columns of the summary that stand out."""
 
-    def learn(self, bags: Bags, y: Ints, targets: Floats) -> Floats:
+    def learn(self, bags: Bags, y: Ints, targets: Floats, rival: float = 0) -> Floats:
         """Return held-out scores of shape (1, n_bags, n_targets)."""
         rows = summary(bags)
         self.scale_ = UnitScale().fit(rows)
         rows = self.scale_.transform(rows)
-        self.weights_, self.intercepts_ = _screened(rows, targets)
+        self.weights_, self.intercepts_ = screened(rows, targets)
         held_out = np.empty_like(targets)
         folds = inner_folds(y)
         for fold in range(INNER_FOLDS):
             tested = folds == fold
-            weights, intercepts = _screened(rows[~tested], targets[~tested])
+            weights, intercepts = screened(rows[~tested], targets[~tested])
             held_out[tested] = rows[tested] @ weights + intercepts
         return held_out[np.newaxis]
 

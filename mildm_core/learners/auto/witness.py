@@ -5,14 +5,16 @@ minimises the class-balanced logistic loss. Leaving a bag out has no closed form
 folds are fitted too, as further columns of w in the same matrix products.
 """
 
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit
 
-from mildm_core.bags import Bags
+from mildm_core.bags import Bags, as_matrix
 from mildm_core.distances.kernel import squared_distances
 from mildm_core.estimator import Estimator
+from mildm_core.learners.auto.blend import agreement
 from mildm_core.learners.auto.ridge import whitening
 from mildm_core.learners.auto.sampling import INNER_FOLDS, inner_folds
 from mildm_core.learners.auto.scales import UnitScale, side_by_side
@@ -21,6 +23,10 @@ from mildm_core.progress import checkpoint
 
 PENALTY = 1e-4
 STEPS = 50
+EARLY_STEPS = 10
+HOPELESS = 0.15
+"""Descent ends early if its held-out scores' correlation is then this far behind the best."""
+
 STEP_SIZE = 30.0
 MOMENTUM = 0.85
 
@@ -49,10 +55,17 @@ def _pooled(bags: Bags, weights: Floats) -> Floats:
     return _soft_maximum(bags.instances @ weights, bags)[0]
 
 
-def _descend(bags: Bags, member: Floats, used: Floats) -> tuple[Floats, Floats]:
-    """Weights and intercepts, one a column of `member` (1 or 0), learned from the bags `used`."""
+def _descend(
+    bags: Bags, member: Floats, used: Floats, is_hopeless: Callable[[Floats], bool]
+) -> tuple[Floats, Floats, Floats]:
+    """Weights, intercepts and the bags' margins, one a column of `member` (1 or 0).
+
+    Each column learns from the bags that are `used` in it.
+    """
     checkpoint()
-    features = bags.instances.astype(np.float32)  # twice as quick, and ample for finding a slope
+    features = bags.instances.astype(
+        np.float32, copy=False
+    )  # twice as quick, and ample for finding a slope
     unit = reciprocal(np.asarray(bags.total_variance()))
     # Members and the rest each make up half of the loss.
     members, others = used * member, used * (1 - member)
@@ -64,11 +77,13 @@ def _descend(bags: Bags, member: Floats, used: Floats) -> tuple[Floats, Floats]:
     bias = np.zeros(fits)
     pace = np.full(fits, STEP_SIZE)
     last_loss = np.full(fits, np.inf)
-    for _ in range(STEPS):
+    for done in range(STEPS + 1):
         checkpoint()
         attention = features @ weights.astype(np.float32)
         pooled, total = _soft_maximum(attention, bags)
         margins = pooled - (share * pooled).sum(axis=0) + bias
+        if done == STEPS or (done == EARLY_STEPS and is_hopeless(margins)):
+            break
         loss = (share * (np.logaddexp(0, margins) - member * margins)).sum(axis=0)
         # Steps that keep overshooting would let rounding errors grow until they changed the model.
         overshot = loss > 1.01 * last_loss
@@ -83,7 +98,7 @@ def _descend(bags: Bags, member: Floats, used: Floats) -> tuple[Floats, Floats]:
         velocity *= MOMENTUM
         velocity -= pace * gradient
         weights += velocity
-    return weights, bias - (share * _pooled(bags, weights)).sum(axis=0)
+    return weights, bias - (share * pooled).sum(axis=0), margins
 
 
 def _as_models(margins: Floats) -> Floats:
@@ -109,22 +124,31 @@ class _Witness(Estimator):
     def _features(self, instances: Matrix) -> Matrix:
         raise NotImplementedError
 
-    def learn(self, bags: Bags, y: Ints, targets: Floats) -> Floats:
-        """Return held-out scores of shape (n_models, n_bags, n_targets)."""
+    def learn(self, bags: Bags, y: Ints, targets: Floats, rival: float = 0) -> Floats:
+        """Return held-out scores of shape (n_models, n_bags, n_targets).
+
+        `rival` is the best `agreement` of the models so far.
+        """
         bags = Bags(self._learn_features(bags), bags.offsets)
         fold = inner_folds(y)
         fits = INNER_FOLDS + 1  # the last leaves no bag out
         used = (fold[:, None] != np.arange(fits)).astype(float)
         classes = y.max() + 1
         is_member = np.eye(classes)[y]
+
+        def held_out(margins: Floats) -> Floats:
+            return _as_models(margins.reshape(len(y), fits, classes)[np.arange(len(y)), fold])
+
+        def is_hopeless(margins: Floats) -> bool:
+            return agreement(held_out(margins), targets) < rival - HOPELESS
+
         # There is a column for each class of each fit.
-        weights, intercepts = _descend(
-            bags, member=np.tile(is_member, fits), used=np.repeat(used, classes, axis=1)
+        weights, intercepts, margins = _descend(
+            bags, np.tile(is_member, fits), np.repeat(used, classes, axis=1), is_hopeless
         )
         self.weights_ = weights[:, -classes:].copy()
         self.intercepts_ = intercepts[-classes:]
-        margins = (_pooled(bags, weights) + intercepts).reshape(len(y), fits, classes)
-        return _as_models(margins[np.arange(len(y)), fold])
+        return held_out(margins)
 
     def scores(self, bags: Bags) -> Floats:
         features = Bags(self._features(bags.instances), bags.offsets)
@@ -165,13 +189,13 @@ class LandmarkWitness(_Witness):
         rows = np.random.default_rng(0).permutation(bags.n_instances)[:count]
         self.landmarks_ = bags.instances[rows]
         self.sharpness_ = float(SHARPNESS * reciprocal(np.asarray(2 * bags.total_variance())))
-        self.basis_ = whitening(self._similarities(self.landmarks_))
+        self.basis_ = whitening(self._similarities(as_matrix(self.landmarks_)))
         return self._features(bags.instances)
 
     def _features(self, instances: Matrix) -> Matrix:
         similarities = self._similarities(instances)
         checkpoint()
-        return similarities @ self.basis_
+        return similarities @ self.basis_.astype(similarities.dtype)
 
     def _similarities(self, instances: Matrix) -> Floats:
         distances = squared_distances(instances, self.landmarks_)
