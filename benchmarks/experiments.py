@@ -15,16 +15,26 @@ import numpy as np
 
 import mildm_core as mildm
 from benchmarks import plain
-from benchmarks.common import BENCHMARKS, best_time, in_mixed_units, in_new_process, print_table
+from benchmarks.common import (
+    BENCHMARKS,
+    best_time,
+    generated,
+    in_mixed_units,
+    in_new_process,
+    print_table,
+)
 from mildm_core.numerics import dense
 
 VARIANTS = "aMILGDM", "pMILGDM", "aMILLDM", "pMILLDM"
+SMALL_BAGS = "550 bags of 19 × 38"
 
 Line = tuple[str, str, float, float, str]
 
 
 @cache
 def data(name: str) -> mildm.Dataset:
+    if name == SMALL_BAGS:
+        return generated(550, 19, 38, seed=3)
     return mildm.read(BENCHMARKS / f"{name}.arff")
 
 
@@ -71,6 +81,13 @@ def musk2(repeats: int) -> Iterator[Line]:
     yield "10 folds of auto, musk2", "10 folds of the loop", auto, loop / 10, "≥ 0.5x"
 
 
+def small_bags(repeats: int) -> Iterator[Line]:
+    for name in SMALL_BAGS, "atom":
+        ours = best_time(partial(evaluate, name, methods="aMILGDM", paper=True))
+        loop = loop_time(name, "aMILGDM", repeats)
+        yield f"10×10 aMILGDM + ib1, {name}, --paper", "plain loop", ours, loop, "≥ 100x"
+
+
 def variants(repeats: int) -> Iterator[Line]:
     for name in "elephant", "atom", "web7":
         loop = sum(loop_time(name, variant, repeats) for variant in VARIANTS)
@@ -106,7 +123,7 @@ def sweeps(_: int) -> Iterator[Line]:
 
 
 PARTS: dict[str, Callable[[int], Iterator[Line]]] = {
-    part.__name__: part for part in (musk2, variants, fits, sweeps)
+    part.__name__: part for part in (musk2, small_bags, variants, fits, sweeps)
 }
 
 

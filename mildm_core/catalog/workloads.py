@@ -15,6 +15,7 @@ class Size(NamedTuple):
     tested_share: float = 0.1  # test bags for each training bag
     is_exact: bool = False  # σ² or the pool size is given, so nothing is sampled
     pool_size: int | None = None  # if it is given
+    typical_bag: float = 1  # the median size
 
 
 class Work(NamedTuple):
@@ -28,6 +29,7 @@ class Work(NamedTuple):
     held : the most float64 values held at once, beside the data.
     rows : what the classifier is then trained on.
     sweep_fits : for a classifier, how many more fits a sweep of pool sizes is worth.
+    copies : how many float64 copies of the data it makes besides.
     is_mostly_python : it takes many short steps, in which threads hinder each other.
     """
 
@@ -38,6 +40,7 @@ class Work(NamedTuple):
     rows: Size | None = None
     sweep_fits: float = 15
     is_mostly_python: bool = False
+    copies: float = 3
 
 
 def _mapped(size: Size, columns: float) -> Size:
@@ -134,15 +137,27 @@ def mismo(size: Size) -> Work:
     )
 
 
+def _thinned(size: Size) -> Size:
+    """What auto's models of whole bags see: compare `learners.auto.thinning`."""
+    seen = max(64 * size.bags, min(25_000, 4e6 / size.values))
+    return size._replace(instances=min(size.instances, seen))
+
+
 def census(size: Size) -> Work:
-    return Work(1e8)
+    searched = min(size.instances, 2e5, 2**27 / size.values)
+    steps = 1e8 + size.instances * (800 + 12 * size.values) + 1500 * searched
+    held = max(searched * (60 + size.values / 2), 4 * _cells(_thinned(size)))
+    return Work(steps, held=held + 6 * size.instances, copies=0)
 
 
 def auto(size: Size) -> Work:
+    counting = census(size) if size.typical_bag >= 64 else Work()
+    size = _thinned(size) if counting.steps else size
     pairs, cells = min(size.bags, 20_000) * min(size.bags, 400), min(_cells(size), 16e6)
-    steps = 5e7 + 1500 * pairs + 400 * cells + 15_000 * size.instances
-    held = 10 * cells + 8 * pairs + min(300 * size.instances, 7e7)
-    return Work(steps, 4 * size.instances * min(size.instances, 1200), held=held)
+    steps = counting.steps + 4e7 + 1200 * pairs + 200 * cells + 10_000 * size.instances
+    held = max(counting.held, 10 * cells + 8 * pairs + min(400 * size.instances, 7e7))
+    distances = 1.5 * size.instances * min(size.instances, 1200)
+    return Work(steps, distances, held=held, copies=counting.copies)
 
 
 def ib1(size: Size) -> Work:

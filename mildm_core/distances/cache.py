@@ -10,12 +10,23 @@ from typing import Self
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.distances.kernel import BLOCK, reduce_distances, smallest_distances, table
+from mildm_core.distances.kernel import (
+    BLOCK,
+    below_one,
+    reduce_distances,
+    smallest_distances,
+    table,
+)
 from mildm_core.numerics import Floats, Ints, blocks
+from mildm_core.progress import checkpoint
 from mildm_core.support.parallel import parallel_map
 
 SHARED_TABLE_BYTES = 2**30
 """The largest table that is kept for folds to share."""
+
+_CACHED_VALUES = 2**16
+_ROWS_AT_ONCE = 700
+"""NumPy lets other threads run during a product only if it gives over 500 values."""
 
 _LISTED = 96
 _MOST_LISTED_INSTANCES = 200_000
@@ -40,19 +51,52 @@ class FoldDistances:
         """From these instances of the root to the fold's bags: (n_instances, n_bags)."""
         return self._table.take(root_rows, 0).take(self._fold.positions, 1)
 
-    def weighted_sums(self, weights: Floats, add_up: Callable[[Floats, Floats], Floats]) -> Floats:
+    def weighted_sums(
+        self,
+        weights: Floats,
+        add_up: Callable[[Floats, Floats], Floats],
+        sigma2: float | None = None,
+    ) -> Floats:
         """For each of the fold's instances, sums over the fold's bags: (n_sums, n_instances).
 
-        `weights` has a row for each sum and a column for each bag. `add_up(distances, weights)`
-        forms the sums for a block of instances. It sees other bags too, with a weight of exactly
-        0, which is quicker than cutting them out.
+        `weights` has a row for each sum and a column for each bag. `add_up(values, weights)` forms
+        the sums for a block of instances. It sees other bags too, with a weight of exactly 0, which
+        is quicker than cutting them out. The values are distances or, given a `sigma2` that all
+        folds have, similarities less 1, which they then share as well.
         """
-        n_instances, n_bags = self._table.shape
+        values = self._table if sigma2 is None else self._fold.root.cache.own(_similarities, sigma2)
+        n_instances, n_bags = values.shape
         padded = np.zeros((len(weights), n_bags))
         np.add.at(padded.T, self._fold.positions, weights.T)
-        parts = [self._table[part] for part in blocks(n_instances, BLOCK // n_bags)]
-        sums = np.hstack(list(parallel_map(lambda part: add_up(part, padded), parts)))
+
+        def add_up_part(part: slice) -> Floats:
+            own = values[part]
+            pieces = blocks(len(own), max(_ROWS_AT_ONCE, _CACHED_VALUES // n_bags))
+            return np.hstack([add_up(own[piece], padded) for piece in pieces])
+
+        sums = np.hstack(list(parallel_map(add_up_part, blocks(n_instances, BLOCK // n_bags))))
         return sums.take(self._fold.instance_rows, axis=1)
+
+    def can_share_similarities(self, sigma2: float) -> bool:
+        """Only for a small table, and for the first σ² that is asked for: a sweep has many."""
+        first = self._fold.root.cache.own(_widths_asked_for).setdefault("first", sigma2)
+        return sigma2 == first and self._table.nbytes <= SHARED_TABLE_BYTES // 4
+
+
+def _widths_asked_for(_: Bags) -> dict[str, float]:
+    return {}
+
+
+def _similarities(root: Bags, sigma2: float) -> Floats:
+    distances = root.cache.own(table)
+    similarities = np.empty_like(distances)
+
+    def fill(part: slice) -> None:
+        checkpoint()
+        below_one(distances[part], sigma2, out=similarities[part])
+
+    list(parallel_map(fill, blocks(len(distances), BLOCK // len(root))))
+    return similarities
 
 
 def _neighbour_lists(root: Bags) -> tuple[Floats, Ints]:

@@ -240,6 +240,12 @@ def squared_distances(rows: Matrix, points: Matrix, centre: bool = True) -> Floa
     return product.snap(product.against(slice(None))(slice(None)), slice(None))
 
 
+def below_one(distances: Floats, sigma2: float, out: Floats | None = None) -> Floats:
+    """Similarity minus 1. Under a wide σ², similarities themselves would all round to 1."""
+    scaled = np.multiply(distances, -1 / sigma2, out=out)
+    return np.expm1(scaled, out=scaled)
+
+
 class TablePart(NamedTuple):
     """`table(bags)[instances, bags]`, and those instances' squared lengths as they were used."""
 

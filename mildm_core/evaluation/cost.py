@@ -91,6 +91,7 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
         tested_share=tested / trained,
         is_exact=bool(arguments.get("sigma2") or arguments.get("pool_size")),
         pool_size=arguments.get("pool_size"),
+        typical_bag=float(np.median(bags.sizes)) if len(bags) else 1,
     )
     work = entry.workload(size)
     if size.pool_size and work.rows:
@@ -110,8 +111,11 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
     if settings.sigma_sweep and entry.takes("width"):
         steps *= 10
     table_bytes = 8.0 * len(bags) * bags.n_instances if work.shared_distances else 0.0
-    shared = splits > 1 and table_bytes <= SHARED_TABLE_BYTES and not settings.standardise
-    shared = shared and is_plain(bags, dataset.features)
+    is_as_read = is_plain(bags, dataset.features) and not settings.standardise
+    shared = splits > 1 and table_bytes <= SHARED_TABLE_BYTES and is_as_read
+    # Preprocessing copies the data, and a lone split copies its own bags.
+    least_copies = 3 if not is_as_read else 0.4 if splits == 1 and trained < 1 else 0
+    copied_bytes = 8 * stored * max(work.copies, least_copies)
     once = pair * work.shared_distances
     if len(dataset.classes) > 2:
         steps *= len(dataset.classes) / 2
@@ -120,10 +124,10 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
             once_seconds=0,
             fold_seconds=(once + steps) / 1e9,
             once_bytes=0,
-            fold_bytes=8 * held + 32 * stored,
+            fold_bytes=8 * held + copied_bytes * 4 / 3,
             is_mostly_python=is_mostly_python and steps > once,
         )
-    once, table_bytes = once / trained**2, table_bytes + 24 * stored
+    once, table_bytes = once / trained**2, table_bytes + copied_bytes
     tables = _table_count(dataset, arguments, splits) if entry.takes("scaling") else 1
     steps += once * (tables - 1) / splits
     kept_bytes = max(table_bytes, min(tables * table_bytes, KEPT_BYTES))
@@ -211,4 +215,5 @@ def estimate(
             memory = max(memory, cost.once_bytes + at_once * cost.fold_bytes)
         seconds += once
     seconds /= worker_count() ** 0.8
+    memory += sum(stored_values(dataset.bags.instances).nbytes for dataset in datasets)
     return Estimate(seconds, memory + _PROGRAM_BYTES, tuple(refusals), can_run)

@@ -9,7 +9,7 @@ from sklearn.base import TransformerMixin
 
 from mildm_core.bags import Bags, as_bags
 from mildm_core.distances.cache import FoldDistances
-from mildm_core.distances.kernel import BLOCK, bag_minima, nearest, squared_distances
+from mildm_core.distances.kernel import BLOCK, bag_minima, below_one, nearest, squared_distances
 from mildm_core.estimator import Estimator, encode_labels
 from mildm_core.mappings.limits import DEFAULT_POOL_CEILING, MOST_MAPPED_VALUES
 from mildm_core.mappings.units import is_mostly_zeros, learn_factors, scaled_bags, scaled_rows
@@ -133,12 +133,6 @@ def choose_sigma2(bags: Bags, sigma2: float | None, width: float | None) -> floa
     if not 0 < chosen < np.inf:
         raise SettingsError("σ² and its relative width must be numbers above 0.")
     return float(chosen)
-
-
-def below_one(distances: Floats, sigma2: float, out: Floats | None = None) -> Floats:
-    """Similarity minus 1. Under a wide σ², similarities themselves would all round to 1."""
-    scaled = np.multiply(distances, -1 / sigma2, out=out)
-    return np.expm1(scaled, out=scaled)
 
 
 class Selection(NamedTuple):

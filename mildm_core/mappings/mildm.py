@@ -54,7 +54,9 @@ class _MILDM(PoolMapping):
         if self._is_sampled:
             scores = exact_scores(rows, bags.detached(), y, self.sigma2_)  # without the full table
         else:
-            values, margins = bags.cache.own(instance_scores, y, self.sigma2_)
+            values, margins = bags.cache.own(
+                instance_scores, y, self.sigma2_, self.sigma2 is not None
+            )
             scores = values[rows]
             if margins is not None:
                 rows = rows[self._in_reach(scores, margins[rows], by_bag(rows), size)]

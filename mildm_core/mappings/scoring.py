@@ -20,8 +20,7 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.distances.cache import FoldDistances
-from mildm_core.distances.kernel import BLOCK, TablePart, nearest, table_parts
-from mildm_core.mappings.base import below_one
+from mildm_core.distances.kernel import BLOCK, TablePart, below_one, nearest, table_parts
 from mildm_core.numerics import Floats, Ints, blocks
 from mildm_core.support.parallel import parallel_map
 
@@ -51,11 +50,15 @@ class _Criterion:
             columns -= 1
         else:
             columns = below_one(distances.astype(float, copy=False), self.sigma2)
-        sums = np.empty((len(weights), len(distances)))
+        return self.added_up(columns, weights)
+
+    def added_up(self, columns: Floats, weights: Floats) -> Floats:
+        """`sums`, from φ - 1."""
+        sums = np.empty((len(weights), len(columns)))
         # One row at a time is quicker than one product with so few rows.
         for row, own in enumerate(weights.astype(columns.dtype, copy=False)):
             if row == self.classes:
-                np.square(columns, out=columns)
+                columns = np.square(columns)
             sums[row] = columns @ own
         return sums
 
@@ -76,11 +79,14 @@ class Scores(NamedTuple):
     margins: Floats | None
 
 
-def instance_scores(bags: Bags, y: Ints, sigma2: float) -> Scores:
-    """From the table that folds share, or else streamed."""
+def instance_scores(bags: Bags, y: Ints, sigma2: float, is_given: bool = False) -> Scores:
+    """From the table that folds share, or else streamed. A given σ² is the same in all folds."""
     criterion, table = _Criterion(y, sigma2), FoldDistances.of(bags)
     if table is None:
         return _streamed(bags, criterion)
+    if is_given and table.can_share_similarities(sigma2):
+        sums = table.weighted_sums(criterion.weights[:-1], criterion.added_up, sigma2)
+        return Scores(criterion.scores(sums), None)
     # Screening pays if few instances need a second look, and float32 can tell φ from 1.
     rough = bags.n_instances >= 40 * len(bags) and sigma2 <= 1000 * bags.total_variance()
     own = criterion.weights if rough else criterion.weights[:-1]  # only margins need the last sum
