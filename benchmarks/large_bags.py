@@ -19,7 +19,7 @@ from benchmarks.common import BENCHMARKS, cohort, generated, in_new_process, pri
 from mildm_core import Dataset, Settings, estimate, evaluate, read, train
 from mildm_core.model import fold_model
 
-RELEASE = "a3b83de"
+RELEASE, RELEASE_NEEDS = "a3b83de", ("fastnumbers", "pysimdjson")
 HARD_TILES = {"gap": 4, "rare": 0.01}
 SHARED_COHORTS = {
     "cells": ("cells", {}),
@@ -134,7 +134,7 @@ def speed() -> None:
             ["git", "archive", RELEASE], cwd=here, check=True, capture_output=True
         )
         subprocess.run(["tar", "-x", "-C", place], input=archive.stdout, check=True)
-        run(here, "-m", "pip", "install", "--no-deps", "--target", place, "fastnumbers")
+        run(here, "-m", "pip", "install", "--no-deps", "--target", place, *RELEASE_NEEDS)
         print_table(["auto", "Time", "Release 1.0.0", "Quicker by"], rows(Path(place)))
 
 

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal
 
+from mildm_core.support.errors import DataError, SettingsError
 from mildm_core.support.frames import is_missing
 
 TargetKind = Literal["classes", "numbers"]
+
+TASKS: dict[str, TargetKind] = {"classification": "classes", "regression": "numbers"}
 
 CLASSES_ONLY = "MILDM cannot learn a number yet. Use classes, such as high and low."
 
@@ -31,9 +34,15 @@ class Target:
     positive: str | None = None
 
 
-def kind_of(labels: Iterable[Any]) -> TargetKind:
+def kind_of(labels: Iterable[Any], task: str | None = None) -> TargetKind:
     """Numbers with fractions are amounts, unless they are a few values that each come again."""
     known = [label for label in labels if not is_missing(label)]
+    if task is not None:
+        if task not in TASKS:
+            raise SettingsError(f"The task must be {' or '.join(TASKS)}, not {task}.")
+        if TASKS[task] == "numbers" and not all(isinstance(label, Real) for label in known):
+            raise DataError("For regression, every label must be a number.")
+        return TASKS[task]
     values = set(known)
     has_fractions = any(isinstance(value, Real) and value % 1 != 0 for value in values)
     are_many = len(values) > max(2, min(_MOST_FRACTIONAL_CLASSES, len(known) / 2))

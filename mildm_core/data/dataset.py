@@ -105,6 +105,7 @@ class Dataset:
         name: str = "data",
         ids: Sequence[Any] | None = None,
         groups: Sequence[Any] | None = None,
+        task: str | None = None,
     ) -> Dataset:
         """Make a data set from a matrix for each bag.
 
@@ -121,6 +122,8 @@ class Dataset:
             Each bag's name. By default its number from 1.
         groups : sequence, optional
             Each bag's group, such as its patient.
+        task : {"classification", "regression"}, optional
+            By default, labels are numbers if many of them have fractions, and otherwise classes.
 
         Returns
         -------
@@ -139,7 +142,7 @@ class Dataset:
                 raise DataError(f"There are {len(bags)} bags but {len(values)} {what}.")
         given = [None] * len(bags) if labels is None else list(labels)
         given = [None if is_missing(label) else label for label in given]
-        kind = kind_of(given)
+        kind = kind_of(given, task)
         classes: tuple[str, ...] = ()
         if kind == "classes":
             classes = tuple(map(str, sorted({label for label in given if label is not None})))
@@ -198,6 +201,16 @@ class Dataset:
             group_column=self.group_column,
             positive=self.positive,
         )
+
+    def label_values(self) -> Floats:
+        """Numeric labels as numbers.
+
+        Returns
+        -------
+        ndarray of shape (n_bags,)
+            NaN for a bag without a label.
+        """
+        return np.array([np.nan if label is None else float(label) for label in self.labels])
 
     def class_counts(self) -> dict[str, int]:
         """Count the bags of each class.
