@@ -50,6 +50,17 @@ _EXAMPLES = (
         "New patients to predict (synthetic)",
         "4 more made-up patients with synthetic cells, without labels, to try a trained model on.",
     ),
+    (
+        "potency.csv",
+        "Potency, a number to learn (synthetic)",
+        "120 made-up molecules whose label is a number. The nearer the best conformation is to "
+        "the target's shape, the higher the activity.",
+    ),
+    (
+        "new_potency.csv",
+        "New molecules whose potency to predict (synthetic)",
+        "12 more made-up molecules, without labels, to try a trained model on.",
+    ),
 )
 
 

@@ -92,6 +92,20 @@ def make_molecules(
     return replace(dataset, features=features, classes=classes), np.concatenate(planted)
 
 
+def make_potency(count: int = 120, seed: int = 0, prefix: str = "mol") -> Dataset:
+    """Synthetic molecules. One conformation of each lies part of the way to the planted shape."""
+    random = np.random.RandomState(seed)
+    bags, potencies = [], []
+    for fit in random.uniform(0, 2, count):
+        size, width = random.randint(3, 9), len(DESCRIPTORS)
+        bag = _USUAL_SHAPE + random.normal(0, 0.3, width) + random.normal(0, 0.6, (size, width))
+        bag[random.randint(size)] += fit * (_FITTING_SHAPE - _USUAL_SHAPE)
+        bags.append(bag.round(2))
+        potencies.append(round(4.5 + 2 * fit + random.normal(0, 0.2), 2))
+    ids = [f"{prefix}{number:03}" for number in range(1, count + 1)]
+    return Dataset.from_arrays(bags, potencies, ids=ids, task="regression")
+
+
 def make_cells(count: int = 24, seed: int = 0, prefix: str = "patient") -> Dataset:
     """Synthetic patients. Each has a mix of the usual cells, and a slight shift of every marker."""
     random = np.random.RandomState(seed)
@@ -126,15 +140,15 @@ def _write_arff(dataset: Dataset, path: Path, comments: tuple[str, ...]) -> None
     path.write_text("\n".join(lines), "utf-8", newline="\n")
 
 
-def _write_spreadsheet(dataset: Dataset, path: Path, labelled: bool) -> None:
+def _write_spreadsheet(dataset: Dataset, path: Path, label_column: str | None) -> None:
     rows = (
-        [name, *values, label] if labelled else [name, *values]
+        [name, *values, label] if label_column else [name, *values]
         for name, label, bag in zip(dataset.ids, dataset.labels, dataset.bags, strict=True)
         for values in bag
     )
     header = ["molecule", *DESCRIPTORS]
-    if labelled:
-        header.append("class")
+    if label_column:
+        header.append(label_column)
     write_table(path, header, rows)
 
 
@@ -142,10 +156,12 @@ def main(folder: Path) -> None:
     molecules, new_molecules = make_molecules()[0], make_molecules(12, 1, "new")[0]
     _write_arff(make_digits()[0], folder / "digits.arff", DIGITS_CREDIT)
     _write_arff(molecules, folder / "molecules.arff", MOLECULES_NOTICE)
-    _write_spreadsheet(molecules, folder / "molecules.csv", labelled=True)
-    _write_spreadsheet(new_molecules, folder / "new_molecules.csv", labelled=False)
+    _write_spreadsheet(molecules, folder / "molecules.csv", "class")
+    _write_spreadsheet(new_molecules, folder / "new_molecules.csv", None)
     _write_folder(make_cells(), folder / "cells", labelled=True)
     _write_folder(make_cells(4, 1, "new"), folder / "new_cells", labelled=False)
+    _write_spreadsheet(make_potency(), folder / "potency.csv", "activity")
+    _write_spreadsheet(make_potency(12, 1, "new"), folder / "new_potency.csv", None)
 
 
 if __name__ == "__main__":

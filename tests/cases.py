@@ -277,7 +277,7 @@ CASES = {
     ),
     "a whole-number severity": Case(
         {"subject_id": BAG, **NOISE, "severity": _AGE},
-        [("labels", "severity"), ("cannot learn a number", "Read the file without labels")],
+        [("labels", "severity"), ("an amount, or classes", "Read the file without labels")],
         features=[*F, "severity"],
         classes={},
         positive=None,

@@ -44,7 +44,8 @@ def info(paths: tuple[Path, ...], as_json: bool, read_options: ReadOptions) -> N
     sizes = f"{about.smallest_bag:,} to {about.largest_bag:,} a bag, median {about.median_bag:,g}"
     classes = ", ".join(f"{name} ({count:,})" for name, count in about.classes.items())
     click.echo(f"Bags       {about.bags:,}\nInstances  {about.instances:,} ({sizes})")
-    click.echo(f"Features   {about.features:,}\nClasses    {classes or 'none'}")
+    click.echo(f"Features   {about.features:,}")
+    click.echo(f"Labels     {about.span}" if about.span else f"Classes    {classes or 'none'}")
     if about.positive is not None:
         click.echo(f"Positive   {about.positive}")
     if about.groups:

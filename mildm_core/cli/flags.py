@@ -78,7 +78,7 @@ _READING = together(
     click.option("--missing", metavar="VALUE", multiple=True, help="Also counts as missing."),
     click.option("--zero", metavar="VALUE", multiple=True, help="Counts as 0, such as <LOD."),
     click.option("--keep-value", metavar="VALUE", multiple=True, help="Is real, and no stand-in."),
-    click.option("--task", metavar="TASK", help="classification: numeric labels are classes."),
+    click.option("--task", metavar="TASK", help="classification or regression."),
     click.option("--match", metavar="COLUMN=FEATURE", multiple=True, help="A renamed feature."),
     click.option("--no-questions", is_flag=True, help="Take doubtful columns as they stand."),
     click.option("--positive", metavar="CLASS", help="The positive class."),

@@ -45,9 +45,9 @@ class Dataset:
     ids : tuple of str
         Each bag's name.
     labels : tuple of str or None
-        Each bag's class, or None.
+        Each bag's class, or the text of its number, or None.
     classes : tuple of str
-        The classes that occur, in declared order.
+        The classes that occur, in declared order. Empty if the labels are numbers.
     positive : str or None
         The positive class when there are exactly two, otherwise None.
     features : tuple of Feature
@@ -164,6 +164,11 @@ class Dataset:
         return Target(self.target_kind, self.classes, self.positive)
 
     @property
+    def has_labels(self) -> bool:
+        """Whether any bag has a class or a number."""
+        return any(label is not None for label in self.labels)
+
+    @property
     def group_word(self) -> str:
         """What the user calls a group, such as "patient"."""
         return thing_in(self.group_column)
@@ -200,6 +205,7 @@ class Dataset:
             label_column=self.label_column,
             group_column=self.group_column,
             positive=self.positive,
+            task="regression" if self.target_kind == "numbers" else given.task,
         )
 
     def label_values(self) -> Floats:
@@ -235,6 +241,8 @@ class Dataset:
         -------
         Dataset
         """
+        if self.target_kind == "numbers":
+            raise SettingsError(f"{self.name} has no positive class, as its labels are numbers.")
         if len(self.classes) != 2:
             raise SettingsError(
                 f"A positive class needs exactly two classes, and {self.name} has "

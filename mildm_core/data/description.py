@@ -18,7 +18,11 @@ _VALUES_AT_ONCE = 2**22
 
 @dataclass(frozen=True)
 class Description:
-    """Counts include bags that are empty or have no label. `groups` is how many, or None."""
+    """Counts include bags that are empty or have no label. `groups` is how many, or None.
+
+    If the `task` is "regression", `classes` is empty, and the labels' lowest, median and highest
+    are given instead.
+    """
 
     bags: int
     instances: int
@@ -31,13 +35,22 @@ class Description:
     notes: tuple[str, ...]
     groups: int | None = None
     task: str = "classification"
+    lowest_label: float | None = None
+    median_label: float | None = None
+    highest_label: float | None = None
 
     def __repr__(self) -> str:
         sizes = sizes_in_words(self.bags, self.instances, self.features)
-        classes = classes_in_words(self.classes, self.positive)
-        if self.task != "classification":
-            classes = self.task
-        return f"<Description: {sizes}; {classes}; {counted(len(self.notes), 'note')}>"
+        labels = self.span or classes_in_words(self.classes, self.positive)
+        return f"<Description: {sizes}; {labels}; {counted(len(self.notes), 'note')}>"
+
+    @property
+    def span(self) -> str:
+        """Such as "numbers from 4.1 to 8.9, median 6.2", or "" if no label is a number."""
+        if self.median_label is None:
+            return ""
+        ends = f"{self.lowest_label:g} to {self.highest_label:g}"
+        return f"numbers from {ends}, median {self.median_label:g}"
 
 
 def describe(dataset: Dataset, advise: bool = False) -> Description:
@@ -57,6 +70,10 @@ def describe(dataset: Dataset, advise: bool = False) -> Description:
     advice = dominance_note(dataset) if advise else ""
     bags = dataset.bags
     sizes = bags.sizes if len(bags) else np.zeros(1)
+    is_number = dataset.target_kind == "numbers"
+    lowest = median = highest = None
+    if is_number and dataset.has_labels:
+        lowest, median, highest = np.nanquantile(dataset.label_values(), [0, 0.5, 1]).tolist()
     return Description(
         bags=len(bags),
         instances=bags.n_instances,
@@ -68,6 +85,10 @@ def describe(dataset: Dataset, advise: bool = False) -> Description:
         largest_bag=int(sizes.max()),
         notes=tuple(filter(None, (*dataset.notes, _copies_note(dataset), advice))),
         groups=len(set(dataset.groups)) if dataset.groups else None,
+        task="regression" if is_number else "classification",
+        lowest_label=lowest,
+        median_label=median,
+        highest_label=highest,
     )
 
 

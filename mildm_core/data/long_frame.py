@@ -37,9 +37,10 @@ def long_frame(dataset: Any) -> Any:
     if dataset.groups:
         before.append(series(for_each_instance(dataset.groups), dataset.group_column, "group"))
     after = []
-    if any(label is not None for label in dataset.labels):
-        labels = series(for_each_instance(dataset.labels), dataset.label_column, "class")
-        after.append(labels.astype(float) if dataset.target_kind == "numbers" else labels)
+    if dataset.has_labels:
+        is_number = dataset.target_kind == "numbers"
+        labels = for_each_instance(dataset.label_values() if is_number else dataset.labels)
+        after.append(series(labels, dataset.label_column, "label" if is_number else "class"))
     return pd.concat([*before, *own, features, *after], axis="columns")
 
 

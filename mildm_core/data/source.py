@@ -12,6 +12,7 @@ from pathlib import Path
 
 from mildm_core.support.errors import SettingsError
 from mildm_core.support.wording import counted
+from mildm_core.target import TASKS
 
 _ID_CUT = re.compile(r"stem|(?:1-)?[1-9]")
 
@@ -55,8 +56,8 @@ class ReadOptions:
         Values, such as -999 or <LOD, that count as missing, or as 0.
     keep_value : sequence of str
         Values that are real although they look like stand-ins.
-    task : str, optional
-        "classification" says that a label of many different numbers holds classes.
+    task : {"classification", "regression"}, optional
+        Whether a label of numbers holds classes, or is to be learned as a number.
     match : sequence of str
         For a model's features that the file calls otherwise, texts such as "column=feature".
     no_questions : bool, default False
@@ -73,7 +74,8 @@ class ReadOptions:
     leave_out : sequence of str
         Bags to leave out, by their ids. A folder's bags also go by their files' paths in it.
     rename_class : sequence of str
-        Texts such as "old=new". Classes that get the same name become one.
+        Texts such as "old=new". Classes that get the same name become one. A numeric label
+        such as >100 can be given a value in this way.
     cut_at : float, optional
         Makes two classes of a numeric label: below this value, and the rest, which is positive.
     keep_positions : bool, default False
@@ -137,8 +139,10 @@ class ReadOptions:
                     f"{name} must be {words}, or parts such as 2 or 1-2: not {way}."
                 )
             object.__setattr__(self, name, way and str(way))
-        if self.task not in (None, "classification"):
-            raise SettingsError(f"MILDM learns classes only, so the task cannot be {self.task}.")
+        if self.task not in (None, *TASKS):
+            raise SettingsError(f"The task must be {' or '.join(TASKS)}, not {self.task}.")
+        if self.task == "regression" and self.cut_at is not None:
+            raise SettingsError("Either learn the label as a number, or cut it into two classes.")
 
     def flags(self, prefix: str = "") -> list[str]:
         """The same choices as a command's arguments.

@@ -14,14 +14,15 @@ from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.reading import explained
 from mildm_core.io.request import Request, shown
 from mildm_core.io.roles import Roles
+from mildm_core.io.roles.amounts import middle_of, numbers_in
 from mildm_core.io.roles.assembly import assemble
-from mildm_core.io.roles.labels import middle_of, numbers_in
 from mildm_core.io.study.opening import parse
 from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.table import Column, Table
 from mildm_core.progress import Progress, collecting_notes, reporting_to
 from mildm_core.support.errors import DataError, SettingsError
 from mildm_core.support.wording import counted
+from mildm_core.target import TargetKind
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -48,6 +49,7 @@ class Preview:
     numbers : if those labels are three or more numbers: the lowest, a cut that halves them, and
         the highest.
     labels_from : the name of the sheet of labels, if there is one.
+    target_kind : "classes", or "numbers" if the label is to be learned as a number.
     """
 
     options: ReadOptions
@@ -61,6 +63,7 @@ class Preview:
     classes: dict[str, int] = field(default_factory=dict)
     numbers: tuple[float, float, float] | None = None
     labels_from: str | None = None
+    target_kind: TargetKind = "classes"
     _file_column: int | None = None
     _keys: tuple[str, ...] = ()
     """What each column is called in options: its name, or its number if the name is not its own."""
@@ -199,6 +202,7 @@ def preview(
         classes=classes,
         numbers=numbers,
         labels_from=roles.content.labels_from,
+        target_kind=roles.target_kind,
         _file_column=columns.index(file) if file and file in columns else None,
         _keys=keys,
         _relational=frozenset(p for p, column in enumerate(columns) if column.kind == "relational"),

@@ -1,4 +1,4 @@
-"""The import view's Classes tab: renaming and merging classes, and cutting a number in two."""
+"""The import view's Classes tab: renaming classes, and learning a number or cutting it in two."""
 
 from collections import Counter
 from dataclasses import replace
@@ -15,7 +15,7 @@ from mildm_core.support.wording import counted, name_some
 from mildm_gui.widgets.basics import clear, column, framed, grid, label, row, scrolling
 
 _MOST_RENAMED, _MOST_RENAMED_NUMBERS = 200, 12
-"""More numbers than that are an amount, which is to be cut."""
+"""More numbers than that are an amount, which is not to be renamed."""
 
 
 def _new_names(preview: io.Preview) -> dict[str, str]:
@@ -49,6 +49,8 @@ class ClassesTab(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.preview = io.Preview(ReadOptions())
+        self.as_number = QCheckBox("Learn the label as a number")
+        self.as_number.clicked.connect(self._set_task)
         self.cut = QCheckBox("Make two classes at the value")
         self.cut.clicked.connect(self._cut)
         self.value = QLineEdit()
@@ -62,7 +64,8 @@ class ClassesTab(QFrame):
         self._lines = grid(24, 6)
         self.renaming = framed(row(self._lines, None))
         body = scrolling(column(self.advice, self.renaming, self.outcome, None))
-        self.setLayout(column(self.cutting, body, margin=12, grow=body))
+        self.setLayout(column(self.as_number, self.cutting, body, margin=12, grow=body))
+        self.as_number.hide()
         self.cutting.hide()
 
     @property
@@ -73,9 +76,12 @@ class ClassesTab(QFrame):
     def show_preview(self, preview: io.Preview) -> None:
         before, self.preview = self.preview, preview
         is_cut = preview.options.cut_at is not None
+        is_number = preview.target_kind == "numbers"
+        self.as_number.setVisible(is_number or preview.numbers is not None)
+        self.as_number.setChecked(is_number)
         self._show_cut()
         most = _MOST_RENAMED_NUMBERS if preview.numbers else _MOST_RENAMED
-        can_rename = 0 < len(preview.classes) <= most and not is_cut
+        can_rename = 0 < len(preview.classes) <= most and not (is_cut or is_number)
         if can_rename and (preview.classes != before.classes or not self.names):
             self._list_classes()
         elif not can_rename:
@@ -91,7 +97,7 @@ class ClassesTab(QFrame):
             self.advice.setText("" if preview.classes else "There are no labels yet.")
         self.advice.setVisible(bool(self.advice.text()))
         counts = Counter(name for _, name, _ in preview.bags if name is not None)
-        is_changed = (is_cut or bool(new_names)) and not preview.problem
+        is_changed = (is_cut or bool(new_names)) and not (preview.problem or is_number)
         shares = [f"{counted(count, 'bag')} “{name}”" for name, count in sorted(counts.items())]
         self.outcome.setText(f"This gives {name_some(shares)}." if is_changed else "")
 
@@ -128,6 +134,10 @@ class ClassesTab(QFrame):
         is_clear = len(heirs) == 1 and len(set(names.values())) == 2
         positive = heirs.pop() if is_clear else None
         self.changed.emit({"rename_class": _pairs(names), "positive": positive})
+
+    def _set_task(self, is_number: bool) -> None:
+        task = "regression" if is_number else "classification"
+        self.changed.emit({"task": task, "cut_at": None, "rename_class": (), "positive": None})
 
     def _cut(self, is_wanted: bool) -> None:
         self.cut.setChecked(is_wanted)

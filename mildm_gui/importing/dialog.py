@@ -182,6 +182,8 @@ class ImportDialog(QDialog):
             self.compensated.show()
         for tab in self.columns, self.bags, self.classes:
             tab.show_preview(preview)
+        is_number = preview.target_kind == "numbers"
+        self.tabs.setTabText(self.tabs.indexOf(self.classes), "Labels" if is_number else "Classes")
         if any("cut_at" in answer.choices for each in questions for answer in each.answers):
             self.tabs.setCurrentWidget(self.classes)
 

@@ -1,11 +1,13 @@
 """Step 1: what the open files hold."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QTabWidget
 
 from mildm_core import io
+from mildm_core.data.bands import label_bands
 from mildm_core.data.projection import Picture, instance_picture
 from mildm_core.reporting import figures
 from mildm_gui import listings
@@ -19,6 +21,7 @@ from mildm_gui.widgets.basics import (
     button,
     card,
     column,
+    framed,
     label,
     page_layout,
     row,
@@ -69,16 +72,24 @@ class _Overview(View):
     def refresh(self) -> None:
         dataset, about = self.page.opened
 
+        coloured = dataset
+        if dataset.target_kind == "numbers":
+            values, name = dataset.label_values(), dataset.label_column or "Label"
+            bands, order = label_bands(values)
+            coloured = replace(dataset, labels=bands, classes=order, target_kind="classes")
+            self.balance.draw(lambda theme: figures.label_histogram_figure(values, theme, name))
+        else:
+            self.balance.draw(lambda theme: figures.class_balance_figure(about.classes, theme))
+
         def draw(picture: Picture) -> None:
             self.scatter.draw(
-                lambda theme: figures.scatter_figure(picture, theme, dataset.classes), [picture]
+                lambda theme: figures.scatter_figure(picture, theme, coloured.classes), [picture]
             )
 
-        self.balance.draw(lambda theme: figures.class_balance_figure(about.classes, theme))
         self.sizes.draw(lambda theme: figures.bag_sizes_figure(dataset.bags.sizes, theme))
         self.scatter.say("Drawing…")
         self.page.session.tasks.start(
-            lambda: instance_picture(dataset),
+            lambda: instance_picture(coloured),
             done=draw,
             failed=lambda error: self.scatter.say(str(error)),
             key=self,
@@ -145,9 +156,12 @@ class DataPage(QFrame):
             for name, count in self.counts.items()
         ]
         tiles.append(column(row(term("Positive class", "muted"), None), self.positive, spacing=3))
-        facts = row(*tiles, spacing=24)
+        self.span = label("", "figure", wrap=False)
+        tiles.append(column(row(label("Labels", "muted", wrap=False), None), self.span, spacing=0))
+        self._tiles = list(map(framed, tiles))
+        facts = row(*self._tiles, spacing=24)
         for position in range(len(tiles)):
-            facts.setStretch(position, 1)
+            facts.setStretch(position, 2 if position == len(tiles) - 1 else 1)
         self.origin = label("", "muted")
         self.origin.setMinimumWidth(100)
         self.reading_button = button(
@@ -195,6 +209,11 @@ class DataPage(QFrame):
         for words, count in zip(self.counts.values(), counts, strict=True):
             words.setText(f"{count:,}")
         self.positive.show_for(self.opened)
+        *_, classes, positive, numbers = self._tiles
+        for tile in classes, positive, numbers:
+            tile.setVisible((tile is numbers) == bool(about.span))
+        if about.span:
+            self.span.setText(f"{about.lowest_label:g} to {about.highest_label:g}")
         columns = {"Bag names": dataset.bag_column, "Labels": dataset.label_column}
         columns["Groups"] = dataset.group_column
         origins = [f"{what} come from “{name}”." for what, name in columns.items() if name]
@@ -203,8 +222,8 @@ class DataPage(QFrame):
         self.origin.setText(" ".join(origins))
         self.notes.list(about.notes, "Nothing odd was found in this data.")
         self.tabs.setTabText(2, f"Notes ({len(about.notes)})" if about.notes else "Notes")
-        self.labels_button.setVisible(not dataset.classes)
-        if not dataset.classes:
+        self.labels_button.setVisible(not dataset.has_labels)
+        if not dataset.has_labels:
             self.notice.say(
                 "This data has no labels to learn from. Choose a sheet with a row for each bag: "
                 "its name and its label. To have a model label it, choose it in the Predict step.",

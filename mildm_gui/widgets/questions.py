@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea
 
 from mildm_core.io import Question
 from mildm_gui.widgets.basics import button, clear, column, framed, label, row, selectable
 
-_MOST_HEIGHT = 240
+_LEAST_HEIGHT = 120
 _LINE_CHARACTERS, _BUTTON_CHARACTERS = 105, 95
 
 
 class QuestionList(QScrollArea):
-    """Hidden when there are none."""
+    """Hidden when there are none. It scrolls only if the window has no more room to give."""
 
     answered = Signal(object)
 
@@ -60,5 +60,9 @@ class QuestionList(QScrollArea):
 
     def _fit(self) -> None:
         self._cards.activate()
-        height = self._cards.totalHeightForWidth(self.viewport().width())
-        self.setFixedHeight(min(max(height, 0), _MOST_HEIGHT))
+        height = max(self._cards.totalHeightForWidth(self.viewport().width()), 0)
+        self.setMinimumHeight(min(height, _LEAST_HEIGHT))
+        self.setMaximumHeight(height)
+
+    def sizeHint(self) -> QSize:
+        return QSize(super().sizeHint().width(), self.maximumHeight())

@@ -53,3 +53,11 @@ def test_the_molecules_agree():
 def test_the_molecules_are_learnable_but_not_trivial():
     (row,) = evaluate(read(PATHS["molecules.arff"]), methods="aMILLDM").rows
     assert 0.85 < row.metric("auc").mean < 0.96
+
+
+def test_the_potency_is_a_number_that_the_best_conformation_tells():
+    data = read(PATHS["potency.csv"])
+    assert (data.target_kind, data.notes) == ("numbers", ())
+    best = [(bag @ [1, -1, 0, 1, -1, 1, 0, 0]).max() for bag in data.bags]
+    assert np.corrcoef(best, data.label_values())[0, 1] > 0.85
+    assert names(read(PATHS["new_potency.csv"])) == names(data)

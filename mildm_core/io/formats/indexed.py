@@ -24,7 +24,7 @@ _FIRST_PAIR = re.compile(rf"[,;\t ]+(?={_PAIR.pattern}(?:[,;\t ]|$))", re.A)
 _BETWEEN_PAIRS = re.compile(r"[,;\t ]+")
 # Elsewhere than after a pair or a prefix, # may be part of a name.
 _COMMENT = re.compile(r"(?<=:)([-+.\deE]+)[\t ]*#.*")
-_PREFIX = re.compile(r"[^\s,;]+:[-+]?\d+")
+_PREFIX = re.compile(r"[^\s,;]+:[-+]?\d+(?:\.\d+)?")
 _SPARSE_BELOW = 0.1
 
 

@@ -54,7 +54,7 @@ def assemble(roles: Roles) -> Dataset:
     bag_weights = roles.table.weights if roles.is_nested else None
     if bag_weights is not None or table.weights is not None:
         note("The file has weights. They are kept when saving, but not used in learning.")
-    classes = tuple(used_values(labels))
+    classes = tuple(used_values(labels)) if roles.target_kind == "classes" else ()
     positive = roles.positive if len(classes) == 2 else None
     if roles.label and roles.label.kind != "nominal":
         # A table declares no order, so the positive class goes second, as in ARFF.
@@ -77,6 +77,7 @@ def assemble(roles: Roles) -> Dataset:
         bag_column="" if roles.has_bag_in_each_file else roles.bag.name if roles.bag else None,
         label_column=roles.label.name if roles.label else None,
         group_column=group_column,
+        target_kind=roles.target_kind,
     )
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mildm_core.io.roles import feature_questions, screening, stand_ins
+from mildm_core.io.roles.amounts import values_of
 from mildm_core.io.roles.giveaways import Judge, annotation_columns
 from mildm_core.io.roles.groups import COARSE
+from mildm_core.io.roles.number_giveaways import NumberJudge
 from mildm_core.io.roles.traits import Trait
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Column, listed
@@ -65,7 +67,7 @@ class FeatureReview:
                 giveaways,
                 self.traits,
                 roles.label.name,
-                roles.labels.codes,
+                roles.classes,
                 bool(roles.groups),
                 roles.questions,
             )
@@ -94,8 +96,11 @@ class FeatureReview:
         )
 
     def _judge(self, n_columns: int) -> Judge:
-        groups = self.roles.groups
-        return Judge(self.roles.labels.codes, n_columns, groups.codes if groups else None)
+        roles = self.roles
+        groups = roles.groups.codes if roles.groups else None
+        if roles.target_kind == "numbers":
+            return NumberJudge(values_of(roles.labels), n_columns, groups)
+        return Judge(roles.classes, n_columns, groups)
 
     def giveaways(self, columns: list[Column]) -> dict[Column, float]:
         if self.roles.label is None:
@@ -129,7 +134,7 @@ class FeatureReview:
                     feature_questions.ask_about_unused(
                         trait,
                         roles.label.name,
-                        roles.labels.codes,
+                        roles.classes,
                         bool(roles.groups),
                         roles.questions,
                     )

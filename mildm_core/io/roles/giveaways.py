@@ -22,10 +22,10 @@ NEARLY = 0.7
 NEARLY_BY_MEASUREMENT = 0.8
 """Right for 90%. The best of a measurement's many cut-offs flatters it."""
 
-_EVIDENCE, _EVIDENCE_IF_EXACT = 12.0, 9.0
+EVIDENCE, _EVIDENCE_IF_EXACT = 12.0, 9.0
 """The G statistic that one column needs. Each tenfold more columns add 4.6."""
 
-_SMALLEST_CLASS = 4
+SMALLEST_CLASS = 4
 _MOST_CLASSES = 200
 _MOST_NUMERIC_MARKS = 5
 _MOST_GRADES = 11
@@ -37,16 +37,14 @@ class Judge:
     """Scores rules against the bags' classes, in which -1 leaves a bag out."""
 
     def __init__(self, classes: Ints, n_columns: int = 1, groups: Ints | None = None) -> None:
-        self.classes, self.groups = classes, groups
+        self.classes, self.n_columns, self.groups = classes, n_columns, groups
         self._allowance = 2 * np.log(max(1, n_columns))
 
     def _memberships(self, chosen: Ints) -> Iterator[np.ndarray]:
         classes = self.classes[chosen]
         counts = np.bincount(classes)
         if np.count_nonzero(counts) <= _MOST_CLASSES:
-            for code in np.flatnonzero(
-                np.minimum(counts, len(classes) - counts) >= _SMALLEST_CLASS
-            ):
+            for code in np.flatnonzero(np.minimum(counts, len(classes) - counts) >= SMALLEST_CLASS):
                 yield classes == code
 
     def _strength(self, hits: np.ndarray, flagged: np.ndarray, member: np.ndarray) -> Floats:
@@ -66,21 +64,26 @@ class Judge:
                 [hits, flagged - hits, members - hits, count - flagged - members + hits]
             )
             evidence = 2 * np.nansum(observed * np.log(observed * count / expected), axis=0)
-        needed = np.where(correlation > 1 - 1e-9, _EVIDENCE_IF_EXACT, _EVIDENCE)
+        needed = np.where(correlation > 1 - 1e-9, _EVIDENCE_IF_EXACT, EVIDENCE)
         counts = (correlation >= NEARLY) & (evidence >= needed + self._allowance)
         return np.where(counts, correlation, 0)
 
     def _of_rule(self, flags: Any, member: np.ndarray) -> float:
         return float(self._strength((flags & member).sum(), flags.sum(), member))
 
-    def of_trait(self, trait: Trait) -> float:
-        """The strength of the best rule on a column that has one value for each bag."""
-        checkpoint()
+    def _independent(self, trait: Trait) -> Ints:
+        """The labelled bags that each count as evidence about a column."""
         chosen = np.flatnonzero(self.classes >= 0)
         if self.groups is not None and follows(trait.codes, self.groups):
             # A patient's age, repeated for each slide, is one piece of evidence.
             keys = self.groups[chosen] * (self.classes.max() + 1) + self.classes[chosen]
             chosen = chosen[np.unique(keys, return_index=True)[1]]
+        return chosen
+
+    def of_trait(self, trait: Trait) -> float:
+        """The strength of the best rule on a column that has one value for each bag."""
+        checkpoint()
+        chosen = self._independent(trait)
         levels = np.unique(trait.codes[chosen], return_inverse=True)[1]  # "missing" is one too
         sizes, best = np.bincount(levels), 0.0
         for member in self._memberships(chosen):
@@ -95,8 +98,7 @@ class Judge:
                 above = self._strength(np.cumsum(members[::-1]), np.cumsum(sizes[::-1]), member)
                 best = max(best, above.max())
             best = max(best, self._of_rule(votes > voters / 2, member))
-        is_measurement = trait.numbers is not None and len(sizes) > 2 * _MOST_NUMERIC_MARKS
-        return 0.0 if is_measurement and best < NEARLY_BY_MEASUREMENT else best
+        return 0.0 if is_measurement(trait, len(sizes)) and best < NEARLY_BY_MEASUREMENT else best
 
     def of_indicators(self, traits: list[Trait]) -> list[Trait]:
         """Yes-or-no columns that spell out one class's subtypes, and so give it together."""
@@ -125,7 +127,7 @@ class Judge:
             hits = holds[member].sum(axis=0)
             best = max(best, self._strength(hits, counts, member).max())
             # A mark of few bags is of one class by luck, so it does not join the others.
-            telling = (hits >= 0.9 * counts) & (counts >= _SMALLEST_CLASS)
+            telling = (hits >= 0.9 * counts) & (counts >= SMALLEST_CLASS)
             if telling.any():
                 best = max(best, self._of_rule(holds[:, telling].any(axis=1), member))
         return best
@@ -138,6 +140,10 @@ class Judge:
         for member in self._memberships(chosen):
             best = np.maximum(best, self._strength(holds[member].sum(axis=0), counts, member))
         return best
+
+
+def is_measurement(trait: Trait, levels: int) -> bool:
+    return trait.numbers is not None and levels > 2 * _MOST_NUMERIC_MARKS
 
 
 def _beside(counts: np.ndarray) -> np.ndarray:

@@ -28,9 +28,15 @@ class LabelFinder:
     """`traits` are those of the `free` columns, and `bags` gives each row's bag."""
 
     def __init__(
-        self, table: Table, free: list[Column], traits: list[Trait], bags: Categories
+        self,
+        table: Table,
+        free: list[Column],
+        traits: list[Trait],
+        bags: Categories,
+        wants_numbers: bool = False,
     ) -> None:
         self.table, self.free, self.bags = table, free, bags
+        self.wants_numbers = wants_numbers
         self.traits = [
             trait
             for trait in traits
@@ -174,7 +180,7 @@ class LabelFinder:
         """Many values, each of a few bags, may as well name patients in a file without labels."""
         (trait,) = (trait for trait in self.traits if trait.column is column)
         is_common = len(trait.codes) >= 8 * trait.distinct or column.declared or trait.distinct < 8
-        return self._holds_classes(trait) and bool(is_common)
+        return self.wants_numbers or (self._holds_classes(trait) and bool(is_common))
 
     def _ask(self, columns: list[Column], questions: Questions, stands: bool) -> None:
         answers = [

@@ -4,33 +4,24 @@ import re
 
 import numpy as np
 
-from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import Answer, Questions
 from mildm_core.io.request import shown
 from mildm_core.io.roles.partitions import per_owner
-from mildm_core.io.roles.regrouping import cut_names
 from mildm_core.io.roles.stand_ins import StandIns, is_made_of_nines
 from mildm_core.io.tables import cells
 from mildm_core.io.tables.table import Categories, Column, Table
 from mildm_core.io.tables.values import classes_of, label_key
-from mildm_core.numerics import Floats
+from mildm_core.numerics import Ints
 from mildm_core.progress import note
 from mildm_core.support.class_names import declared_positive, evident_positive
-from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted, folded, name_some
 
-_MOST_NUMERIC_CLASSES = 10
 _FEWEST_TO_JUDGE = 5
 _NO_ANSWER = re.compile(
     r"un(?:k|known|clear|sure|certain|determined|labell?ed|classified)|missing|pending|tb[dc]"
     r"|n\.? ?[dak]|not (?:known|available|determined|tested|done)|inconclusive|indeterminate|\W+"
     r"|unbekannt|onbekend|inconnue?|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|未知|不明"
 )
-_NO_REGRESSION = (
-    "MILDM learns classes, and cannot learn a number yet. Cut it into two classes at a value, or "
-    "choose another column as the label."
-)
-_NO_LABELS = Answer("Read the file without labels", {"label_column": ""})
 
 
 def used_values(found: Categories) -> list[str]:
@@ -45,6 +36,15 @@ def _named(found: Categories, name: str | None) -> str | None:
     return next((own for own in names if label_key(own) == label_key(name)), None)
 
 
+def two_labels(rows: Categories, labels: Ints, bags: Categories, row: int) -> str:
+    """Says that a row's label is not the one that its bag has in `labels`."""
+    owner = bags.codes[row]
+    return (
+        f"bag {bags.values[owner]} is labelled both {shown(rows.values[labels[owner]])} and "
+        f"{shown(rows.values[rows.codes[row]])}."
+    )
+
+
 def bag_labels(
     table: Table, column: Column, bags: Categories, positive: str | None, questions: Questions
 ) -> tuple[Categories, str | None]:
@@ -54,13 +54,8 @@ def bag_labels(
     if not len(odd_rows):
         return Categories(labels, found.values), None
     names, mixed = used_values(found), np.unique(bags.codes[odd_rows])
-    row, owner = odd_rows[0], bags.codes[odd_rows[0]]
-    conflict = (
-        f"bag {bags.values[owner]} is labelled both {shown(found.values[labels[owner]])} and "
-        f"{shown(found.values[found.codes[row]])}."
-    )
-    if len(names) > _MOST_NUMERIC_CLASSES and all(map(cells.is_number, names[:100])):
-        raise DataError(f"{column.name} holds measurements, not classes. {_NO_REGRESSION}")
+    row = odd_rows[0]
+    conflict = two_labels(found, labels, bags, row)
     if len(names) != 2:
         raise table.error(row, f"{conflict} Give all its rows one label.")
     winner = _named(found, positive)
@@ -91,54 +86,6 @@ def bag_labels(
         f"labels: a bag is {winner} if any of its rows is."
     )
     return Categories(labels, found.values), winner
-
-
-def check_is_classes(
-    name: str, labels: Categories, options: ReadOptions, questions: Questions
-) -> bool:
-    """Refuse a measurement as the label. False while that is an open question."""
-    names = used_values(labels)
-    if len(names) < _FEWEST_TO_JUDGE or not all(map(cells.is_number, names)):
-        return True
-    numbers = np.sort([float(str(label_key(text))) for text in names])
-    bags = int(np.count_nonzero(labels.codes >= 0))
-    has_fractions = bool((numbers % 1).any())
-    if options.task == "classification":
-        return True
-    if has_fractions and (len(names) > _MOST_NUMERIC_CLASSES or len(names) > bags / 2):
-        text = f"{name} holds measurements, not classes. {_NO_REGRESSION}"
-        questions.ask(text, [_cut_in_the_middle(labels), _NO_LABELS])
-        questions.raise_any()
-    is_series = (np.diff(numbers) == 1).all()
-    if len(names) <= bags / 3 and (is_series or len(names) <= _MOST_NUMERIC_CLASSES):
-        return True
-    text = (
-        f"{name} holds {len(names):,} different numbers for {counted(bags, 'bag')}. Are they "
-        f"classes, or an amount? {_NO_REGRESSION}"
-    )
-    as_classes = Answer(f"They are {len(names):,} classes", {"task": "classification"})
-    questions.ask(text, [as_classes, _cut_in_the_middle(labels), _NO_LABELS], as_classes)
-    return False
-
-
-def numbers_in(labels: Categories) -> Floats | None:
-    """Each labelled bag's number, in rising order, if every label is one."""
-    keys = [label_key(text) for text in labels.texts() if text is not None]
-    numbers = [key for key in keys if isinstance(key, float)]
-    return np.sort(numbers) if 0 < len(numbers) == len(keys) else None
-
-
-def middle_of(numbers: Floats) -> float:
-    """The one of these sorted numbers that, as the lowest of the high class, best halves them."""
-    values, firsts = np.unique(numbers, return_index=True)
-    return float(values[1:][np.abs(firsts[1:] - len(numbers) / 2).argmin()])
-
-
-def _cut_in_the_middle(labels: Categories) -> Answer:
-    numbers = numbers_in(labels)
-    assert numbers is not None
-    middle = middle_of(numbers)
-    return Answer(f"Two classes: {' and '.join(cut_names(middle))}", {"cut_at": middle})
 
 
 def _stand_in_classes(labels: Categories, are_declared: bool) -> list[str]:

@@ -7,9 +7,11 @@ from itertools import compress
 import numpy as np
 
 from mildm_core.data.features import Feature
+from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import Answer, ChoiceNeeded, Questions
 from mildm_core.io.request import Request, shown
 from mildm_core.io.roles import (
+    amounts,
     bag_column,
     file_bags,
     groups,
@@ -23,14 +25,18 @@ from mildm_core.io.roles.features import FeatureReview
 from mildm_core.io.roles.id_parts import cut_ids
 from mildm_core.io.roles.label_column import LabelFinder, named_labels
 from mildm_core.io.roles.merged import fill_merged_cells
+from mildm_core.io.roles.number_giveaways import halves
+from mildm_core.io.roles.partitions import per_owner
 from mildm_core.io.roles.positions import position_columns
 from mildm_core.io.roles.screening import mark_clocks, mark_splits
 from mildm_core.io.roles.traits import Trait, find_traits, worth_a_look
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Categories, Column, Content, listed
+from mildm_core.io.tables.values import is_numeric
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted, name_some, plural, thing_in
+from mildm_core.target import TASKS, TargetKind
 
 _NO_COLUMN = (
     "No column of labels was found. If there is one, choose it as the label. If the labels are in "
@@ -63,6 +69,9 @@ class Roles:
         self.columns = self.table.columns + (self.instances.columns if self.is_nested else [])
         self.questions = Questions(self.options.no_questions or self.like.no_questions)
         self.stand_ins = stand_ins.StandIns(self.options, self.like)
+        is_cut = self.options.cut_at is not None
+        self.task = self.options.task or (None if is_cut else self.like.task)
+        self.target_kind: TargetKind = TASKS[self.task or "classification"]
         self.bag: Column | None = None
         self.label: Column | None = None
         self.group: Column | None = None
@@ -93,6 +102,12 @@ class Roles:
         """Each instance's bag."""
         sizes = self.content.sizes
         return self.bags.codes if sizes is None else np.repeat(self.bags.codes, sizes)
+
+    @property
+    def classes(self) -> np.ndarray:
+        """Each bag's class, to judge other columns by. Of numbers: the lower or the upper half."""
+        is_number = self.target_kind == "numbers"
+        return halves(amounts.values_of(self.labels)) if is_number else self.labels.codes
 
     def settle(self) -> None:
         try:
@@ -253,8 +268,48 @@ class Roles:
             mark_splits(table, self.traits)
         if self.label is None and options.label_column is None:
             self.label = self._guess_label(has_schema)
-        if self.label is None:
+        if self.label and self._may_be_numbers(self.label):
+            self._take_if_numbers(self.label)
+        if self.label and self.target_kind == "classes" and not self.is_label_open:
+            self._take_classes()
+
+    def _may_be_numbers(self, label: Column) -> bool:
+        if self.task:
+            return self.task == "regression"
+        if self.options.cut_at is not None or self.like.cut_at is not None:
+            return False
+        was_classes = self.is_new and self.like != ReadOptions()
+        is_declared = label.kind in ("nominal", "date") or label.is_settled
+        return not was_classes and (label.is_amount or not is_declared)
+
+    def _take_if_numbers(self, label: Column) -> None:
+        rows = amounts.as_written(self.table, label)
+        codes, odd_rows = per_owner(rows.codes, self.bags.codes, len(self.bags.values))
+        written = Categories(codes, rows.values)
+        pairs = self.options.rename_class or self.like.rename_class
+        found = regrouping.renamed(written, pairs, is_new=True)
+        kind = "numbers" if self.task or label.is_amount else amounts.evident_kind(found)
+        if kind == "classes" or (kind == "either" and self.is_new):
             return
+        if len(odd_rows):
+            conflict = labels.two_labels(rows, codes, self.bags, odd_rows[0])
+            raise self.table.error(odd_rows[0], f"{conflict} Give all its rows one label.")
+        self.labels, self.labels_as_written = found, written
+        if kind == "either":
+            amounts.ask_which_kind(label.name, found, self.questions)
+            self.is_label_open = not self.options.no_questions
+            return
+        self.target_kind = "numbers"
+        found = regrouping.renamed(written, pairs, self.is_new)
+        self.labels = amounts.without_words(label, found, self.is_new, self.questions)
+        if not label.is_settled:
+            self.labels = amounts.ask_about_stand_ins(
+                label, self.labels, self.stand_ins, self.questions
+            )
+
+    def _take_classes(self) -> None:
+        options, table = self.options, self.table
+        assert self.label
         choices = options.positive, self.like.positive, self.label.positive
         given = next((str(choice) for choice in choices if choice is not None), None)
         deciding = regrouping.old_name(given, options.rename_class or self.like.rename_class)
@@ -267,12 +322,6 @@ class Roles:
             self.labels = labels.without_stand_ins(
                 self.label, self.labels, self.stand_ins, self.questions
             )
-            are_classes = self.label.kind == "nominal" or labels.check_is_classes(
-                self.label.name, self.labels, options, self.questions
-            )
-            if not are_classes:
-                self.is_label_open = not options.no_questions
-                return
         asking = None if self.is_new or options.positive is not None else self.questions
         self.positive = self.positive or labels.positive_class(
             self.label, self.labels, given, asking
@@ -306,12 +355,14 @@ class Roles:
             # Beside labels for whole files, a class of each cell is not the label.
             hinted = {*named_labels(free), *bag_column.hinted(free, "outcome")}
             free = [c for c in free if c.is_joined or (c in steady and c in hinted)]
+        if wants_numbers := self.target_kind == "numbers":
+            free = [c for c in free if c.is_output or is_numeric(self.table, c)]
         if named_only:
             named = named_labels(free)
             return named[0] if len(named) == 1 else None
         traits = [trait for trait in self.traits if trait.column in set(free)]
         asked = len(self.questions.open)
-        finder = LabelFinder(self.table, free, traits, self.bags)
+        finder = LabelFinder(self.table, free, traits, self.bags, wants_numbers)
         label = finder.choose(Questions(take_as_it_stands=True) if self.is_new else self.questions)
         self.is_label_open = label is None and len(self.questions.open) > asked
         if label is None and not (self.is_new or self.is_label_open):
@@ -333,7 +384,7 @@ class Roles:
             if not self.group and not self.is_new:
                 self.group = self._guess_group()
             if not (self.group or self.is_new) and self._has_users_ids():
-                way = groups.ask_about_ids(names, self.labels.codes, self.questions)
+                way = groups.ask_about_ids(names, self.classes, self.questions)
         if self.group:
             is_outer = self.group in self.table.position
             table, owners = (
@@ -359,7 +410,7 @@ class Roles:
             and trait.hint not in naming.LABEL_HINTS
             and self.grouping(trait) == "yes"
         ]
-        chosen = groups.choose_group(candidates, self.labels.codes, self.questions)
+        chosen = groups.choose_group(candidates, self.classes, self.questions)
         if chosen and not self.questions.open:
             word = thing_in(chosen.name)
             note(
@@ -372,7 +423,7 @@ class Roles:
         is_outer = trait.column in self.table.position
         if not is_outer and trait.numbers is not None and not trait.hint:
             return "no"  # the file declares it as a feature
-        return groups.grouping(self.table if is_outer else self.instances, trait, self.labels.codes)
+        return groups.grouping(self.table if is_outer else self.instances, trait, self.classes)
 
     def _completed(self, found: Categories) -> Categories | None:
         """The groups, if every bag that is learned from has one."""

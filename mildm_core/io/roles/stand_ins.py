@@ -132,7 +132,7 @@ def find_odd_numbers(
         if not _may_hold_stand_ins(values := values[np.isfinite(values)]):
             continue
         numbers, counts = np.unique(values, return_counts=True)
-        for position in _apart(numbers, counts):
+        for position in apart(numbers, counts):
             if is_made_of_nines(numbers[position]) or not are_declared:
                 found.setdefault(float(numbers[position]), {})[column] = int(counts[position])
     return found
@@ -167,7 +167,7 @@ def _with_a_gap(table: Table, columns: list[Column], are_declared: bool) -> list
     return [column for column, chosen in zip(columns, suspect, strict=True) if chosen]
 
 
-def _apart(numbers: Floats, counts: np.ndarray) -> list[int]:
+def apart(numbers: Floats, counts: np.ndarray) -> list[int]:
     """The positions of the lowest and highest values that look like stand-ins."""
     first, last = 0, len(numbers) - 1
     while first < last and is_made_of_nines(numbers[first]):

@@ -46,8 +46,9 @@ class Column:
     is_joined : it comes from a sheet of labels, or from the names of subfolders.
     doubt : why the format suggests that it is no feature.
     is_output : the file says that the column is a label.
-    is_settled, group_of, positive : what a file that we wrote says: its ids or classes are as
-        written; it holds the groups, from the column of this name; its positive class.
+    is_settled, is_amount, group_of, positive : what a file that we wrote says: its ids or labels
+        are as written; its labels are numbers; it holds the groups, from the column of this name;
+        its positive class.
     """
 
     name: str
@@ -65,6 +66,7 @@ class Column:
     is_output: bool = False
     doubt: str = ""
     is_settled: bool = False
+    is_amount: bool = False
     group_of: str = ""
     positive: str | None = None
 

@@ -97,7 +97,7 @@ def _weight(weights: Any, position: int) -> str:
 
 
 def _arff_lines(dataset: Dataset) -> Iterator[str]:
-    classes = dataset.classes
+    classes, has_labels = dataset.classes, dataset.has_labels
     yield f"{ALL_FEATURES}\n"
     if dataset.groups and dataset.group_column:
         yield f"{GROUP_REMARK}{quoted(dataset.group_column)}\n"
@@ -114,6 +114,8 @@ def _arff_lines(dataset: Dataset) -> Iterator[str]:
     yield "@end bag\n"
     if classes:
         yield f"@attribute class {_listed(classes)}\n"
+    elif has_labels:
+        yield "@attribute class numeric\n"
     yield "\n@data\n"
     writers = list(map(_token_writer, dataset.features))
     is_plain = all(feature.kind == "numeric" for feature in dataset.features)
@@ -130,7 +132,7 @@ def _arff_lines(dataset: Dataset) -> Iterator[str]:
             yield separator + text + _weight(dataset.instance_weights, first + row)
         label = dataset.labels[position]
         ending = ""
-        if classes:
+        if classes or has_labels:
             ending = ",?" if label is None else f",{quoted(label)}"
         yield f"'{ending}{_weight(dataset.bag_weights, position)}\n"
 
@@ -200,9 +202,11 @@ def _as_table(dataset: Dataset) -> tuple[list[str], Iterator[list[Any]]]:
     dates = [position for position, feature in enumerate(features) if feature.kind == "date"]
     names = [_verbatim(_unique_ids(dataset.ids), folded)]
     names += [_verbatim(dataset.groups, folded)] if dataset.groups else []
-    labels = dict[Any, str](
+    labels = dict[Any, Any](
         zip(dataset.classes, _verbatim(dataset.classes, label_key, str.isspace), strict=True)
     )
+    if dataset.target_kind == "numbers":
+        labels = {label: float(label) for label in dataset.labels if label is not None}
 
     def rows() -> Iterator[list[Any]]:
         for position, bag in _bags(dataset):

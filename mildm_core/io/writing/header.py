@@ -4,20 +4,19 @@ import numpy as np
 
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.schema import class_order
-from mildm_core.data.source import ReadOptions
 from mildm_core.io.questions import Questions
-from mildm_core.io.roles import labels, stand_ins
+from mildm_core.io.roles import amounts, labels, stand_ins
 from mildm_core.io.roles.giveaways import Judge, annotation_columns
 from mildm_core.io.roles.groups import ask_about_ids
 from mildm_core.io.roles.ids import FEWEST_TO_JUDGE
+from mildm_core.io.roles.number_giveaways import NumberJudge
 from mildm_core.io.roles.positions import position_columns
 from mildm_core.io.roles.screening import NonFeatures, mark_clocks
 from mildm_core.io.roles.traits import find_traits
 from mildm_core.io.tables import cells, headings, naming
 from mildm_core.io.tables.table import Categories, Codes, Column, Table
 from mildm_core.io.writing.result_tables import Marked
-from mildm_core.numerics import dense
-from mildm_core.support.errors import DataError
+from mildm_core.numerics import Ints, dense
 
 
 def header_of(dataset: Dataset, spellings: dict[int, list[str]]) -> list[str]:
@@ -25,17 +24,21 @@ def header_of(dataset: Dataset, spellings: dict[int, list[str]]) -> list[str]:
     code_of = {name: code for code, name in enumerate(dataset.classes)}
     codes = np.array([code_of.get(label, -1) for label in dataset.labels])  # type: ignore[arg-type]
     classes = Categories(codes, list(dataset.classes))
-    header = [_bag_heading(dataset, classes)]
+    judge, last = Judge(codes), []
+    if dataset.classes:
+        last = [_class_heading(dataset, classes)]
+    elif dataset.has_labels:
+        judge, last = NumberJudge(dataset.label_values()), [headings.NUMERIC_LABEL]
+    header = [_bag_heading(dataset, judge.classes)]
     if dataset.groups:
         header.append(headings.group_heading(dataset.group_column or "group"))
-    header += _feature_headings(dataset, classes, spellings)
-    return [*header, _class_heading(dataset, classes)] if dataset.classes else header
+    return header + _feature_headings(dataset, judge, spellings) + last
 
 
-def _bag_heading(dataset: Dataset, classes: Categories) -> str:
+def _bag_heading(dataset: Dataset, classes: Ints) -> str:
     questions, rows = Questions(), np.maximum(dataset.bags.sizes, 1).sum()
     if not dataset.groups:
-        ask_about_ids(list(dataset.ids), classes.codes, questions)
+        ask_about_ids(list(dataset.ids), classes, questions)
     has_one_row_each = len(dataset.ids) >= FEWEST_TO_JUDGE and len(dataset.ids) > 0.9 * rows
     return headings.BAG_AS_WRITTEN if questions.open or has_one_row_each else "bag"
 
@@ -46,17 +49,12 @@ def _class_heading(dataset: Dataset, classes: Categories) -> str:
         positive = labels.positive_class(column, classes, None, questions)
         if questions.open or dataset.positive not in (None, positive):
             return headings.class_heading(class_order(dataset)[1])
-    try:
-        labels.without_stand_ins(column, classes, stand_ins.StandIns(), questions)
-        labels.check_is_classes(column.name, classes, ReadOptions(), questions)
-    except DataError:
-        return headings.CLASS_AS_WRITTEN
-    return headings.CLASS_AS_WRITTEN if questions.open else "class"
+    labels.without_stand_ins(column, classes, stand_ins.StandIns(), questions)
+    is_plain = not questions.open and amounts.evident_kind(classes) == "classes"
+    return "class" if is_plain else headings.CLASS_AS_WRITTEN
 
 
-def _feature_headings(
-    dataset: Dataset, classes: Categories, spellings: dict[int, list[str]]
-) -> list[str]:
+def _feature_headings(dataset: Dataset, judge: Judge, spellings: dict[int, list[str]]) -> list[str]:
     """Marked where reading would take the column for something else, or ask about it."""
     columns = [Column(feature.name) for feature in dataset.features]
     for position, values in spellings.items():
@@ -68,7 +66,7 @@ def _feature_headings(
     mark_clocks(columns)
     at_risk = {trait.column for trait in traits} | set(position_columns(table, columns))
     at_risk |= set(NonFeatures(table, bags.owners, len(bags), traits).reasons(columns))
-    at_risk |= set(annotation_columns(table, columns, bags.owners, Judge(classes.codes)))
+    at_risk |= set(annotation_columns(table, columns, bags.owners, judge))
     at_risk = at_risk.union(
         *stand_ins.find_odd_numbers(table, columns, are_declared=False).values()
     )
@@ -84,7 +82,7 @@ def _feature_headings(
             or headings.column_headed(name).name != name
             or dataset.features[position].kind == "date"
             or starts_missing[position]
-            or (column.is_coded and not dataset.classes)
+            or (column.is_coded and not dataset.has_labels)
         )
 
     return [

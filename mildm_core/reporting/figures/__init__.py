@@ -20,6 +20,7 @@ from mildm_core.reporting.figures.curves import (
 from mildm_core.reporting.figures.data import (
     bag_sizes_figure,
     class_balance_figure,
+    label_histogram_figure,
     scatter_figure,
 )
 from mildm_core.reporting.figures.themes import DARK, LIGHT, Theme
@@ -33,6 +34,7 @@ __all__ = [
     "class_balance_figure",
     "comparison_figure",
     "confusion_figure",
+    "label_histogram_figure",
     "max_average_figure",
     "pool_size_figure",
     "precision_recall_figure",

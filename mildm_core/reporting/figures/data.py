@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from math import ceil
 from typing import TYPE_CHECKING, cast
 
@@ -12,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from mildm_core.numerics import Ints
+from mildm_core.numerics import Floats, Ints
 from mildm_core.reporting.figures import canvas
 from mildm_core.reporting.figures.canvas import plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
@@ -90,6 +91,42 @@ def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Fig
     canvas.name_rows(figure, axes, theme, names)
     rest = f" (the first {len(names)} of {len(counts):,})" if len(counts) > len(names) else ""
     canvas.describe(axes, theme, title=f"Class balance{rest}", x="Bags")
+    return figure
+
+
+def label_histogram_figure(values: Floats, theme: Theme = LIGHT, name: str = "Label") -> Figure:
+    """A histogram of numeric labels.
+
+    Parameters
+    ----------
+    values : array of float
+        Each bag's label. NaN is left out.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+    name : str, default "Label"
+        What the labels measure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return canvas.message(theme, "The bags have no labels.")
+    figure, (axes,) = canvas.new_figure(theme)
+    if not (values % 1).any() and np.ptp(values) < _MOST_BARS:  # a bar for each whole number
+        counts, edges = np.histogram(values, np.arange(values.min() - 0.5, values.max() + 1))
+        labels = [f"{edge + 0.5:g}" for edge in edges[:-1]]
+        axes.xaxis.set_major_locator(_whole_numbers())
+    else:
+        counts, edges = np.histogram(values, min(_MOST_BARS, ceil(len(values) ** 0.5)))
+        labels = [f"{low:.4g} to {high:.4g}" for low, high in pairwise(edges)]
+    middles, widths = (edges[:-1] + edges[1:]) / 2, np.diff(edges) * 0.9
+    axes.bar(middles, counts, widths, color=theme.colours[0], label=labels)
+    axes.yaxis.set_major_locator(_whole_numbers())
+    axes.grid(False, axis="x")
+    canvas.describe(axes, theme, title="Labels", x=plain(name, 30), y="Bags")
     return figure
 
 

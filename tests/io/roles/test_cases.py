@@ -103,9 +103,9 @@ def test_the_stated_command_repeats_the_answers(tmp_path, monkeypatch, capsys):
         assert row["auc"]["mean"] == result.row().metric("auc").mean
 
 
-def test_a_measured_label_gets_a_plain_message(tmp_path):
-    with pytest.raises(DataError, match=r"score holds measurements.*cannot learn a number"):
-        mildm.read(CASES["a score, age and sex"].write(tmp_path), label_column="score")
+def test_a_measured_label_is_read_as_numbers(tmp_path):
+    data = mildm.read(CASES["a score, age and sex"].write(tmp_path), label_column="score")
+    assert (data.target_kind, data.classes) == ("numbers", ())
 
 
 def test_an_assumed_encoding_is_told_with_a_name_as_read(tmp_path):

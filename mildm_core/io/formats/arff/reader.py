@@ -84,6 +84,7 @@ def _take_remarks(lines: list[str], columns: list[Column]) -> None:
             column.group_of = remark(GROUP_REMARK) or "group"
         if column.name == "class":
             column.is_output, column.positive = True, remark(POSITIVE_REMARK)
+            column.is_amount = column.kind == "numeric"
         for inner in column.inner:
             inner.is_feature = True
 
