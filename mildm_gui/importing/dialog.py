@@ -6,6 +6,7 @@ from pathlib import Path
 from time import sleep
 from typing import Any
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QTabWidget, QWidget
 
 from mildm_core import io
@@ -108,6 +109,10 @@ class ImportDialog(QDialog):
         encoding = label("Text encoding", "muted", wrap=False), self.encoding
         ending = button("Cancel", self.reject), self.ok
         return row(*encoding, self.compensated, self.again, None, *ending)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.questions.fit()
 
     def done(self, answer: int) -> None:
         for key in self, self.columns.rows:

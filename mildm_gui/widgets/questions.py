@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea
 
 from mildm_core.io import Question
@@ -35,7 +35,7 @@ class QuestionList(QScrollArea):
             self._cards.addWidget(card)
             card.show()
         self.setVisible(bool(questions))
-        self._fit()
+        self.fit()
         if cards and take_focus:
             cards[0].setFocus()  # not on a button, which would look like the answer to give
 
@@ -56,13 +56,11 @@ class QuestionList(QScrollArea):
 
     def resizeEvent(self, event: object) -> None:
         super().resizeEvent(event)  # type: ignore[arg-type]
-        self._fit()
+        self.fit()
 
-    def _fit(self) -> None:
+    def fit(self) -> None:
         self._cards.activate()
         height = max(self._cards.totalHeightForWidth(self.viewport().width()), 0)
-        self.setMinimumHeight(min(height, _LEAST_HEIGHT))
-        self.setMaximumHeight(height)
-
-    def sizeHint(self) -> QSize:
-        return QSize(super().sizeHint().width(), self.maximumHeight())
+        window = self.window()
+        others = window.minimumSizeHint().height() - self.minimumHeight()
+        self.setFixedHeight(min(height, max(window.height() - others, _LEAST_HEIGHT)))

@@ -71,3 +71,34 @@ def test_dropped_files_open_although_one_is_bad(user, files):
     user.click("Close")
     user.click("digits.arff")  # among the recent files
     assert len(user.session.files) == 1
+
+
+def test_a_number_as_the_label(user, files):
+    user.open(files / "potency.csv")
+    page = user.space.data
+    assert page.span.isVisible() and not page.positive.isVisible()
+    assert not page.labels_button.isVisible()
+    user.click("Columns, bags and classes…")
+    user.tab("Labels")
+    user.click("Make two classes at the value")
+    user.click("Open")
+    assert page.positive.isVisible() and not page.span.isVisible()
+    user.click("Columns, bags and classes…")
+    user.tab("Classes")
+    user.click("Learn the label as a number")
+    user.click("Open")
+    assert page.opened.dataset.target_kind == "numbers"
+
+
+def test_three_questions_need_no_scrolling(user, files):
+    lines = ["molecule,x,y,IC50,activity"] + [
+        f"m{n // 2},{n * 7 % 11}.5,{n * 3 % 7}.25,{2 ** (n // 2) + 0.5},"
+        + {0: "-999", 29: ">40"}.get(n // 2, f"{n // 2}.5")
+        for n in range(60)
+    ]
+    (files / "three.csv").write_text("\n".join(lines))
+    user.open(files / "three.csv")
+    questions = user.front.questions
+    assert len(questions.questions) == 3
+    assert questions.verticalScrollBar().maximum() == 0
+    user.click("Cancel")

@@ -213,7 +213,7 @@ def guess_id(table: Table, free: list[Column]) -> Column | None:
     def distinct(column: Column) -> int:
         return table.categories(column).distinct()
 
-    texts = [column for column in free if column.is_coded]
+    texts = [column for column in free if column.is_coded and not holds_fractions(table, column)]
     unnamed = [
         column
         for column in hinted(texts, "", "instance")

@@ -178,7 +178,8 @@ class Roles:
             self.label = self._as_in_training(self.like.label_column)
         hint = self._as_in_training(self.like.bag_column)
         if self.is_nested:
-            self.bag = self.bag or hint or bag_column.guess_id(table, self._free())
+            free = [c for c in self._free() if not (c.is_output and self.task == "regression")]
+            self.bag = self.bag or hint or bag_column.guess_id(table, free)
             self.bags = ids.name_rows(table, self.bag)
             return
         if self.bag is None:

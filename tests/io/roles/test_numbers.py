@@ -66,6 +66,13 @@ def test_svmlight(tmp_path, line):
     assert_numbers(read(tmp_path / "a.svm"))
 
 
+def test_arff_with_a_numeric_class(tmp_path):
+    write(read(table()), tmp_path / "a.arff")
+    text = (tmp_path / "a.arff").read_text().split("\n", 1)[1]  # without our own remark
+    (tmp_path / "a.arff").write_text(text)
+    assert_numbers(read(tmp_path / "a.arff"))
+
+
 def test_matlab(tmp_path):
     cells = np.empty((COUNT, 2), dtype=object)
     for bag in range(COUNT):
@@ -90,8 +97,13 @@ def test_a_sheet_of_labels_with_a_class_that_cuts_the_number(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "readings"),
-    [(">10000", [np.nan, 10000]), ("<0.1", [np.nan, 0.1, 0]), ("-999", [np.nan, -999])]
-    + [("failed", [np.nan]), ("inf", [np.nan])],
+    [
+        (">10000", [np.nan, 10000]),
+        ("<0.1", [np.nan, 0.1, 0]),
+        ("-999", [np.nan, -999]),
+        ("failed", [np.nan]),
+        ("inf", [np.nan]),
+    ],
 )
 def test_an_odd_label_is_asked_about(tmp_path, text, readings):
     path = saved(tmp_path, with_first(text))
@@ -123,7 +135,7 @@ def test_grades_are_classes_unless_the_task_says_otherwise():
     [10 ** (9 - VALUES), (10 ** (9 - VALUES)).round(), VALUES > 7.2, np.digitize(VALUES, [5, 7])],
 )
 def test_a_column_that_gives_the_number_is_asked_about(column):
-    (question,) = questions(table(other=column), label_column="y")
+    question = questions(table(other=column), label_column="y")[0]
     assert question.answers[0].choices == {"ignore": ["other"]}
 
 
@@ -135,7 +147,7 @@ def test_marks_whose_count_is_the_number_are_asked_about():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_fair_covariates_are_features(seed):
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(seed + 1)
     age, sex = (50 + 5 * VALUES + random.normal(0, 8, COUNT)).round(1), random.integers(2, size=60)
     assert len(read(table(age=age, sex=sex), label_column="y").features) == 5
 

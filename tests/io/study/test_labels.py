@@ -214,7 +214,7 @@ def test_cutting_a_number_into_two_classes(study):
     study.labels = {name: str(at + 0.5) for at, name in enumerate(study.ids)}
     study.files(), study.sheet()
     assert preview(study.folder).numbers == (0.5, 6.5, 11.5)
-    assert asked(study.folder).answers[0].choices == {"cut_at": 6.5}
+    assert read(study.folder).target_kind == "numbers"
     data = read(study.folder, cut_at=3.5)
     assert data.labels == ("below 3.5",) * 3 + ("3.5 or more",) * 9
     assert data.positive == "3.5 or more"
