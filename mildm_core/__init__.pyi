@@ -19,9 +19,13 @@ from .io import ChoiceNeeded as ChoiceNeeded
 from .io import read as read
 from .io import write as write
 from .learners.auto import Auto as Auto
+from .learners.auto import AutoRegressor as AutoRegressor
+from .learners.census import Census as Census
+from .learners.census import CensusRegressor as CensusRegressor
 from .learners.citation_knn import CitationKNN as CitationKNN
 from .learners.emdd import MIEMDD as MIEMDD
 from .learners.mapped import MappedClassifier as MappedClassifier
+from .learners.mapped import MappedRegressor as MappedRegressor
 from .learners.miboost import MIBoost as MIBoost
 from .learners.milr import MILR as MILR
 from .learners.mind import MInD as MInD

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.exceptions import NotFittedError
 
-from mildm_core.bags import Bags, as_bags
+from mildm_core.bags import LARGEST_VALUE, Bags, as_bags
 from mildm_core.numerics import TIE, Floats, Ints
 from mildm_core.progress import step
 from mildm_core.support.class_names import guess_positive
 from mildm_core.support.errors import DataError, SettingsError
 from mildm_core.support.frames import is_missing
-from mildm_core.target import CLASSES_ONLY, kind_of
+from mildm_core.target import kind_of
 
 
 class Estimator(BaseEstimator):
@@ -99,7 +99,9 @@ def encode_labels(y: Any, count: int, positive: Any = None) -> Labels:
         if any(map(is_missing, labels)):
             raise DataError("Some labels are missing. Dataset.labelled() leaves those bags out.")
         if kind_of(labels) == "numbers":
-            raise DataError(f"The labels are continuous numbers. {CLASSES_ONLY}")
+            raise DataError(
+                "The labels are continuous numbers. Use a regressor, such as AutoRegressor."
+            )
     classes = np.unique(y)
     if len(classes) < 2:
         raise DataError("The training data has only one class, so there is nothing to learn.")
@@ -156,7 +158,45 @@ class Classifier(ClassifierMixin, Estimator):
         return np.where(predicted == 1, np.maximum(lead, np.finfo(float).tiny), np.minimum(lead, 0))
 
 
-class BagClassifier(Classifier):
+class HeldOut(NamedTuple):
+    """Some training bags' positions, and their scores or numbers when they were held out."""
+
+    positions: Ints
+    values: Floats
+
+
+class BagLearner(Estimator):
+    """What classifiers and regressors of bags share."""
+
+    has_held_out: ClassVar[bool] = False
+    """Whether it tests itself while it learns, so that `held_out` has an answer."""
+
+    def _fit(self, bags: Bags, y: Any) -> None:
+        """Learn from classes coded 0, 1, ..., or from numbers."""
+        raise NotImplementedError
+
+    def _fit_in_groups(self, bags: Bags, y: Any, groups: Ints | None) -> None:
+        """In place of `_fit`, for a method that tests itself and so must keep groups together."""
+        self._fit(bags, y)
+
+    def held_out(self) -> HeldOut | None:
+        """What it said of training bags that it had not seen, if it tested itself."""
+        return None
+
+    def describe(self) -> str:
+        """What the method chose while learning, in words. Empty if it chooses nothing."""
+        return ""
+
+
+def _group_codes(groups: Any, count: int) -> Ints | None:
+    if groups is None:
+        return None
+    if len(groups) != count:
+        raise DataError(f"There are {count} bags but {len(groups)} groups.")
+    return np.unique(groups, return_inverse=True)[1]
+
+
+class BagClassifier(Classifier, BagLearner):
     """A classifier of bags. Subclasses write `_fit` and `_scores`.
 
     One that sets `needs_positive` only ever sees two classes, with 1 the positive one. Given
@@ -165,10 +205,6 @@ class BagClassifier(Classifier):
     """
 
     needs_positive: ClassVar[bool] = False
-
-    def _fit(self, bags: Bags, y: Ints) -> None:
-        """Learn from labels coded 0, 1, ..."""
-        raise NotImplementedError
 
     def _scores(self, bags: Bags) -> Floats:
         """Shape (n_bags, n_classes), or (n_bags,) for class 1 of two. Over 0.5 means class 1."""
@@ -187,13 +223,14 @@ class BagClassifier(Classifier):
     def _learns_against_rest(self) -> bool:
         return self.needs_positive
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn from labelled bags.
 
         Parameters
         ----------
         X : `Bags`, or a list with an array or DataFrame of instances for each bag.
         y : each bag's class.
+        groups : each bag's group, such as its patient, for a method that tests itself.
 
         Returns
         -------
@@ -208,7 +245,7 @@ class BagClassifier(Classifier):
                     member = clone(self).set_params(positive=1)
                     self.against_rest_.append(member.fit(bags, (codes == code).astype(np.intp)))
         else:
-            self._fit(bags, codes)
+            self._fit_in_groups(bags, codes, _group_codes(groups, len(bags)))
         self._note_features(bags)
         return self
 
@@ -230,6 +267,57 @@ class BagClassifier(Classifier):
         importance = self._importance(bags)
         return importance[:, ::-1] if self.swapped_ else importance
 
-    def describe(self) -> str:
-        """What the method chose while learning, in words. Empty if it chooses nothing."""
-        return ""
+
+def as_numbers(y: Any, count: int) -> Floats:
+    try:
+        values = np.asarray(y, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"For regression, every label must be a number: {error}.") from error
+    if values.shape != (count,):
+        raise DataError(f"Expected one label for each of {count} bags, not shape {values.shape}.")
+    if not (np.abs(values) <= LARGEST_VALUE).all():
+        raise DataError("Some labels are missing or infinite. Leave those bags out.")
+    if values.min() == values.max():
+        raise DataError("All training bags have the same number, so there is nothing to learn.")
+    return values
+
+
+class BagRegressor(RegressorMixin, BagLearner):
+    """Predicts a number for each bag. Subclasses write `_fit` and `_predict`."""
+
+    def _predict(self, bags: Bags) -> Floats:
+        raise NotImplementedError
+
+    def _importance(self, bags: Bags) -> Floats:
+        """By default, each instance's prediction as a bag alone."""
+        return self._predict(bags.singletons())
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn from bags and their numbers.
+
+        Parameters
+        ----------
+        X, groups : as for `BagClassifier.fit`.
+        y : each bag's number.
+
+        Returns
+        -------
+        The regressor itself.
+        """
+        bags = as_bags(X, self.takes_float32)
+        self._fit_in_groups(bags, as_numbers(y, len(bags)), _group_codes(groups, len(bags)))
+        self._note_features(bags)
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """Predict for `X`, which is given as for `fit`.
+
+        Returns
+        -------
+        An array with a number for each bag.
+        """
+        return self._predict(self._fitted_bags(X))
+
+    def instance_importance(self, X: Any) -> Floats:
+        """How much each instance raises its bag's number, of shape (n_instances,)."""
+        return self._importance(self._fitted_bags(X))

@@ -72,6 +72,7 @@ class Entry:
     family : the heading it is listed under.
     workload : how its cost grows, for the estimate before a run.
     suits : the kinds of target that it can learn.
+    regressor : "module:Class" for numbers, if `target` cannot learn them itself.
     shares_work : mappings with the same words here reuse each other's work within a fold.
     """
 
@@ -85,6 +86,7 @@ class Entry:
     workload: Callable[[Size], Work] = iterative
     suits: tuple[TargetKind, ...] = ("classes",)
     shares_work: str = ""
+    regressor: str = ""
 
     @property
     def uses_classifier(self) -> bool:
@@ -107,11 +109,15 @@ class Entry:
             if key in given
         }
 
-    def estimator_class(self) -> type:
+    def estimator_class(self, target: TargetKind = "classes") -> type:
         try:
-            return resolve_name(self.target)
+            return resolve_name(
+                self.regressor if target == "numbers" and self.regressor else self.target
+            )
         except Exception as error:
             raise SettingsError(f"{self.name} could not be loaded: {error}") from error
 
-    def build(self, options: Mapping[str, Any]) -> Any:
-        return self.estimator_class()(**self.arguments(options))
+    def build(self, options: Mapping[str, Any], target: TargetKind = "classes") -> Any:
+        if target not in self.suits:
+            raise SettingsError(f"{self.name} cannot learn labels that are {target}.")
+        return self.estimator_class(target)(**self.arguments(options))

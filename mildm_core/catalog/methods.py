@@ -2,6 +2,7 @@
 
 from mildm_core.catalog import workloads
 from mildm_core.catalog.entries import Entry, Option
+from mildm_core.target import TargetKind
 
 _MILDM_PAPER = (
     "J. Wu, S. Pan, X. Zhu, C. Zhang and X. Wu. Multi-instance learning with discriminative bag "
@@ -94,6 +95,7 @@ _COST = Option(
     minimum=1e-6,
     maximum=1e6,
 )
+_BOTH: tuple[TargetKind, ...] = ("classes", "numbers")
 _POOL = (_POOL_SIZE, _SIGMA2, _WIDTH, _SCALING)
 
 
@@ -107,6 +109,7 @@ def _mildm(name: str, summary: str) -> Entry:
         family="Discriminative mapping (MILDM)",
         citation=_MILDM_PAPER,
         workload=workloads.mildm,
+        suits=_BOTH,
         shares_work="scores",
     )
 
@@ -119,6 +122,8 @@ METHODS = (
         kind="learner",
         family="Automatic",
         workload=workloads.auto,
+        suits=_BOTH,
+        regressor="mildm_core.learners.auto:AutoRegressor",
     ),
     _mildm("aMILLDM", "Compares bags with the most telling instance of each training bag."),
     _mildm("pMILLDM", "Compares bags with the most telling instance of each positive bag."),
@@ -137,6 +142,7 @@ METHODS = (
             "Intelligence, 28(12), 2006." + _AS_USED
         ),
         workload=workloads.miles,
+        suits=_BOTH,
     ),
     Entry(
         name="pMILIS",
@@ -186,6 +192,7 @@ METHODS = (
             "2006."
         ),
         workload=workloads.milmr,
+        suits=_BOTH,
     ),
     Entry(
         name="MILWA",
@@ -298,6 +305,8 @@ METHODS = (
         kind="learner",
         family="Direct learners",
         workload=workloads.census,
+        suits=_BOTH,
+        regressor="mildm_core.learners.census:CensusRegressor",
     ),
     Entry(
         name="MInD",
@@ -378,6 +387,8 @@ CLASSIFIERS = (
         target="mildm_core.classifiers.ib1:IB1",
         kind="classifier",
         workload=workloads.ib1,
+        suits=_BOTH,
+        regressor="mildm_core.classifiers.regressors:NearestValue",
     ),
     Entry(
         name="nb",
@@ -419,5 +430,15 @@ CLASSIFIERS = (
         kind="classifier",
         options=(_COST,),
         workload=workloads.svm,
+        suits=_BOTH,
+        regressor="mildm_core.classifiers.regressors:LinearSVR",
+    ),
+    Entry(
+        name="ridge",
+        summary="For numbers: a weighted sum, whose weights are held back against noise.",
+        target="mildm_core.classifiers.regressors:Ridge",
+        kind="classifier",
+        workload=workloads.ridge,
+        suits=("numbers",),
     ),
 )

@@ -5,20 +5,19 @@ from difflib import get_close_matches
 from functools import cache
 from importlib.metadata import entry_points
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mildm_core.catalog.entries import Entry, Option
 from mildm_core.catalog.methods import CLASSIFIERS, METHODS
 from mildm_core.support.errors import SettingsError
-
-if TYPE_CHECKING:
-    from mildm_core.estimator import BagClassifier
+from mildm_core.target import TargetKind
 
 PLUGIN_GROUP = "mildm.plugins"
 DEFAULT_METHOD = "auto"
 DEFAULT_POOL_METHOD = "aMILLDM"
 """Stands beside the default in a test, and in its place once anything about a pool is asked for."""
 DEFAULT_CLASSIFIER = "ib1"
+DEFAULT_REGRESSOR = "ridge"
 PAPER_SIGMA2 = 800_000.0
 
 
@@ -47,12 +46,18 @@ def _checked(entry: Any, known: list[Entry]) -> Entry:
     return entry
 
 
-def methods() -> tuple[Entry, ...]:
-    return tuple(entry for entry in _installed()[0] if entry.kind != "classifier")
+def _suited(target: TargetKind | None) -> list[Entry]:
+    return [entry for entry in _installed()[0] if target is None or target in entry.suits]
 
 
-def classifiers() -> tuple[Entry, ...]:
-    return tuple(entry for entry in _installed()[0] if entry.kind == "classifier")
+def methods(target: TargetKind | None = None) -> tuple[Entry, ...]:
+    """Those that can learn this kind of target, or all."""
+    return tuple(entry for entry in _suited(target) if entry.kind != "classifier")
+
+
+def classifiers(target: TargetKind | None = "classes") -> tuple[Entry, ...]:
+    """The learners of rows that follow a mapping. Those of numbers are regressors."""
+    return tuple(entry for entry in _suited(target) if entry.kind == "classifier")
 
 
 def plugin_problems() -> tuple[str, ...]:
@@ -78,7 +83,7 @@ def method(name: str) -> Entry:
 
 def classifier(name: str) -> Entry:
     """The classifier of this name, in any letter case."""
-    return _find(name, classifiers(), "classifier")
+    return _find(name, classifiers(None), "classifier")
 
 
 def check_options(options: Mapping[str, Any], entries: Iterable[Entry]) -> None:
@@ -100,7 +105,8 @@ def build(
     method_name: str | None = None,
     classifier_name: str | None = None,
     options: Mapping[str, Any] | None = None,
-) -> "BagClassifier":
+    target: TargetKind = "classes",
+) -> Any:
     """Make a method by its name.
 
     Parameters
@@ -108,10 +114,11 @@ def build(
     method_name : None means `auto` or, given a classifier or options, aMILLDM.
     classifier_name : None means ib1. A method that needs no classifier ignores it.
     options : values by "option" or by "method.option".
+    target : "classes", or "numbers" for a regressor, where the classifier defaults to ridge.
 
     Returns
     -------
-    An unfitted scikit-learn classifier of bags.
+    An unfitted scikit-learn estimator of bags.
 
     Examples
     --------
@@ -121,18 +128,24 @@ def build(
     default = DEFAULT_POOL_METHOD if classifier_name or options else DEFAULT_METHOD
     entry, options, inner = method(method_name or default), options or {}, None
     if entry.uses_classifier:
-        inner = classifier(classifier_name or DEFAULT_CLASSIFIER).build(options)
-    return assembled(entry, entry.build(options), inner)
+        usual = DEFAULT_REGRESSOR if target == "numbers" else DEFAULT_CLASSIFIER
+        inner = classifier(classifier_name or usual).build(options, target)
+    return assembled(entry, entry.build(options, target), inner, target)
 
 
-def assembled(entry: Entry, estimator: Any, row_classifier: Any) -> "BagClassifier":
-    """A method's estimator, joined to its classifier in the way that its kind needs."""
-    from mildm_core.estimator import BagClassifier
-    from mildm_core.learners.foreign import ForeignLearner
-    from mildm_core.learners.mapped import MappedClassifier
+def assembled(
+    entry: Entry, estimator: Any, row_learner: Any, target: TargetKind = "classes"
+) -> Any:
+    """A method's estimator, joined to its classifier or regressor as its kind needs."""
+    from mildm_core.estimator import BagClassifier, BagRegressor
+    from mildm_core.learners.foreign import ForeignLearner, ForeignRegressor
+    from mildm_core.learners.mapped import MappedClassifier, MappedRegressor
 
+    is_number = target == "numbers"
     if entry.kind == "mapping":
-        return MappedClassifier(estimator, row_classifier)
+        return (MappedRegressor if is_number else MappedClassifier)(estimator, row_learner)
     if entry.kind == "wrapper":
-        return estimator.set_params(classifier=row_classifier)
-    return estimator if isinstance(estimator, BagClassifier) else ForeignLearner(estimator)
+        return estimator.set_params(classifier=row_learner)
+    if isinstance(estimator, BagClassifier | BagRegressor):
+        return estimator
+    return (ForeignRegressor if is_number else ForeignLearner)(estimator)

@@ -176,3 +176,8 @@ def tree(size: Size) -> Work:
 
 def svm(size: Size) -> Work:
     return Work(1e6 + 60 * _cells(size), held=1.2 * _cells(size))
+
+
+def ridge(size: Size) -> Work:
+    steps = 3e6 + 0.3 * _cells(size) * min(size.instances, size.values)
+    return Work(steps, held=4 * _cells(size))

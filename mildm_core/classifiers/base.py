@@ -8,12 +8,32 @@ import numpy as np
 from sklearn.utils.validation import validate_data
 
 from mildm_core.bags import as_matrix
-from mildm_core.estimator import Classifier, Verdict, encode_labels, verdict_of
+from mildm_core.estimator import Classifier, Estimator, Verdict, encode_labels, verdict_of
 from mildm_core.numerics import Floats, Ints, Matrix, column_range, is_sparse, reciprocal, rescale
 from mildm_core.support.errors import DataError
 
 
-class RowClassifier(Classifier):
+class RowLearner(Estimator):
+    """Min-max scales rows as the training rows were."""
+
+    def _learn_scale(self, rows: Matrix) -> Matrix:
+        """Gives the rows, scaled."""
+        rows = as_matrix(rows)
+        low, span = column_range(rows)
+        if not np.isfinite(span).all():
+            raise DataError("The rows hold missing or infinite values.")
+        self.n_features_in_ = rows.shape[1]
+        self.shift_ = np.zeros(len(low)) if is_sparse(rows) else low
+        self.factor_ = reciprocal(span)
+        return self._scaled(rows)
+
+    def _scaled(self, rows: Matrix) -> Matrix:
+        if is_sparse(rows) and self.shift_.any():
+            rows = rows.toarray()
+        return rescale(rows, self.shift_, self.factor_)
+
+
+class RowClassifier(Classifier, RowLearner):
     """A classifier of rows, min-max scaled on the training rows.
 
     Subclasses write `_fit` and `_scores`. Sparse rows stay sparse: they are scaled but not
@@ -76,15 +96,8 @@ class RowClassifier(Classifier):
 
         It skips scikit-learn's checks of the input, which would outlast a small fold's fit.
         """
-        rows = as_matrix(rows)
-        low, span = column_range(rows)
-        if not np.isfinite(span).all():
-            raise DataError("The rows hold missing or infinite values.")
         self.classes_ = np.arange(y.max() + 1)
-        self.n_features_in_ = rows.shape[1]
-        self.shift_ = np.zeros(len(low)) if is_sparse(rows) else low
-        self.factor_ = reciprocal(span)
-        self._fit(self._scaled(rows), y, np.ones(len(y)) if weights is None else weights)
+        self._fit(self._learn_scale(rows), y, np.ones(len(y)) if weights is None else weights)
         return self
 
     def classify(self, X: Any) -> Verdict:
@@ -96,11 +109,6 @@ class RowClassifier(Classifier):
     def classify_checked(self, rows: Matrix) -> Verdict:
         """`classify` for rows that are known to be like the training rows."""
         return self._classify(self._scaled(as_matrix(rows)))
-
-    def _scaled(self, rows: Matrix) -> Matrix:
-        if is_sparse(rows) and self.shift_.any():
-            rows = rows.toarray()
-        return rescale(rows, self.shift_, self.factor_)
 
 
 @contextmanager

@@ -6,15 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from mildm_core import catalog
 from mildm_core.catalog import objects
 from mildm_core.catalog.metrics import metric_key
 from mildm_core.support.errors import SettingsError
-
-if TYPE_CHECKING:
-    from mildm_core.estimator import BagClassifier
+from mildm_core.target import TargetKind
 
 UNNAMED: Any = None
 """Leaves the choice to the defaults, some of which depend on the data: see `defaults`."""
@@ -54,6 +52,7 @@ class Settings:
     pool_sweep, sigma_sweep : also try the pool methods at a range of pool sizes, or of σ².
     compare_by : the metric that ranks methods and that significance tests use.
     plain_t_test : use the paper's paired t-test, which is overconfident on overlapping folds.
+    sensitivity, specificity : choose the cut-off, inside the training bags, that gives this share.
     estimators : filled in with the objects that were given, by the names that they got.
 
     Examples
@@ -77,6 +76,8 @@ class Settings:
     compare_by: str = "balanced_accuracy"
     plain_t_test: bool = False
     estimators: Mapping[str, Any] = field(default_factory=dict)
+    sensitivity: float | None = None
+    specificity: float | None = None
 
     def __post_init__(self) -> None:
         if self.methods is UNNAMED:
@@ -111,6 +112,13 @@ class Settings:
             )
         if self.holdout is not None and self.leave_one_out:
             raise SettingsError("Choose either a percentage split or leave-one-out, not both.")
+        for share in self.sensitivity, self.specificity:
+            if share is not None and not 0 < share < 1:
+                raise SettingsError(
+                    f"A sensitivity or specificity lies between 0 and 1, such as 0.95, not {share}."
+                )
+        if self.sensitivity and self.specificity:
+            raise SettingsError("Ask for a sensitivity or a specificity. One decides the other.")
         if self.paper and self.standardise:
             raise SettingsError("The paper's settings leave features unscaled: do not standardise.")
         object.__setattr__(self, "compare_by", metric_key(self.compare_by))
@@ -169,17 +177,17 @@ class Settings:
             for classifier in (self.classifiers if self.method(method).uses_classifier else [None])
         ]
 
-    def build(self, job: Job) -> BagClassifier:
-        """A job's estimator, unfitted."""
+    def build(self, job: Job, target: TargetKind = "classes") -> Any:
+        """A job's estimator, unfitted: a `BagClassifier`, or for numbers a `BagRegressor`."""
         entry = self.method(job.method)
-        inner = self._estimator(self.classifier(job.classifier)) if job.classifier else None
-        return catalog.assembled(entry, self._estimator(entry), inner)
+        inner = self._estimator(self.classifier(job.classifier), target) if job.classifier else None
+        return catalog.assembled(entry, self._estimator(entry, target), inner, target)
 
-    def _estimator(self, entry: catalog.Entry) -> Any:
+    def _estimator(self, entry: catalog.Entry, target: TargetKind) -> Any:
         from sklearn.base import clone
 
         if entry.name not in self.estimators:
-            return entry.build(self.effective_options())
+            return entry.build(self.effective_options(), target)
         return clone(self.estimators[entry.name]).set_params(**self.arguments(entry))
 
     def leaves_unscaled(self, entry: catalog.Entry) -> bool:

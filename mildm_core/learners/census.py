@@ -3,11 +3,20 @@
 from typing import Any
 
 from mildm_core.bags import Bags
-from mildm_core.learners.auto import Auto
+from mildm_core.learners.auto import Auto, AutoRegressor
+from mildm_core.learners.auto.ensemble import Ensemble
 from mildm_core.learners.auto.panel import Panel
 
 
-class Census(Auto):
+class _Counting(Ensemble):
+    def _candidates(self) -> dict[str, list[Any]]:
+        return {"range": [Panel(views=["summary"], instances=0)]}
+
+    def _counts_kinds(self, bags: Bags) -> bool:
+        return True
+
+
+class Census(_Counting, Auto):
     """Finds the kinds of instance whose numbers follow the labels, however rare they are.
 
     It is the part of `Auto` that is meant for bags of hundreds of instances or more, and takes no
@@ -20,8 +29,6 @@ class Census(Auto):
         As in `Auto`.
     """
 
-    def _candidates(self) -> dict[str, list[Any]]:
-        return {"range": [Panel(views=["summary"], instances=0)]}
 
-    def _counts_kinds(self, bags: Bags) -> bool:
-        return True
+class CensusRegressor(_Counting, AutoRegressor):
+    """`Census` for a label that is a number."""

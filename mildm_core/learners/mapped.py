@@ -1,19 +1,39 @@
-"""A mapping from bags to vectors, followed by a classifier of those vectors."""
+"""A mapping from bags to vectors, followed by a classifier or regressor of those vectors."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import clone
 
 from mildm_core.bags import Bags
+from mildm_core.classifiers.base import RowLearner
 from mildm_core.classifiers.foreign import unfitted_row_classifier
-from mildm_core.estimator import BagClassifier, Verdict, joined
+from mildm_core.classifiers.regressors import unfitted_row_regressor
+from mildm_core.estimator import BagClassifier, BagRegressor, Verdict, joined
 from mildm_core.mappings.base import BagMapping
 from mildm_core.mappings.mildm import aMILLDM
-from mildm_core.numerics import Floats, Ints, blocks, reciprocal, squared_norms
+from mildm_core.numerics import Floats, Ints, Matrix, blocks, reciprocal, squared_norms
 from mildm_core.progress import step
+from mildm_core.support.errors import SettingsError
+
+T = TypeVar("T")
 
 _MAPPED_AT_ONCE = 2**24  # values
+
+
+def _in_parts(
+    bags: Bags, mapping: BagMapping, learner: RowLearner, answer: Callable[[Matrix], T]
+) -> list[T]:
+    """The answers for the mapped bags, so many at a time as can be held."""
+    parts = blocks(len(bags), _MAPPED_AT_ONCE // learner.n_features_in_)
+    if len(parts) == 1:
+        return [answer(mapping.features(bags))]
+    answers = []
+    for index, part in enumerate(parts):
+        with step(index, len(parts)):
+            answers.append(answer(mapping.features(bags[part])))
+    return answers
 
 
 class MappedClassifier(BagClassifier):
@@ -65,16 +85,9 @@ class MappedClassifier(BagClassifier):
         self.class_sums_ = np.eye(len(self.class_sizes_))[:, y] @ features
 
     def _classify(self, bags: Bags) -> Verdict:
-        parts = blocks(len(bags), _MAPPED_AT_ONCE // self.classifier_.n_features_in_)
-        if len(parts) == 1:
-            return self.classifier_.classify_checked(self.mapping_.features(bags))
-        verdicts = []
-        for index, part in enumerate(parts):
-            with step(index, len(parts)):
-                verdicts.append(
-                    self.classifier_.classify_checked(self.mapping_.features(bags[part]))
-                )
-        return joined(verdicts)
+        return joined(
+            _in_parts(bags, self.mapping_, self.classifier_, self.classifier_.classify_checked)
+        )
 
     def _importance(self, bags: Bags) -> Floats:
         """Place each bag on the line from the other classes' mean (0) to a class's mean (1), as
@@ -87,3 +100,49 @@ class MappedClassifier(BagClassifier):
         lines = (sums / sizes - origins) * self.classifier_.factor_
         slopes = lines * self.classifier_.factor_ * reciprocal(squared_norms(lines))[:, None]
         return self.mapping_.instance_shares(bags, origins, slopes)
+
+
+class MappedRegressor(BagRegressor):
+    """A mapping followed by a regressor.
+
+    Parameters
+    ----------
+    mapping : one that takes numbers. None means `aMILLDM()`.
+    regressor : ours or any of scikit-learn's, which is given min-max scaled rows. None means ridge
+        regression.
+
+    Examples
+    --------
+    >>> bags = [[[size], [0.0]] for size in range(10)]
+    >>> model = MappedRegressor(mildm.MILMR()).fit(bags, range(10))
+    >>> model.predict([[[4.0], [0.0]]]).round(1).tolist()
+    [4.0]
+    """
+
+    def __init__(self, mapping: BagMapping | None = None, regressor: Any = None) -> None:
+        self.mapping = mapping
+        self.regressor = regressor
+
+    def _fit(self, bags: Bags, y: Floats) -> None:
+        self.mapping_ = aMILLDM() if self.mapping is None else clone(self.mapping)
+        if self.mapping_.needs_labels and not self.mapping_.takes_numbers:
+            raise SettingsError(f"{type(self.mapping_).__name__} needs classes, not numbers.")
+        self.regressor_ = unfitted_row_regressor(self.regressor)
+        with step(0, 10, length=9):
+            features = self.mapping_.learn(bags, y)
+        with step(9, 10):
+            self.regressor_.learn(features, y)
+        self.origin_ = features.mean(axis=0)
+        self.line_ = (y - y.mean()) @ features / len(y) / y.var()
+
+    def _predict(self, bags: Bags) -> Floats:
+        return np.concatenate(
+            _in_parts(bags, self.mapping_, self.regressor_, self.regressor_.predict_checked)
+        )
+
+    def _importance(self, bags: Bags) -> Floats:
+        """As for classes, on the line along which the mapped bags move as their number rises."""
+        factor = self.regressor_.factor_
+        line = self.line_ * factor
+        slope = line * factor * reciprocal(np.asarray(line @ line))
+        return self.mapping_.instance_shares(bags, self.origin_[None], slope[None])[:, 0]

@@ -10,13 +10,14 @@ from sklearn.base import TransformerMixin
 from mildm_core.bags import Bags, as_bags
 from mildm_core.distances.cache import FoldDistances
 from mildm_core.distances.kernel import BLOCK, bag_minima, below_one, nearest, squared_distances
-from mildm_core.estimator import Estimator, encode_labels
+from mildm_core.estimator import Estimator, as_numbers, encode_labels
 from mildm_core.mappings.limits import DEFAULT_POOL_CEILING, MOST_MAPPED_VALUES
 from mildm_core.mappings.units import is_mostly_zeros, learn_factors, scaled_bags, scaled_rows
 from mildm_core.numerics import TIE, Floats, Ints, Matrix, blocks, slabs
 from mildm_core.progress import note, step
 from mildm_core.support.errors import SettingsError
 from mildm_core.support.parallel import parallel_map
+from mildm_core.target import kind_of
 
 WIDTH, SPARSE_WIDTH = 1.0, 32.0
 """The default σ², as a multiple of the training instances' total variance.
@@ -32,6 +33,8 @@ class BagMapping(TransformerMixin, Estimator):
 
     needs_labels: ClassVar[bool] = True
     needs_positive: ClassVar[bool] = False
+    takes_numbers: ClassVar[bool] = False
+    """Whether `_fit` may be given numbers, as floats, in place of class codes."""
 
     def _fit(self, bags: Bags, y: Ints) -> None:
         """Learn from labels coded 0, 1, ... Of two classes, 1 is the positive one."""
@@ -40,7 +43,7 @@ class BagMapping(TransformerMixin, Estimator):
         """What a classifier is given: `transform`, up to a shift that protects its precision."""
         raise NotImplementedError
 
-    def learn(self, bags: Bags, y: Ints) -> Matrix:
+    def learn(self, bags: Bags, y: np.ndarray) -> Matrix:
         """Fit on coded labels, and return the training bags' features."""
         with step(0, 10, length=9):
             self._fit(bags, y)
@@ -48,9 +51,11 @@ class BagMapping(TransformerMixin, Estimator):
         with step(9, 10):
             return self.features(bags)
 
-    def _codes(self, bags: Bags, y: Any) -> Ints:
+    def _codes(self, bags: Bags, y: Any) -> np.ndarray:
         if not self.needs_labels:
             return np.zeros(len(bags), dtype=np.intp)
+        if self.takes_numbers and y is not None and kind_of(y) == "numbers":
+            return as_numbers(y, len(bags))
         labels = encode_labels(y, len(bags), getattr(self, "positive", None))
         if self.needs_positive and len(labels.classes) > 2:
             raise SettingsError(

@@ -20,6 +20,7 @@ class _MILDM(PoolMapping):
     """What the four variants share."""
 
     one_a_bag: ClassVar[bool]
+    takes_numbers = True
 
     def __init__(
         self,
@@ -34,7 +35,7 @@ class _MILDM(PoolMapping):
         self.candidates = candidates
 
     def _select(self, bags: Bags, y: Ints) -> Selection:
-        sources = y == 1 if self.needs_positive else np.ones(len(y), dtype=bool)
+        sources = _positive_bags(y) if self.needs_positive else np.ones(len(y), dtype=bool)
         is_default = self.pool_size is None and self.sigma2 is None
         self._is_sampled = self.candidates is not None
         if is_default and sources.sum() > MOST_SOURCE_BAGS:
@@ -81,6 +82,11 @@ class _MILDM(PoolMapping):
         members = super()._members(bags, rows)
         # Sampling is meant to avoid the full table, so the pool must not ask for it either.
         return members.detached() if self._is_sampled else members
+
+
+def _positive_bags(y: np.ndarray) -> np.ndarray:
+    """Of numbers, those of the upper half stand for the positive class."""
+    return (y >= np.median(y)) & (y > y.min()) if y.dtype.kind == "f" else y == 1
 
 
 def _drawn(rows: Ints, offsets: Ints, count: int) -> Ints:

@@ -11,6 +11,12 @@ over them, this is
 
 so it needs no Laplacian, and the sums can be gathered one part of the table at a time. Adding a
 constant to φ changes nothing, so φ - 1 is used.
+
+For numbers, a pair of bags counts as of different classes by wᵢⱼ = (zᵢ - zⱼ)², where z is the label
+divided by its range, and as of one class by the rest: Qᵢⱼ = wᵢⱼ/B - (1 - wᵢⱼ)/A, with A and B the
+sums of 1 - w and w. Labels of 0 and 1 give the score above. With M_k the sum of zᵏφ, it is
+
+    Σᵢ φᵢ² Σⱼ Qᵢⱼ - 2 (M₀M₂ - M₁²) (1/A + 1/B) + M₀² / A.
 """
 
 from functools import partial
@@ -33,7 +39,7 @@ class _Criterion:
 
     def __init__(self, y: Ints, sigma2: float) -> None:
         counts = np.bincount(y).astype(float)
-        self.classes, self.sigma2 = len(counts), sigma2
+        self.plain_sums, self.sigma2 = len(counts), sigma2
         self.same = float(counts @ counts)
         self.different = len(y) ** 2 - self.same
         apart, together = (len(y) - counts) / self.different, counts / self.same
@@ -57,19 +63,43 @@ class _Criterion:
         sums = np.empty((len(weights), len(columns)))
         # One row at a time is quicker than one product with so few rows.
         for row, own in enumerate(weights.astype(columns.dtype, copy=False)):
-            if row == self.classes:
+            if row == self.plain_sums:
                 columns = np.square(columns)
             sums[row] = columns @ own
         return sums
 
     def scores(self, sums: Floats) -> Floats:
-        by_class = sums[: self.classes]
+        by_class = sums[: self.plain_sums]
         within = np.square(by_class).sum(axis=0) * (1 / self.same + 1 / self.different)
-        return sums[self.classes] + within - by_class.sum(axis=0) ** 2 / self.different
+        return sums[self.plain_sums] + within - by_class.sum(axis=0) ** 2 / self.different
 
     def margins(self, size: Floats, error: Floats) -> Floats:
         """How far a score can be off, from the root mean squares of φ - 1 and of its error."""
         return self.steepness * error * (2 * size + error)
+
+
+class _NumberCriterion(_Criterion):
+    """The score for numbers, with M₀, M₁ and M₂ in place of the classes' sums."""
+
+    def __init__(self, y: Floats, sigma2: float) -> None:
+        z, count = (y - y.mean()) / np.ptp(y), len(y)
+        unlike = count * z**2 + z @ z  # each bag's sum of w
+        self.plain_sums, self.sigma2 = 3, sigma2
+        self.different = float(unlike.sum())
+        self.same = count**2 - self.different
+        apart, together = unlike / self.different, (count - unlike) / self.same
+        evenly = np.full(count, 1 / count)
+        self.weights = np.vstack([np.ones(count), z, z**2, apart - together, evenly])
+        self.steepness = 2 * count * (apart + together).max()
+
+    def scores(self, sums: Floats) -> Floats:
+        plain, linear, square, of_squares = sums[:4]
+        pairs = 2 * (plain * square - linear**2) * (1 / self.same + 1 / self.different)
+        return of_squares - pairs + plain**2 / self.same
+
+
+def _criterion(y: np.ndarray, sigma2: float) -> _Criterion:
+    return _NumberCriterion(y, sigma2) if y.dtype.kind == "f" else _Criterion(y, sigma2)
 
 
 class Scores(NamedTuple):
@@ -81,7 +111,7 @@ class Scores(NamedTuple):
 
 def instance_scores(bags: Bags, y: Ints, sigma2: float, is_given: bool = False) -> Scores:
     """From the table that folds share, or else streamed. A given σ² is the same in all folds."""
-    criterion, table = _Criterion(y, sigma2), FoldDistances.of(bags)
+    criterion, table = _criterion(y, sigma2), FoldDistances.of(bags)
     if table is None:
         return _streamed(bags, criterion)
     if is_given and table.can_share_similarities(sigma2):
@@ -121,7 +151,7 @@ def _streamed(bags: Bags, criterion: _Criterion) -> Scores:
 
 def exact_scores(rows: Ints, bags: Bags, y: Ints, sigma2: float) -> Floats:
     """The scores of some instances only, in float64."""
-    criterion, table = _Criterion(y, sigma2), FoldDistances.of(bags)
+    criterion, table = _criterion(y, sigma2), FoldDistances.of(bags)
 
     def sums(part: slice) -> Floats:
         if table is None:

@@ -60,11 +60,12 @@ class Listing:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictions(Listing):
-    """A row for each bag: `bag`, `predicted` and `score`; with more than two classes, each one's
-    score; `actual` if the file has labels; and `doubt`, why a bag has no answer, or else "".
+    """A row for each bag: `bag`, `predicted`, `score` and `probability`; with more than two
+    classes, each one's too; `actual` if the file has labels; and `doubt`, why a bag has no answer.
 
-    `score` is the positive class's or, of more than two, the predicted one's. It runs from 0 to 1
-    but is no probability. `metrics` is empty without labels.
+    `score` and `probability` are the positive class's or, of more than two, the predicted one's.
+    For numbers, `low` and `high` take their place: a 90% interval. Without labels, `metrics` is
+    empty.
     """
 
     metrics: dict[str, float] = field(default_factory=dict)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.distances.kernel import nearest_point
-from mildm_core.learners.mapped import MappedClassifier
+from mildm_core.learners.mapped import MappedClassifier, MappedRegressor
 from mildm_core.mappings.base import PoolMapping
 from mildm_core.numerics import Floats, Ints, column_range, dense, reciprocal, rescale
 from mildm_core.support.errors import DataError
@@ -15,7 +15,7 @@ MOST_MAPPED_VALUES = 200_000_000
 
 
 def can_map(estimator: Any) -> bool:
-    return isinstance(estimator, MappedClassifier)
+    return isinstance(estimator, MappedClassifier | MappedRegressor)
 
 
 def has_pool(estimator: Any) -> bool:
@@ -23,8 +23,8 @@ def has_pool(estimator: Any) -> bool:
 
 
 def _mappings(estimator: Any) -> list[Any]:
-    assert isinstance(estimator, MappedClassifier)
-    return [member.mapping_ for member in estimator.against_rest_ or [estimator]]
+    against_rest = estimator.against_rest_ if isinstance(estimator, MappedClassifier) else []
+    return [member.mapping_ for member in against_rest or [estimator]]
 
 
 def mapped(estimator: Any, bags: Bags) -> Floats:

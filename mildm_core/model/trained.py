@@ -17,23 +17,26 @@ from mildm_core.data.features import Feature
 from mildm_core.data.norms import Norms
 from mildm_core.data.preprocessing import Preprocessor
 from mildm_core.data.projection import Picture, picture_of, shown
-from mildm_core.data.schema import aligned, positions_in
+from mildm_core.data.schema import aligned
 from mildm_core.data.source import ReadOptions
-from mildm_core.estimator import BagClassifier, Verdict
-from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
+from mildm_core.estimator import Verdict
+from mildm_core.evaluation.metrics import SCORE_DECIMALS
 from mildm_core.evaluation.results import shown_scores
 from mildm_core.evaluation.settings import Job
 from mildm_core.io import read
 from mildm_core.io.request import is_paths
+from mildm_core.learners.calibration import Calibration, cut_at
 from mildm_core.model import pools
 from mildm_core.model.answers import Explanation, Listing, Predictions
-from mildm_core.numerics import Ints, ranks_in_segments
+from mildm_core.model.predicting import as_floats, of_classes, of_numbers
+from mildm_core.numerics import Floats, Ints, ranks_in_segments
 from mildm_core.progress import Progress, collecting_notes, note, reporting_to, step
 from mildm_core.storage import archive
 from mildm_core.support.errors import DataError, SettingsError, UnlikeTraining
 from mildm_core.support.frames import is_frame
 from mildm_core.support.parallel import one_blas_thread
 from mildm_core.support.wording import counted, name_some
+from mildm_core.target import TargetKind
 
 PRIVACY_NOTICE = (
     "A model file holds data derived from the training bags, including their names and some or "
@@ -58,6 +61,12 @@ class Model:
     reading : how the training file was read.
     norms : what the training bags looked like. Models of format 1 have none, and check nothing.
     estimate : each metric's mean and deviation under `estimated_by`, if the method was tested.
+    training_values : for numbers, the training bags' labels.
+    held_out_positions, held_out_values : training bags, and their scores or predicted numbers when
+        they were held out. The next three come from these. Models of format 1 have none of them.
+    calibration : turns scores into probabilities.
+    half_width : for numbers, a 90% interval is the prediction plus or minus this.
+    cut_off : the score from which a bag is positive, for the `sensitivity` or `specificity`.
     """
 
     method: str
@@ -66,7 +75,7 @@ class Model:
     features: tuple[Feature, ...]
     classes: tuple[str, ...]
     preprocessor: Preprocessor
-    estimator: BagClassifier
+    estimator: Any
     trained_on: str
     training_ids: tuple[str, ...]
     training_codes: Ints
@@ -75,6 +84,15 @@ class Model:
     notes: tuple[str, ...] = ()
     estimate: dict[str, tuple[float, float]] = field(default_factory=dict)
     estimated_by: str = ""
+    target_kind: TargetKind = "classes"
+    training_values: Floats | None = None
+    held_out_positions: Ints | None = None
+    held_out_values: Floats | None = None
+    calibration: Calibration | None = None
+    half_width: float | None = None
+    cut_off: float | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
 
     @property
     def name(self) -> str:
@@ -99,9 +117,15 @@ class Model:
         sentences = [f"{self.name}, trained on {count} of {self.trained_on}."]
         if len(self.classes) == 2:
             sentences.append(f"The positive class is {self.classes[1]}.")
+        if self.cut_off is not None:
+            wanted = "sensitivity" if self.sensitivity else "specificity"
+            sentences.append(
+                f"A score of {self.cut_off:.3g} or more counts as positive, for a {wanted} of "
+                f"{100 * getattr(self, wanted):g}%."
+            )
         figures = [
             f"{METRICS[key].name} {self.estimate[key][0]:.3f}"
-            for key in ("accuracy", "f1", "auc")
+            for key in ("accuracy", "f1", "auc", "rmse", "r2")
             if key in self.estimate and not np.isnan(self.estimate[key][0])
         ]
         if figures:
@@ -160,7 +184,8 @@ class Model:
 
     def _classify(self, bags: Bags) -> Verdict:
         predicted, scores = self.estimator.classify(bags)
-        return Verdict(predicted, scores.round(SCORE_DECIMALS))
+        verdict = Verdict(predicted, scores.round(SCORE_DECIMALS))
+        return verdict if self.cut_off is None else cut_at(verdict, self.cut_off)
 
     def predict(
         self, data: Any, *, force: bool = False, progress: Progress | None = None
@@ -187,39 +212,28 @@ class Model:
         --------
         >>> model = mildm.train("molecules.arff", "MILR")
         >>> model.predict("new_molecules.csv").header
-        ('bag', 'predicted', 'score', 'doubt')
+        ('bag', 'predicted', 'score', 'probability', 'doubt')
         """
         with self._given(data, progress, force) as (dataset, bags, doubts, notes):
-            predicted, scores = self._classify(bags)
             answered = doubts == ""
-            trusted = answered[dataset.bags.sizes > 0]
-            verdict = Verdict(predicted[trusted], scores[trusted])
-            metrics = self._metrics(_texts(dataset.labels)[answered], verdict)
-        answers = {"predicted": _texts(self.classes)[verdict.predicted]}
-        answers["score"] = shown_scores(verdict.scores, verdict.predicted)
-        if len(self.classes) > 2:
-            answers |= {
-                f"score_{c}": s for c, s in zip(self.classes, verdict.scores.T, strict=True)
-            }
+            labels, trusted = _texts(dataset.labels)[answered], answered[dataset.bags.sizes > 0]
+            if self.target_kind == "numbers":
+                predicted = self.estimator.predict(bags)[trusted]
+                answers, metrics = of_numbers(predicted, labels, self.half_width)
+            else:
+                verdict = Verdict(*(values[trusted] for values in self._classify(bags)))
+                answers, metrics = of_classes(verdict, labels, self.classes, self.calibration)
         columns = {"bag": _texts(dataset.ids)}
         for name, values in answers.items():
-            columns[name] = np.full(len(answered), np.nan if name != "predicted" else None)
+            columns[name] = np.full(len(answered), None if values.dtype == object else np.nan)
             columns[name][answered] = values
-        if dataset.classes:
-            columns["actual"] = _texts(dataset.labels)
+        if any(dataset.labels):
+            columns["actual"] = (
+                _texts(dataset.labels) if self.classes else as_floats(dataset.labels)
+            )
         columns["doubt"] = doubts
-        return Predictions(columns, tuple(notes), {"predicted": self.classes}, metrics)
-
-    def _metrics(self, labels: Any, verdict: Verdict) -> dict[str, float]:
-        actual = positions_in(self.classes, labels)
-        known = actual >= 0
-        if foreign := sorted(set(labels[~known]) - {None}):
-            note(f"The metrics leave out classes that training did not have: {name_some(foreign)}.")
-        if not known.any():
-            return {}
-        one_unit = np.zeros(known.sum(), dtype=np.intp)
-        measured = measure(actual[known], verdict.predicted[known], verdict.scores[known], one_unit)
-        return {key: float(values[0]) for key, values in measured.items()}
+        nominal: dict[str, Sequence[str]] = {"predicted": self.classes} if self.classes else {}
+        return Predictions(columns, tuple(notes), nominal, metrics)
 
     def explain(
         self, data: Any, *, force: bool = False, progress: Progress | None = None
@@ -283,8 +297,9 @@ class Model:
             values, filled = pools.mapped(self.estimator, bags), dataset.bags.sizes > 0
         names = (f"{'pool' if self.has_pool else 'value'}_{i + 1}" for i in range(values.shape[1]))
         columns = {"bag": _texts(dataset.ids)[filled], **dict(zip(names, values.T, strict=True))}
-        if dataset.classes:
-            columns["class"] = _texts(dataset.labels)[filled]
+        if any(dataset.labels):
+            labels = _texts(dataset.labels) if dataset.classes else as_floats(dataset.labels)
+            columns["class"] = labels[filled]
         nominal: dict[str, Sequence[str]] = {"class": dataset.classes} if dataset.classes else {}
         # Weka's learners refuse a string column, but take a nominal one.
         nominal["bag"] = tuple(dict.fromkeys(columns["bag"]))
@@ -300,10 +315,13 @@ class Model:
                 f"such as {catalog.DEFAULT_POOL_METHOD}."
             )
         ranks, sources, rows, scores, owners = pools.members(self.estimator)
+        labels: Any = (
+            _texts(self.classes)[self.training_codes] if self.classes else self.training_values
+        )
         columns = {
             "rank": ranks + 1,
             "bag": _texts([*self.training_ids, "(cluster centre)"])[sources],
-            "class": np.append(_texts(self.classes)[self.training_codes], [None])[sources],
+            "class": _texts([*labels, None])[sources],
             "instance": np.where(rows < 0, None, rows + 1),
             "score": scores,
         }

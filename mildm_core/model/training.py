@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.norms import Norms
 from mildm_core.data.preprocessing import Preprocessor
+from mildm_core.estimator import HeldOut
 from mildm_core.evaluation.cost import job_cost, shortage
 from mildm_core.evaluation.plan import as_dataset, check_suited, digest_of, learnable, make_plan
 from mildm_core.evaluation.results import MethodResult, Result
 from mildm_core.evaluation.settings import Job, Settings
+from mildm_core.learners.calibration import Calibration, cut_off, half_width, held_out
+from mildm_core.learners.inner_folds import INNER_FOLDS
 from mildm_core.model.trained import Model
 from mildm_core.numerics import Ints
 from mildm_core.progress import Progress, collecting_notes, reporting_to, step
@@ -29,6 +33,8 @@ def train(
     options: dict[str, Any] | None = None,
     paper: bool = False,
     standardise: bool = False,
+    sensitivity: float | None = None,
+    specificity: float | None = None,
     progress: Progress | None = None,
 ) -> Model:
     """Train one method on every labelled bag.
@@ -38,8 +44,9 @@ def train(
     data : a `Dataset`, the path of a file or a long DataFrame.
     method : a name or an estimator. None means `auto` or, given a classifier, options or `paper`,
         aMILLDM.
-    classifier : a name or an estimator, for a method that takes one. None means ib1.
-    options, paper, standardise : as in `Settings`.
+    classifier : a name or an estimator, for a method that takes one. None means ib1, or
+        for numbers ridge.
+    options, paper, standardise, sensitivity, specificity : as in `Settings`.
     progress : called with the share done and a message.
 
     Returns
@@ -51,15 +58,20 @@ def train(
     >>> train("molecules.arff", "MILR")
     <Model MILR, trained on molecules>
     """
+    dataset = as_dataset(data)
+    if classifier is None and dataset.target_kind == "numbers" and (method or options or paper):
+        classifier = catalog.DEFAULT_REGRESSOR
     settings = one_method(
         methods=method,
         classifiers=classifier,
         options=options or {},
         paper=paper,
         standardise=standardise,
+        sensitivity=sensitivity,
+        specificity=specificity,
     )
     with reporting_to(progress):
-        return train_with(as_dataset(data), settings)
+        return train_with(dataset, settings)
 
 
 def one_method(**choices: Any) -> Settings:
@@ -96,7 +108,9 @@ def train_row(
     """
     with reporting_to(progress):
         model = _fitted(_as_tested(dataset, row), result.settings, Job(row.method, row.classifier))
-    estimate = {key: row.metric(key)[:2] for key in METRICS}
+    estimate = {
+        key: row.metric(key)[:2] for key in METRICS if model.target_kind in METRICS[key].suits
+    }
     return replace(model, estimate=estimate, estimated_by=row.trial.scheme)
 
 
@@ -146,28 +160,51 @@ def _as_tested(dataset: Dataset, row: MethodResult) -> Dataset:
 def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None = None) -> Model:
     check_suited(dataset, settings)
     usable, classes, y = learnable(dataset)
+    if (settings.sensitivity or settings.specificity) and len(classes) != 2:
+        raise SettingsError("A cut-off for a sensitivity or a specificity needs two classes.")
     cost = job_cost(usable, job, settings, test=usable.subset([0]))
     if why := shortage(cost, settings.method(job.method)):
         raise SettingsError(f"{job.name} cannot be trained on {dataset.name}. {why}")
     bags = (usable.bags if chosen is None else usable.bags[chosen]).detached()
     chosen = np.arange(len(y)) if chosen is None else chosen
-    options = settings.effective_options()
+    y, kind = y[chosen], usable.target_kind
+    groups = np.unique(usable.groups, return_inverse=True)[1][chosen] if usable.groups else None
     preprocessor = Preprocessor(usable.features, settings.standardise)
     with collecting_notes() as notes, one_blas_thread(), step(0, 1, f"Training {job.name}"):
-        estimator = settings.build(job).fit(preprocessor.fit_transform(bags), y[chosen])
+        ready, estimator = preprocessor.fit_transform(bags), settings.build(job, kind)
+        fits = 1 if estimator.has_held_out else 1 + INNER_FOLDS
+        with step(0, fits):
+            estimator.fit(ready, y, groups)
+        with step(1, fits, length=fits - 1):
+            held = held_out(estimator, ready, y, groups)
+        certainty = _certainty(held, y, settings)
         norms = Norms.of(bags, usable.features)
     return Model(
         method=job.method,
         classifier=job.classifier,
-        options=options,
+        options=settings.effective_options(),
         features=usable.features,
         classes=classes,
         preprocessor=preprocessor,
         estimator=estimator,
         trained_on=usable.name,
         training_ids=tuple(usable.ids[i] for i in chosen),
-        training_codes=y[chosen],
+        training_codes=y if classes else np.zeros(len(y), dtype=np.intp),
         reading=dataset.reading(),
         norms=norms,
         notes=tuple(notes),
+        target_kind=kind,
+        training_values=None if classes else y.astype(float),
+        held_out_positions=held.positions,
+        held_out_values=held.values,
+        **certainty,
     )
+
+
+def _certainty(held: HeldOut, y: np.ndarray, settings: Settings) -> dict[str, Any]:
+    """The fields of a model that say how sure it is."""
+    if y.dtype.kind == "f":
+        return {"half_width": half_width(held, y)}
+    wanted = {"sensitivity": settings.sensitivity, "specificity": settings.specificity}
+    cut = cut_off(held, y, **wanted) if any(wanted.values()) else None
+    return {"calibration": Calibration.of(held, y), "cut_off": cut, **wanted}

@@ -30,6 +30,13 @@ PARTS = {
     "mildm_core.Norms": "mildm_core.data.norms.norms:Norms",
     "mildm_core.Preprocessor": "mildm_core.data.preprocessing:Preprocessor",
     "mildm_core.MappedClassifier": "mildm_core.learners.mapped:MappedClassifier",
+    "mildm_core.Calibration": "mildm_core.learners.calibration:Calibration",
+    # Regressors
+    "mildm_core.MappedRegressor": "mildm_core.learners.mapped:MappedRegressor",
+    "mildm_core.AutoRegressor": "mildm_core.learners.auto:AutoRegressor",
+    "mildm_core.CensusRegressor": "mildm_core.learners.census:CensusRegressor",
+    "mildm_core.NearestValue": "mildm_core.classifiers.regressors:NearestValue",
+    "mildm_core.LinearSVR": "mildm_core.classifiers.regressors:LinearSVR",
     # The parts of auto
     "mildm_core.DistanceRidge": "mildm_core.learners.auto.ridge:DistanceRidge",
     "mildm_core.UnitScale": "mildm_core.learners.auto.scales:UnitScale",
@@ -51,7 +58,7 @@ _OURS = "mildm_core"
 
 
 def _entries() -> tuple[catalog.Entry, ...]:
-    return *catalog.methods(), *catalog.classifiers()
+    return *catalog.methods(), *catalog.classifiers(None)
 
 
 def _package(target: str) -> str:

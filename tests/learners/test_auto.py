@@ -12,6 +12,7 @@ from mildm_core import evaluate
 from mildm_core.bags import Bags
 from mildm_core.learners.auto import Auto, panel, ridge, sampling, views
 from mildm_core.learners.auto.blend import blend
+from mildm_core.learners.auto.lesson import Lesson
 from mildm_core.learners.auto.scales import UnitScale
 from mildm_core.learners.auto.witness import LandmarkWitness, WindowWitness
 from mildm_core.learners.mind import MInD
@@ -97,7 +98,7 @@ def test_a_witness_models_held_out_scores_do_not_flatter_it(kind):
     bags, y, _ = planted(100, width=100)
     bags, y = Bags.from_arrays(bags), np.random.default_rng(0).permutation(y)
     model = kind()
-    held_out = model.learn(bags, y, (y - y.mean())[:, None])
+    held_out = model.learn(bags, Lesson.of(y))
     assert roc_auc_score(y, model.scores(bags)[0, :, 0]) > 0.9
     assert roc_auc_score(y, held_out[0, :, 0]) < 0.65
 
@@ -174,7 +175,7 @@ def test_sampled_data_is_still_learned_in_any_order_of_instances(monkeypatch):
     monkeypatch.setattr(sampling, "MOST_BAGS", 100)
     monkeypatch.setattr(panel, "REFERENCE_BAGS", 30)
     monkeypatch.setattr(panel, "BLOCK", 16)
-    monkeypatch.setattr("mildm_core.learners.auto.model.REFERENCE_INSTANCES", 60)
+    monkeypatch.setattr("mildm_core.learners.auto.ensemble.REFERENCE_INSTANCES", 60)
     bags, y, _ = planted(200)
     with collecting_notes() as notes:
         forward = scores(Auto(), bags, y, 150)

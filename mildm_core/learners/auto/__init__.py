@@ -1,5 +1,5 @@
 """The automatic method, which tries several views of the bags and blends those that work."""
 
-from mildm_core.learners.auto.model import Auto
+from mildm_core.learners.auto.model import Auto, AutoRegressor
 
-__all__ = ["Auto"]
+__all__ = ["Auto", "AutoRegressor"]

@@ -5,11 +5,12 @@ import numpy as np
 from mildm_core.bags import Bags, as_matrix
 from mildm_core.distances.kernel import squared_distances
 from mildm_core.estimator import Estimator
+from mildm_core.learners.auto.lesson import Lesson
 from mildm_core.learners.auto.ridge import DistanceRidge
 from mildm_core.learners.auto.sampling import sample_bags, thinned
 from mildm_core.learners.auto.scales import UnitScale
 from mildm_core.learners.auto.views import VIEWS
-from mildm_core.numerics import Floats, Ints, Matrix, blocks
+from mildm_core.numerics import Floats, Matrix, blocks
 from mildm_core.progress import checkpoint
 
 REFERENCE_BAGS = 400
@@ -27,9 +28,9 @@ class Panel(Estimator):
         self.views = views
         self.instances = instances
 
-    def learn(self, bags: Bags, y: Ints, targets: Floats, rival: float = 0) -> Floats:
+    def learn(self, bags: Bags, lesson: Lesson, rival: float = 0) -> Floats:
         """Return held-out scores of shape (n_models, n_bags, n_targets)."""
-        chosen = sample_bags(y, REFERENCE_BAGS)
+        chosen = sample_bags(lesson.strata, REFERENCE_BAGS)
         whole = bags[chosen].detached()
         self.references_ = thinned(whole, self.instances)
         rows = {name: self._rows(name, whole) for name in self.views}
@@ -50,7 +51,7 @@ class Panel(Estimator):
         for models, view_distances in zip(self.models_, distances, strict=True):
             for model in models:
                 checkpoint()
-                held_out.append(model.learn(view_distances, chosen, targets))
+                held_out.append(model.learn(view_distances, chosen, lesson.targets, lesson.groups))
         return np.array(held_out)
 
     def scores(self, bags: Bags) -> Floats:

@@ -4,11 +4,11 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.learners.auto.scales import SPARSE_BELOW
+from mildm_core.learners.inner_folds import by_label
 from mildm_core.learners.scaling import range_factors
 from mildm_core.numerics import Ints, is_sparse
 from mildm_core.progress import checkpoint
 
-INNER_FOLDS = 5
 MOST_VALUES = 16_000_000
 FEWEST_BAGS, MOST_BAGS = 200, 20_000
 
@@ -36,22 +36,9 @@ def _evenly(order: Ints, sizes: Ints, budget: int) -> tuple[Ints, Ints]:
     return order[group_starts[group] + middles], offsets
 
 
-def _by_class(y: Ints) -> Ints:
-    """The bags' positions, class by class, shuffled in a fixed way within each class."""
-    shuffled = np.random.default_rng(0).permutation(len(y))
-    return shuffled[np.argsort(y[shuffled], kind="stable")]
-
-
-def inner_folds(y: Ints) -> Ints:
-    """Each bag's fold, with the classes spread evenly."""
-    folds = np.empty_like(y)
-    folds[_by_class(y)] = np.arange(len(y)) % INNER_FOLDS
-    return folds
-
-
 def sample_bags(y: Ints, budget: int) -> Ints:
     """The positions of at most `budget` bags, with the classes as equal as they can be."""
-    positions, _ = _evenly(_by_class(y), np.bincount(y), budget)
+    positions, _ = _evenly(by_label(y), np.bincount(y), budget)
     return np.sort(positions)
 
 

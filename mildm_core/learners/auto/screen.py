@@ -8,10 +8,10 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.estimator import Estimator
-from mildm_core.learners.auto.sampling import INNER_FOLDS, inner_folds
+from mildm_core.learners.auto.lesson import Lesson
 from mildm_core.learners.auto.scales import UnitScale
 from mildm_core.learners.auto.views import summary
-from mildm_core.numerics import Floats, Ints, Matrix, reciprocal
+from mildm_core.numerics import Floats, Matrix, reciprocal
 from mildm_core.progress import checkpoint
 
 STRICTNESS = 0.8
@@ -32,16 +32,15 @@ def screened(rows: Matrix, targets: Floats) -> tuple[Floats, Floats]:
 class Screen(Estimator):
     """A linear model of the few columns of the summary that stand out."""
 
-    def learn(self, bags: Bags, y: Ints, targets: Floats, rival: float = 0) -> Floats:
+    def learn(self, bags: Bags, lesson: Lesson, rival: float = 0) -> Floats:
         """Return held-out scores of shape (1, n_bags, n_targets)."""
-        rows = summary(bags)
+        rows, targets = summary(bags), lesson.targets
         self.scale_ = UnitScale().fit(rows)
         rows = self.scale_.transform(rows)
         self.weights_, self.intercepts_ = screened(rows, targets)
         held_out = np.empty_like(targets)
-        folds = inner_folds(y)
-        for fold in range(INNER_FOLDS):
-            tested = folds == fold
+        for fold in np.unique(lesson.folds):
+            tested = lesson.folds == fold
             weights, intercepts = screened(rows[~tested], targets[~tested])
             held_out[tested] = rows[tested] @ weights + intercepts
         return held_out[np.newaxis]

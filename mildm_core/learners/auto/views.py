@@ -4,15 +4,19 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from mildm_core.bags import Bags
-from mildm_core.distances.kernel import BLOCK, nearest
+from mildm_core.distances.kernel import BLOCK, nearest, squared_distances
 from mildm_core.learners.auto.scales import side_by_side
 from mildm_core.mappings.extremes import extremes
 from mildm_core.numerics import Floats, Matrix, blocks, reciprocal
 
 SHARPNESS = 16
 """A match fades to 1/e at this fraction of the mean squared distance between instances."""
+
+LIKENESS = 3
+"""The same for instances that are counted as alike."""
 
 
 def _relative_distances(bags: Bags, references: Bags) -> Floats:
@@ -45,6 +49,23 @@ def _mind(bags: Bags, references: Bags) -> Floats:
     return (sums / bags.sizes).T
 
 
+def _totals(bags: Bags, _: Bags) -> Matrix:
+    sizes = bags.sizes[:, None]
+    return side_by_side([sparse.diags_array(bags.sizes * 1.0) @ bags.means(), sizes])
+
+
+def _alike(bags: Bags, references: Bags) -> Floats:
+    """For each reference instance, about how many of the bag's instances are like it."""
+    sums, owners = np.zeros((len(bags), references.n_instances)), bags.owners
+    steepness = LIKENESS * reciprocal(np.asarray(2 * references.total_variance()))
+    for part in blocks(bags.n_instances, BLOCK // references.n_instances):
+        present, starts = np.unique(owners[part], return_index=True)
+        likeness = squared_distances(bags.instances[part], references.instances)
+        likeness *= -steepness
+        sums[present] += np.add.reduceat(np.exp(likeness, out=likeness), starts)
+    return sums
+
+
 def summary(bags: Bags) -> Matrix:
     """Each feature's lowest, highest and mean value, and the bag's size."""
     low, high = extremes(bags, np.minimum), extremes(bags, np.maximum)
@@ -61,6 +82,8 @@ VIEWS = {
     "distances": View(rows=_distances, words="how near the bag comes to each known instance"),
     "matches": View(rows=_matches, words="which known instances have a close match in the bag"),
     "mind": View(rows=_mind, words="how near the bag's instances lie to each known bag"),
+    "totals": View(rows=_totals, words="each feature's total over the bag"),
+    "alike": View(rows=_alike, words="how many of the bag's instances are like each known one"),
     "summary": View(
         rows=lambda bags, _: summary(bags),
         words="the bag's size and each feature's lowest, highest and mean",

@@ -15,10 +15,10 @@ from mildm_core.bags import Bags, as_matrix
 from mildm_core.distances.kernel import squared_distances
 from mildm_core.estimator import Estimator
 from mildm_core.learners.auto.blend import agreement
+from mildm_core.learners.auto.lesson import Lesson
 from mildm_core.learners.auto.ridge import whitening
-from mildm_core.learners.auto.sampling import INNER_FOLDS, inner_folds
 from mildm_core.learners.auto.scales import UnitScale, side_by_side
-from mildm_core.numerics import Floats, Ints, Matrix, reciprocal
+from mildm_core.numerics import Floats, Matrix, reciprocal
 from mildm_core.progress import checkpoint
 
 PENALTY = 1e-4
@@ -58,7 +58,7 @@ def _pooled(bags: Bags, weights: Floats) -> Floats:
 def _descend(
     bags: Bags, member: Floats, used: Floats, is_hopeless: Callable[[Floats], bool]
 ) -> tuple[Floats, Floats, Floats]:
-    """Weights, intercepts and the bags' margins, one a column of `member` (1 or 0).
+    """Weights, intercepts and the bags' margins, one a column of `member` (0 to 1).
 
     Each column learns from the bags that are `used` in it.
     """
@@ -124,27 +124,24 @@ class _Witness(Estimator):
     def _features(self, instances: Matrix) -> Matrix:
         raise NotImplementedError
 
-    def learn(self, bags: Bags, y: Ints, targets: Floats, rival: float = 0) -> Floats:
+    def learn(self, bags: Bags, lesson: Lesson, rival: float = 0) -> Floats:
         """Return held-out scores of shape (n_models, n_bags, n_targets).
 
         `rival` is the best `agreement` of the models so far.
         """
         bags = Bags(self._learn_features(bags), bags.offsets)
-        fold = inner_folds(y)
-        fits = INNER_FOLDS + 1  # the last leaves no bag out
-        used = (fold[:, None] != np.arange(fits)).astype(float)
-        classes = y.max() + 1
-        is_member = np.eye(classes)[y]
+        used = lesson.used.T.astype(float)
+        (count, fits), classes = used.shape, lesson.members.shape[1]
 
         def held_out(margins: Floats) -> Floats:
-            return _as_models(margins.reshape(len(y), fits, classes)[np.arange(len(y)), fold])
+            return _as_models(margins.reshape(count, fits, classes)[np.arange(count), lesson.folds])
 
         def is_hopeless(margins: Floats) -> bool:
-            return agreement(held_out(margins), targets) < rival - HOPELESS
+            return agreement(held_out(margins), lesson.targets) < rival - HOPELESS
 
         # There is a column for each class of each fit.
         weights, intercepts, margins = _descend(
-            bags, np.tile(is_member, fits), np.repeat(used, classes, axis=1), is_hopeless
+            bags, np.tile(lesson.members, fits), np.repeat(used, classes, axis=1), is_hopeless
         )
         self.weights_ = weights[:, -classes:].copy()
         self.intercepts_ = intercepts[-classes:]

@@ -9,7 +9,8 @@ from mildm_core.learners.auto.kinds.background import Background, Placed
 from mildm_core.learners.auto.kinds.census import Census, take_census
 from mildm_core.learners.auto.kinds.prototypes import Prototypes
 from mildm_core.learners.auto.kinds.search import find_prototypes
-from mildm_core.learners.auto.sampling import INNER_FOLDS, inner_folds, sample_bags
+from mildm_core.learners.auto.lesson import Lesson
+from mildm_core.learners.auto.sampling import sample_bags
 from mildm_core.learners.auto.screen import screened
 from mildm_core.numerics import Floats, Ints, reciprocal
 from mildm_core.progress import step
@@ -51,16 +52,16 @@ def _common_weights(values: Floats, targets: Floats) -> list[Floats]:
 class Kinds(Estimator):
     """Four linear models: of the rare kinds' presence and amount, and two of the common kinds."""
 
-    def learn(self, bags: Bags, y: Ints, targets: Floats) -> tuple[Floats, np.ndarray]:
+    def learn(self, bags: Bags, lesson: Lesson) -> tuple[Floats, np.ndarray]:
         """Return held-out scores of shape (4, n_bags, n_targets), and each instance's oddness."""
         with step(0, 5):
             self.background_ = background = Background().fit(bags)
             shifts = background.shifts(bags)
         self.typical_size_ = float(np.median(bags.sizes))
-        used = inner_folds(y) != np.arange(INNER_FOLDS + 1)[:, None]  # the last leaves no bag out
+        used, targets = lesson.used, lesson.targets
         # Either end of a lone target may be the one with the rare kind.
         sides = np.vstack([targets.T, -targets.T]) if targets.shape[1] == 1 else targets.T
-        some = sample_bags(y, SEARCHED_BAGS)
+        some = sample_bags(lesson.strata, SEARCHED_BAGS)
         with step(1, 5, length=3):
             by_side = find_prototypes(
                 background, bags[some], shifts[some], sides[:, some], used[:, some]
