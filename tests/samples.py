@@ -29,3 +29,14 @@ def planted(count=40, classes=2, width=6, seed=0, shift=5.0):
 
 def planted_dataset(*arguments, name="planted", **keywords):
     return Dataset.from_arrays(*planted(*arguments, **keywords)[:2], name=name)
+
+
+def graded(count=60, seed=0):
+    """Bags, numbers, and the row in each bag whose first feature sets its number."""
+    random = np.random.default_rng(seed)
+    y = random.uniform(0, 8, count)
+    bags = [random.normal(size=(random.integers(3, 6), 6)) for _ in y]
+    keys = [int(random.integers(len(bag))) for bag in bags]
+    for bag, value, key in zip(bags, y, keys, strict=True):
+        bag[key, 0] = 1 + value
+    return bags, y + random.normal(0, 0.3, count), keys

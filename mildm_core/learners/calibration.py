@@ -7,11 +7,11 @@ from math import ceil, floor
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import log_softmax, softmax
 from sklearn.base import clone
 
 from mildm_core.bags import Bags
-from mildm_core.estimator import BagRegressor, HeldOut, Verdict, shares
+from mildm_core.estimator import BagRegressor, HeldOut, Verdict
 from mildm_core.learners.inner_folds import INNER_FOLDS, inner_folds
 from mildm_core.numerics import TIE, Floats, Ints
 from mildm_core.progress import collecting_notes, note, step
@@ -21,7 +21,7 @@ from mildm_core.support.parallel import parallel_map
 COVERAGE = 0.9
 
 _SUREST = 1e-4
-"""A score of exactly 0 or 1 has no log-odds, and counts as this far from the end."""
+"""A score of 0 has no logarithm, and counts as this."""
 
 
 def held_out(
@@ -51,68 +51,69 @@ def held_out(
     return HeldOut(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _log_odds(scores: Floats) -> Floats:
-    return logit(scores.clip(_SUREST, 1 - _SUREST))
+def _logs(scores: Floats) -> Floats:
+    logs = np.log(np.maximum(scores, _SUREST))
+    return logs - logs.mean(axis=1, keepdims=True)
 
 
-def _platt(odds: Floats, member: np.ndarray) -> tuple[float, float]:
-    """The slope and intercept of Platt's logistic fit. The slope is never below 0.
+def _fitted_line(logs: Floats, wanted: Floats) -> Floats:
+    """The slope, and then the intercepts, whose softmax comes nearest the wanted probabilities.
 
-    As in his paper, each label is pulled towards a half by one bag's worth, so that a few bags
-    which happen to be all right do not promise certainty.
+    By Newton's method. scikit-learn's checks of its input would outlast a small fold's whole fit.
     """
-    members, others = member.sum(), (~member).sum()
-    wanted = np.where(member, (members + 1) / (members + 2), 1 / (others + 2))
-    centre, spread = odds.mean(), odds.std()
-    flat = np.array([0, logit(wanted.mean())])
-    if spread < TIE:
-        return 0.0, float(flat[1])
-    rows = np.column_stack([(odds - centre) / spread, np.ones(len(odds))])
 
     def loss(line: Floats) -> float:
-        margins = rows @ line
-        return float(np.logaddexp(0, margins).sum() - wanted @ margins)
+        return float(-(wanted * log_softmax(line[0] * logs + line[1:], axis=1)).sum())
 
-    # Newton's method. scikit-learn's checks of the input would outlast a small fold's whole fit.
-    line = flat
+    line = np.append(0, np.log(wanted.mean(axis=0)))
     for _ in range(50):
-        found = expit(rows @ line)
-        curvature = (rows.T * (found * (1 - found))) @ rows + TIE * np.eye(2)
-        move, before = np.linalg.solve(curvature, rows.T @ (found - wanted)), loss(line)
+        found = softmax(line[0] * logs + line[1:], axis=1)
+        centred = logs - np.vecdot(found, logs)[:, None]
+        gradient = np.append(((found - wanted) * logs).sum(), (found - wanted).sum(axis=0))
+        curvature = np.diag(np.append((found * centred**2).sum(), found.sum(axis=0)) + 1e-6)
+        curvature[0, 1:] = curvature[1:, 0] = (found * centred).sum(axis=0)
+        curvature[1:, 1:] -= found.T @ found
+        move, before = np.linalg.solve(curvature, gradient), loss(line)
         while loss(line - move) > before + TIE:
             move /= 2
         line = line - move
-        if np.abs(move).max() < 1e-6:
+        if np.abs(move).max() < 1e-4:
             break
-    slope, intercept = line if line[0] > 0 else flat
-    return float(slope / spread), float(intercept - slope * centre / spread)
+    return line
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """Turns scores into probabilities, for bags whose classes are as common as in training.
 
-    It has a line in log-odds for the positive one of two classes, or else for each class.
+    They are the softmax of `slope` × the scores' logarithms + `intercepts`. For two classes that
+    is Platt's method on the log-odds.
     """
 
-    slopes: Floats
+    slope: float
     intercepts: Floats
 
     @classmethod
     def of(cls, held: HeldOut, y: Ints) -> Calibration:
-        """With no bag held out, each probability is the class's share of the training bags."""
-        count = y.max() + 1
-        scores, actual = held.values, y[held.positions]
-        if not len(actual):
-            scores, actual = np.full((len(y), count), 0.5), y
-        odds = _log_odds(scores)
-        codes = [1] if count == 2 else range(count)
-        return cls(*np.transpose([_platt(odds[:, code], actual == code) for code in codes]))
+        """Scores that say nothing, or run against the labels, give each class's share."""
+        counts = np.bincount(y)
+        flat = cls(0.0, np.log(counts / len(y)))
+        actual, logs = y[held.positions], _logs(held.values)
+        if len(np.unique(actual)) < 2 or (spread := logs.std(axis=0).max()) < TIE:
+            return flat
+        # As in Platt's paper, each label is doubted by one bag's worth, so that a few bags which
+        # happen to be all right do not promise certainty.
+        doubt = 1 / (np.bincount(actual)[actual, None] + 2)
+        is_own = actual[:, None] == np.arange(len(counts))
+        wanted = np.where(is_own, 1 - doubt, doubt / (len(counts) - 1))
+        centre = logs.mean(axis=0)
+        line = _fitted_line((logs - centre) / spread, wanted)
+        slope = float(line[0] / spread)
+        return cls(slope, line[1:] - slope * centre) if slope > 0 else flat
 
     def probabilities(self, scores: Floats) -> Floats:
         """From scores of shape (n_bags, n_classes), in the same shape."""
-        found = expit(_log_odds(scores[:, -len(self.slopes) :]) * self.slopes + self.intercepts)
-        return np.hstack([1 - found, found]) if len(self.slopes) == 1 else shares(found)
+        return softmax(self.slope * _logs(scores) + self.intercepts, axis=1)
 
 
 def cut_off(

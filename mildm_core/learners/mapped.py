@@ -132,8 +132,8 @@ class MappedRegressor(BagRegressor):
             features = self.mapping_.learn(bags, y)
         with step(9, 10):
             self.regressor_.learn(features, y)
-        self.origin_ = features.mean(axis=0)
         self.line_ = (y - y.mean()) @ features / len(y) / y.var()
+        self.origin_ = features.mean(axis=0) + self.line_ * (y.min() - y.mean())
 
     def _predict(self, bags: Bags) -> Floats:
         return np.concatenate(
@@ -141,7 +141,7 @@ class MappedRegressor(BagRegressor):
         )
 
     def _importance(self, bags: Bags) -> Floats:
-        """As for classes, on the line along which the mapped bags move as their number rises."""
+        """As for classes, on the line along which mapped bags move from the lowest number up."""
         factor = self.regressor_.factor_
         line = self.line_ * factor
         slope = line * factor * reciprocal(np.asarray(line @ line))

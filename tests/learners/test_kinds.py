@@ -61,7 +61,7 @@ def test_searching_a_sample_keeps_the_rare_instances(monkeypatch):
 
 def test_held_out_scores_do_not_flatter_noise():
     random = np.random.default_rng(0)
-    bags, y = Bags.from_arrays(random.normal(size=(100, 100, 60))), np.arange(100) % 2
+    bags, y = Bags.from_arrays(random.normal(size=(100, 100, 400))), np.arange(100) % 2
     model = Census().fit(bags, y)
     assert roc_auc_score(y, model.kinds_.scores(bags)[0][0, :, 0]) > 0.7
     assert roc_auc_score(y, model.held_out().values[:, 1]) < 0.62

@@ -8,7 +8,7 @@ from scipy import sparse
 from mildm_core.numerics import Floats, Ints, reciprocal
 from mildm_core.progress import checkpoint
 
-CUTS = 2.0 ** np.arange(-2, 6)
+CUTS = 2.0 ** np.arange(-2, 5.1, 0.5)
 """The sizes that are tried for a rare kind, in instances for each bag."""
 
 
@@ -19,6 +19,7 @@ class Labels(NamedTuple):
     centred: Floats
     weights: np.ndarray
     counts_as: Floats  # an instance of a large bag counts for less
+    are_amounts: bool
 
     @classmethod
     def of(cls, target: Floats, used: np.ndarray, sizes: Ints) -> "Labels":
@@ -26,10 +27,18 @@ class Labels(NamedTuple):
         counts_as = np.median(sizes) / sizes
         # Capped, so that the few instances of a tiny bag cannot outvote the rest.
         counts_as = np.minimum(counts_as, 4)
-        return cls(used, centred, (centred * counts_as).astype(np.float32), counts_as)
+        return cls(
+            used,
+            centred,
+            (centred * counts_as).astype(np.float32),
+            counts_as,
+            len(np.unique(target)) > 2,
+        )
 
     def of_fits(self, fits: Ints) -> "Labels":
-        return Labels(self.used[fits], self.centred[fits], self.weights[fits], self.counts_as)
+        return self._replace(
+            used=self.used[fits], centred=self.centred[fits], weights=self.weights[fits]
+        )
 
 
 class Cut(NamedTuple):
@@ -64,7 +73,9 @@ def best_cut(scores: np.ndarray, owners: Ints, labels: Labels) -> Cut:
     def weighed(values: Floats, weights: Floats) -> Floats:
         return (values @ weights[:, :, None])[:, :, 0]
 
-    values, n_used = np.log1p(counts), np.maximum(1, labels.used.sum(axis=1, keepdims=True))
+    # A class follows from having the kind at all, and a number from how much there is of it.
+    values = counts if labels.are_amounts else np.log1p(counts)
+    n_used = np.maximum(1, labels.used.sum(axis=1, keepdims=True))
     scatter = (values**2).sum(axis=2) - values.sum(axis=2) ** 2 / n_used
     scatter *= (labels.centred**2).sum(axis=1, keepdims=True)
     correlation = weighed(values, labels.centred) / np.sqrt(np.maximum(scatter, 1e-9))
@@ -73,9 +84,11 @@ def best_cut(scores: np.ndarray, owners: Ints, labels: Labels) -> Cut:
     end = ends[merits.argmax(axis=1)]
     is_member = is_real & (np.arange(ends[-1]) < end[:, None])
     count = np.maximum(1, is_member.sum(axis=1))
-    ordered = np.where(is_member, ordered, 0)
-    cuts = ordered[each, count - 1]
-    softness = np.maximum((ordered[each, count // 2] - cuts) / 4, 1e-3)
+    ordered = np.where(is_real, ordered, 0)
+    cuts, beyond = ordered[each, count - 1], np.minimum(2 * count, is_real.sum(axis=1)) - 1
+    # Soft enough to grade the members, and not so soft that the crowd below them counts.
+    softness = np.minimum(ordered[each, count // 2] - cuts, cuts - ordered[each, beyond]) / 5
+    softness = np.maximum(softness, 1e-3)
     return Cut(top, is_member, merits.max(axis=1), cuts, softness)
 
 
