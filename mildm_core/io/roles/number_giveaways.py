@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mildm_core.io.roles.giveaways import EVIDENCE, SMALLEST_CLASS, Judge, is_measurement
+from mildm_core.io.roles.partitions import count_distinct, is_contiguous
 from mildm_core.io.roles.traits import Trait
 from mildm_core.numerics import Floats, Ints
 
@@ -67,6 +68,14 @@ class NumberJudge(Judge):
         chosen = np.flatnonzero(self.classes >= 0)
         by_order = max(self._of_order(column, chosen) for column in (*counts.T, *shares.T))
         return max(by_order, super().of_marks(codes, owners))
+
+
+def is_cut_of(trait: Trait, values: Floats) -> bool:
+    """Whether each of a column's values stands for a range of the labels, as a grade does."""
+    known = ~np.isnan(values) & (trait.codes >= 0)
+    codes, values = trait.codes[known], values[known]
+    is_coarser = count_distinct(codes) < len(np.unique(values))
+    return is_coarser and is_contiguous(codes[np.argsort(values, kind="stable")])
 
 
 def halves(values: Floats) -> Ints:

@@ -25,7 +25,7 @@ from mildm_core.io.roles.features import FeatureReview
 from mildm_core.io.roles.id_parts import cut_ids
 from mildm_core.io.roles.label_column import LabelFinder, named_labels
 from mildm_core.io.roles.merged import fill_merged_cells
-from mildm_core.io.roles.number_giveaways import halves
+from mildm_core.io.roles.number_giveaways import halves, is_cut_of
 from mildm_core.io.roles.partitions import per_owner
 from mildm_core.io.roles.positions import position_columns
 from mildm_core.io.roles.screening import mark_clocks, mark_splits
@@ -424,6 +424,9 @@ class Roles:
         is_outer = trait.column in self.table.position
         if not is_outer and trait.numbers is not None and not trait.hint:
             return "no"  # the file declares it as a feature
+        may_be_grade = self.target_kind == "numbers" and trait.hint not in naming.ID_HINTS
+        if may_be_grade and is_cut_of(trait, amounts.values_of(self.labels)):
+            return "no"  # it gives the label, which is a question of its own
         return groups.grouping(self.table if is_outer else self.instances, trait, self.classes)
 
     def _completed(self, found: Categories) -> Categories | None:

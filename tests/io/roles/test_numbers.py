@@ -139,6 +139,11 @@ def test_a_column_that_gives_the_number_is_asked_about(column):
     assert question.answers[0].choices == {"ignore": ["other"]}
 
 
+def test_many_grades_of_the_number_are_no_groups():
+    grades = [f"G{rank // 6}" for rank in VALUES.argsort().argsort()]
+    assert "grade alone" in questions(table(grade=grades), label_column="y")[0].text
+
+
 def test_marks_whose_count_is_the_number_are_asked_about():
     marks = np.arange(COUNT * SIZE) % SIZE <= OWNERS % SIZE
     frame = table(VALUES / 100 + np.arange(COUNT) % SIZE).assign(mark=marks.astype(int))

@@ -136,9 +136,8 @@ def test_a_first_label_that_sounds_like_a_heading_is_data(table, words, label_fi
     assert (data.bags.n_instances, data.labels) == (72, words * 12)
 
 
-def test_a_measured_label_is_refused(table):
-    with pytest.raises(DataError, match="measurements, not classes"):
-        read(table({"bag": IDS, "x": X, "target": BAG + 0.5}))
+def test_a_measured_label_is_a_number(table):
+    assert read(table({"bag": IDS, "x": X, "target": BAG + 0.5})).target_kind == "numbers"
 
 
 def test_names_that_differ_in_case_stay_apart_when_their_rows_do(saved):
