@@ -185,7 +185,7 @@ def test_leaving_out_a_whole_class_forgets_its_new_name(user, cells):
 
 
 def test_a_number_is_cut_while_its_question_is_open(user, cells):
-    relabel(cells, "outcome", [number + 0.5 for number in range(24)])
+    relabel(cells, "outcome", list(range(24)))
     user.open(cells)
     dialog = user.front
     assert dialog.questions.questions and dialog.classes.isVisible()

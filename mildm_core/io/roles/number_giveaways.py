@@ -37,7 +37,7 @@ class NumberJudge(Judge):
                 if np.count_nonzero(~member) >= SMALLEST_CLASS:
                     yield from (member, ~member)
 
-    def _of_order(self, column: Floats, chosen: Ints) -> float:
+    def _of_order(self, column: np.ndarray, chosen: Ints) -> float:
         """How closely a column's order is the labels', or 0 if that is weak or could be luck."""
         if len(chosen) < 2 * SMALLEST_CLASS:
             return 0.0
