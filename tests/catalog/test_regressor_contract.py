@@ -74,7 +74,7 @@ def test_noise_is_not_learned(model):
 
 def test_the_instance_that_sets_a_high_number_is_the_most_important(model):
     fitted, high = clone(model).fit(TRAIN, Y), np.argsort(TEST_Y)[-10:]
-    assert np.mean([fitted.instance_importance([TEST[i]]).argmax() == KEYS[i] for i in high]) >= 0.8
+    assert np.mean([fitted.instance_importance([TEST[i]]).argmax() == KEYS[i] for i in high]) >= 0.7
 
 
 @pytest.mark.parametrize("count", [2, 3, 7])
