@@ -28,6 +28,7 @@ class Request:
     features: Sequence[Feature] | None = None
     like: ReadOptions = field(default_factory=ReadOptions)
     head_only: bool = False
+    is_glance: bool = False  # with `head_only`: just enough of a text to tell its layout
     frame: Any = None
     as_text: bool = False
     is_one_of_many: bool = False

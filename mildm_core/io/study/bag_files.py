@@ -135,7 +135,7 @@ def _check_total(size: int) -> None:
 def _plain_route(path: Path, request: Request) -> PlainFiles | None:
     try:
         with worded(), collecting_notes() as notes:
-            content = read_file(replace(request, path=path, head_only=True))
+            content = read_file(replace(request, path=path, head_only=True, is_glance=True))
     except DataError:
         return None
     if notes or content.bags is not None or content.is_one_bag:

@@ -138,10 +138,12 @@ def text_blocks(request: Request) -> Generator[str, None, None]:
             raise DataError(
                 f"There is no encoding called {encoding}. Try utf-8, utf-16 or cp1252."
             ) from None
-        for _ in range(limits.PREVIEW_BLOCKS) if request.head_only else count():
+        wanted = limits.PIECE if request.is_glance else limits.BLOCK
+        most = 1 if request.is_glance else limits.PREVIEW_BLOCKS
+        for _ in range(most) if request.head_only else count():
             checkpoint(file.tell() / max(size, 1))
             try:
-                text = _whole_lines(stream)
+                text = _whole_lines(stream, wanted)
             except UnicodeError:
                 if any(map(has_control_bytes, ends)):
                     raise DataError(NOT_TEXT) from None
@@ -154,8 +156,8 @@ def text_blocks(request: Request) -> Generator[str, None, None]:
             yield text.removeprefix("\ufeff")
 
 
-def _whole_lines(stream: io.TextIOWrapper) -> str:
-    pieces = [stream.read(part.stop - part.start) for part in blocks(limits.BLOCK, limits.PIECE)]
+def _whole_lines(stream: io.TextIOWrapper, wanted: int) -> str:
+    pieces = [stream.read(part.stop - part.start) for part in blocks(wanted, limits.PIECE)]
     pieces.append(stream.readline(limits.BLOCK))
     size = 2 * limits.BLOCK
     while pieces[-1] and pieces[-1][-1] not in "\r\n":
