@@ -1,4 +1,5 @@
 from .answers import Explanation as Explanation
+from .answers import FeatureRanking as FeatureRanking
 from .answers import Listing as Listing
 from .answers import Predictions as Predictions
 from .project import Project as Project

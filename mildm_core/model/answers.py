@@ -7,9 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from mildm_core.data.features import Feature
 from mildm_core.io import write_table
+from mildm_core.numerics import Floats, Ints, Matrix, blocks, dense
+from mildm_core.support.errors import SettingsError
 from mildm_core.support.frames import frame_of, html_of
-from mildm_core.support.wording import counted, name_some
+from mildm_core.support.wording import counted, find_name, name_some
+
+_CELLS_AT_ONCE = 2**18
+
+
+def texts(values: Sequence[Any]) -> np.ndarray:
+    return np.array(values, dtype=object)
+
+
+def yes_or_no(mask: np.ndarray) -> np.ndarray:
+    return texts(["no", "yes"])[mask.astype(np.intp)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +48,7 @@ class Listing:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         header = self.header
-        return (dict(zip(header, row, strict=True)) for row in self.rows())
+        return (dict(zip(header, row, strict=True)) for row in self._each_row())
 
     def __repr__(self) -> str:
         names = name_some(self.header, 8)
@@ -50,12 +63,19 @@ class Listing:
 
     def rows(self) -> list[tuple[Any, ...]]:
         """Each row as a tuple, in the order of `header`."""
-        columns = (c.tolist() if isinstance(c, np.ndarray) else c for c in self.columns.values())
-        return list(zip(*columns, strict=True))
+        return list(self._each_row())
+
+    def _each_row(self) -> Iterator[tuple[Any, ...]]:
+        """A part at a time, since a million rows as Python objects take gigabytes."""
+        for part in blocks(len(self), _CELLS_AT_ONCE // len(self.columns)):
+            cut = (column[part] for column in self.columns.values())
+            yield from zip(
+                *(c.tolist() if isinstance(c, np.ndarray) else c for c in cut), strict=True
+            )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write CSV, TSV, xlsx or flat ARFF, by the path's suffix."""
-        write_table(path, self.header, self.rows(), nominal=self.nominal)
+        write_table(path, self.header, self._each_row(), nominal=self.nominal)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,14 +96,82 @@ class Explanation(Listing):
     """A row for each instance, in the file's order: `bag`, `instance` (from 1), `importance`,
     `rank` in its bag, `key` (yes for rank 1), and the bag's `predicted` class and `score`. Pool
     methods add the member it is nearest to, as `resembles_bag` and `resembles_instance`.
+    Then come the instance's own name and other columns, `telling` (yes or no), the bag's
+    `telling_count` and `telling_share`, and the features' values, the most telling first.
 
-    Importance is how strongly the instance speaks for the class that `score` is about.
+    Importance is how strongly the instance speaks for the class that `score` is about, or
+    for a high number. Numbers have no `score`.
+
+    Attributes
+    ----------
+    ids : each bag's name.
+    instance_columns, feature_columns : which columns hold the data's own values.
+    positions : the two columns that hold x and y, or None.
     """
 
     offsets: Any = None
+    ids: tuple[str, ...] = ()
+    instance_columns: tuple[str, ...] = ()
+    feature_columns: tuple[str, ...] = ()
+    positions: tuple[str, str] | None = None
+
+    def by_bag(self) -> Listing:
+        """A row for each bag that has instances: `bag`, `predicted`, for classes `score`,
+        `instances`, `telling_count`, `telling_share` and `key_instance`."""
+        keys, sizes = np.flatnonzero(self["rank"] == 1), np.diff(self.offsets)
+        columns = {
+            name: self[name][keys] for name in ("bag", "predicted", "score") if name in self.columns
+        }
+        columns["instances"] = sizes[sizes > 0]
+        columns |= {name: self[name][keys] for name in ("telling_count", "telling_share")}
+        return Listing(columns | {"key_instance": self["instance"][keys]}, self.notes)
 
     def of_bag(self, position: int) -> Listing:
         """One bag's instances, most important first."""
         start, stop = self.offsets[position : position + 2]
         order = start + np.argsort(self["rank"][start:stop])
         return Listing({name: column[order] for name, column in self.columns.items()}, self.notes)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InstanceSample:
+    """Some telling instances and some others, as they were read, for plots.
+
+    `kinds` is -1 for one of the others, and else the position in `kind_names` of what the
+    instance speaks for, such as "class ill".
+    """
+
+    features: tuple[Feature, ...]
+    values: Matrix
+    kinds: Ints
+    kind_names: tuple[str, ...]
+
+    def column(self, name: str) -> tuple[Feature, Floats]:
+        """The feature of this name, and each instance's value."""
+        names = [feature.name for feature in self.features]
+        place = find_name(name, names)
+        if place is None:
+            raise SettingsError(
+                f"There is no feature called {name}. Choose from {name_some(names)}."
+            )
+        return self.features[place], dense(self.values[:, [place]]).ravel().astype(float)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FeatureRanking(Listing):
+    """A row for each feature, best first: `feature`, `importance` from 0 to 1, `direction`,
+    `stands_out` (yes or no) and, for classes, the `class` that the direction is about.
+
+    `direction` is "higher" or "lower" in that class, or in bags with a high number. Of a nominal
+    feature it is such as "is red" or "is not red". It is empty where the importance is 0.
+
+    Attributes
+    ----------
+    stands_out : the names of the features that stand out, best first. There may be none.
+    sentence : the finding in words.
+    sample : instances for the plots.
+    """
+
+    stands_out: tuple[str, ...]
+    sentence: str
+    sample: InstanceSample

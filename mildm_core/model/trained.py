@@ -20,17 +20,17 @@ from mildm_core.data.projection import Picture, picture_of, shown
 from mildm_core.data.schema import aligned
 from mildm_core.data.source import ReadOptions
 from mildm_core.estimator import Verdict
-from mildm_core.evaluation.metrics import SCORE_DECIMALS
-from mildm_core.evaluation.results import shown_scores
 from mildm_core.evaluation.settings import Job
 from mildm_core.io import read
 from mildm_core.io.request import is_paths
-from mildm_core.learners.calibration import Calibration, cut_at
-from mildm_core.model import pools
-from mildm_core.model.answers import Explanation, Listing, Predictions
+from mildm_core.learners.calibration import Calibration
+from mildm_core.model import explaining, pools
+from mildm_core.model.answers import Explanation, FeatureRanking, Listing, Predictions, texts
+from mildm_core.model.features.evidence import answers
+from mildm_core.model.features.ranking import rank_features
 from mildm_core.model.predicting import as_floats, of_classes, of_numbers
-from mildm_core.numerics import Floats, Ints, ranks_in_segments
-from mildm_core.progress import Progress, collecting_notes, note, reporting_to, step
+from mildm_core.numerics import Floats, Ints
+from mildm_core.progress import Progress, collecting_notes, note, reporting_to
 from mildm_core.storage import archive
 from mildm_core.support.errors import DataError, SettingsError, UnlikeTraining
 from mildm_core.support.frames import is_frame
@@ -67,6 +67,8 @@ class Model:
     calibration : turns scores into probabilities.
     half_width : for numbers, a 90% interval is the prediction plus or minus this.
     cut_off : the score from which a bag is positive, for the `sensitivity` or `specificity`.
+    telling_limits : the importance beyond which an instance is telling. A model without them draws
+        that line in the bags that it is given.
     """
 
     method: str
@@ -93,6 +95,7 @@ class Model:
     cut_off: float | None = None
     sensitivity: float | None = None
     specificity: float | None = None
+    telling_limits: Floats | None = None
 
     @property
     def name(self) -> str:
@@ -150,7 +153,7 @@ class Model:
         return read(path, options, features=self.features, like=self.reading, **choices)
 
     @contextmanager
-    def _given(self, data: Any, progress: Progress | None, force: bool) -> Iterator["_Given"]:
+    def _given(self, data: Any, progress: Progress | None, force: bool) -> Iterator["Given"]:
         with reporting_to(progress), one_blas_thread(), collecting_notes() as notes:
             dataset = self._dataset(data)
             notes += dataset.notes
@@ -161,11 +164,12 @@ class Model:
                 names = name_some([dataset.ids[i] for i in np.flatnonzero(bags.sizes == 0)])
                 note(f"Empty bags get no answer: {names}.")
             filled, doubts = Bags(bags.instances, np.unique(bags.offsets)), [""] * len(bags)
+            as_read = filled
             if self.norms:
                 filled = self.norms.in_training_units(filled, dataset.features)
                 doubts = _doubts(self.norms, dataset, filled, force)
-            reasons = np.where(bags.sizes > 0, _texts(doubts), "It has no instances.")
-            yield _Given(dataset, self.preprocessor.transform(filled), reasons, notes)
+            reasons = np.where(bags.sizes > 0, texts(doubts), "It has no instances.")
+            yield Given(dataset, as_read, filled, self.preprocessor, reasons, notes)
 
     def _dataset(self, data: Any) -> Dataset:
         if isinstance(data, Dataset):
@@ -181,11 +185,6 @@ class Model:
                 f"but training had {len(self.features)}."
             )
         return replace(dataset, features=self.features)
-
-    def _classify(self, bags: Bags) -> Verdict:
-        predicted, scores = self.estimator.classify(bags)
-        verdict = Verdict(predicted, scores.round(SCORE_DECIMALS))
-        return verdict if self.cut_off is None else cut_at(verdict, self.cut_off)
 
     def predict(
         self, data: Any, *, force: bool = False, progress: Progress | None = None
@@ -214,31 +213,30 @@ class Model:
         >>> model.predict("new_molecules.csv").header
         ('bag', 'predicted', 'score', 'probability', 'doubt')
         """
-        with self._given(data, progress, force) as (dataset, bags, doubts, notes):
+        with self._given(data, progress, force) as given:
+            dataset, doubts = given.dataset, given.doubts
+            predicted, scores = answers(self, given.ready())
             answered = doubts == ""
-            labels, trusted = _texts(dataset.labels)[answered], answered[dataset.bags.sizes > 0]
+            labels, trusted = texts(dataset.labels)[answered], answered[dataset.bags.sizes > 0]
             if self.target_kind == "numbers":
-                predicted = self.estimator.predict(bags)[trusted]
-                answers, metrics = of_numbers(predicted, labels, self.half_width)
+                found, metrics = of_numbers(predicted[trusted], labels, self.half_width)
             else:
-                verdict = Verdict(*(values[trusted] for values in self._classify(bags)))
-                answers, metrics = of_classes(verdict, labels, self.classes, self.calibration)
-        columns = {"bag": _texts(dataset.ids)}
-        for name, values in answers.items():
+                verdict = Verdict(predicted[trusted], scores[trusted])
+                found, metrics = of_classes(verdict, labels, self.classes, self.calibration)
+        columns = {"bag": texts(dataset.ids)}
+        for name, values in found.items():
             columns[name] = np.full(len(answered), None if values.dtype == object else np.nan)
             columns[name][answered] = values
         if any(dataset.labels):
-            columns["actual"] = (
-                _texts(dataset.labels) if self.classes else as_floats(dataset.labels)
-            )
+            columns["actual"] = texts(dataset.labels) if self.classes else as_floats(dataset.labels)
         columns["doubt"] = doubts
         nominal: dict[str, Sequence[str]] = {"predicted": self.classes} if self.classes else {}
-        return Predictions(columns, tuple(notes), nominal, metrics)
+        return Predictions(columns, tuple(given.notes), nominal, metrics)
 
     def explain(
         self, data: Any, *, force: bool = False, progress: Progress | None = None
     ) -> Explanation:
-        """Find each instance's importance to its bag's score.
+        """Find each instance's importance to its bag's answer, and which instances are telling.
 
         Parameters
         ----------
@@ -248,31 +246,31 @@ class Model:
         -------
         Explanation
         """
-        with self._given(data, progress, force) as (dataset, bags, doubts, notes):
-            with step(0, 4):
-                predicted, scores = self._classify(bags)
-            with step(1, 4, length=2):
-                by_class = self.estimator.instance_importance(bags)
-            owners = bags.owners
-            importance = shown_scores(by_class, predicted[owners])
-            rank = ranks_in_segments(importance, bags.offsets) + 1
-            columns = {
-                "bag": np.repeat(_texts(dataset.ids), dataset.bags.sizes),
-                "instance": np.arange(bags.n_instances) - bags.offsets[owners] + 1,
-                "importance": importance,
-                "rank": rank,
-                "key": _texts(["no", "yes"])[(rank == 1).astype(np.intp)],
-                "predicted": _texts(self.classes)[predicted[owners]],
-                "score": shown_scores(scores, predicted)[owners],
-            }
-            in_doubt = np.repeat(doubts != "", dataset.bags.sizes)
-            columns["predicted"][in_doubt], columns["score"][in_doubt] = None, np.nan
-            if self.has_pool:
-                with step(3, 4):
-                    sources, rows = pools.resembled(self.estimator, bags, predicted[owners])
-                columns["resembles_bag"] = _texts(self.training_ids)[sources]
-                columns["resembles_instance"] = rows + 1
-        return Explanation(columns, tuple(notes), offsets=dataset.bags.offsets)
+        with self._given(data, progress, force) as given:
+            return explaining.explain(self, given)
+
+    def rank_features(
+        self, data: Any, *, force: bool = False, progress: Progress | None = None
+    ) -> FeatureRanking:
+        """Rank the features by their part in the answers for some bags.
+
+        Parameters
+        ----------
+        data : the bags, which may be the training bags. They need no labels.
+        force, progress : as for `predict`.
+
+        Returns
+        -------
+        FeatureRanking
+
+        Examples
+        --------
+        >>> model = mildm.train("molecules.arff", "MILR")
+        >>> model.rank_features("molecules.arff").header
+        ('feature', 'importance', 'direction', 'stands_out', 'class')
+        """
+        with self._given(data, progress, force) as given:
+            return rank_features(self, given)
 
     def _require_mapping(self) -> None:
         if not self.can_map:
@@ -293,12 +291,13 @@ class Model:
         A `Listing` of `bag`, the mapped values, and `class` if known.
         """
         self._require_mapping()
-        with self._given(data, progress, force) as (dataset, bags, _, notes):
+        with self._given(data, progress, force) as given:
+            dataset, bags, notes = given.dataset, given.ready(), given.notes
             values, filled = pools.mapped(self.estimator, bags), dataset.bags.sizes > 0
         names = (f"{'pool' if self.has_pool else 'value'}_{i + 1}" for i in range(values.shape[1]))
-        columns = {"bag": _texts(dataset.ids)[filled], **dict(zip(names, values.T, strict=True))}
+        columns = {"bag": texts(dataset.ids)[filled], **dict(zip(names, values.T, strict=True))}
         if any(dataset.labels):
-            labels = _texts(dataset.labels) if dataset.classes else as_floats(dataset.labels)
+            labels = texts(dataset.labels) if dataset.classes else as_floats(dataset.labels)
             columns["class"] = labels[filled]
         nominal: dict[str, Sequence[str]] = {"class": dataset.classes} if dataset.classes else {}
         # Weka's learners refuse a string column, but take a nominal one.
@@ -316,18 +315,16 @@ class Model:
             )
         ranks, sources, rows, scores, owners = pools.members(self.estimator)
         labels: Any = (
-            _texts(self.classes)[self.training_codes] if self.classes else self.training_values
+            texts(self.classes)[self.training_codes] if self.classes else self.training_values
         )
         columns = {
             "rank": ranks + 1,
-            "bag": _texts([*self.training_ids, "(cluster centre)"])[sources],
-            "class": _texts([*labels, None])[sources],
+            "bag": texts([*self.training_ids, "(cluster centre)"])[sources],
+            "class": texts([*labels, None])[sources],
             "instance": np.where(rows < 0, None, rows + 1),
             "score": scores,
         }
-        return Listing(
-            columns | ({"pool_of": _texts(self.classes)[owners]} if owners.any() else {})
-        )
+        return Listing(columns | ({"pool_of": texts(self.classes)[owners]} if owners.any() else {}))
 
     def pictures(self, data: Any, *, progress: Progress | None = None) -> tuple[Picture, Picture]:
         """Place the bags in two dimensions.
@@ -341,10 +338,11 @@ class Model:
         A `Picture` of their mean instances, and one of the mapped bags.
         """
         self._require_mapping()
-        with self._given(data, progress, force=True) as (dataset, bags, _, _):
+        with self._given(data, progress, force=True) as given:
+            dataset, bags = given.dataset, given.ready()
             chosen = shown(len(bags))
             sample, places = bags[chosen].detached(), np.flatnonzero(dataset.bags.sizes)[chosen]
-            about = _texts(dataset.labels)[places].tolist(), _texts(dataset.ids)[places].tolist()
+            about = texts(dataset.labels)[places].tolist(), texts(dataset.ids)[places].tolist()
             after = pools.as_classified(self.estimator, sample)
             return (
                 picture_of(sample.means(), *about, "Before mapping: each bag's mean"),
@@ -352,14 +350,24 @@ class Model:
             )
 
 
-class _Given(NamedTuple):
-    """`bags` are those that are not empty, as the estimator takes them. `doubts` has a text for
-    every bag of the data set, which is empty if it can be answered."""
+class Given(NamedTuple):
+    """New bags, checked against the training bags.
+
+    `as_read` are those that are not empty, with the model's features, and `unprocessed` the same
+    in the training units. `doubts` has a text for every bag of the data set, which is empty if it
+    can be answered.
+    """
 
     dataset: Dataset
-    bags: Bags
+    as_read: Bags
+    unprocessed: Bags
+    preprocessor: Preprocessor
     doubts: np.ndarray
     notes: list[str]
+
+    def ready(self) -> Bags:
+        """The bags as the estimator takes them, which may be a copy."""
+        return self.preprocessor.transform(self.unprocessed)
 
 
 def _doubts(norms: Norms, dataset: Dataset, filled: Bags, force: bool) -> list[str]:
@@ -378,10 +386,6 @@ def _doubts(norms: Norms, dataset: Dataset, filled: Bags, force: bool) -> list[s
         outcome = "answered all the same" if force else "given no answer"
         note(f"Unlike any training bag, and {outcome}: {name_some(names)}.")
     return [""] * len(doubts) if force else doubts
-
-
-def _texts(values: Sequence[str | None]) -> np.ndarray:
-    return np.array(values, dtype=object)
 
 
 def load_model(path: str | Path) -> Model:

@@ -22,6 +22,12 @@ from mildm_core.reporting.figures.data import (
     class_balance_figure,
     scatter_figure,
 )
+from mildm_core.reporting.figures.features import (
+    feature_figure,
+    feature_pair_figure,
+    features_figure,
+)
+from mildm_core.reporting.figures.heat_map import heat_map_figure
 from mildm_core.reporting.figures.themes import DARK, LIGHT, Theme
 
 __all__ = [
@@ -33,6 +39,10 @@ __all__ = [
     "class_balance_figure",
     "comparison_figure",
     "confusion_figure",
+    "feature_figure",
+    "feature_pair_figure",
+    "features_figure",
+    "heat_map_figure",
     "max_average_figure",
     "pool_size_figure",
     "precision_recall_figure",

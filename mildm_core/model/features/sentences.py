@@ -1,0 +1,73 @@
+"""A ranking in words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+NO_SKILL = (
+    "No feature stands out: on bags that it did not learn from, the model does not clearly "
+    "beat luck."
+)
+UNKNOWN_SKILL = (
+    "No feature stands out for certain, because this model keeps no test of itself. Train it "
+    "again, or give it labelled bags that it did not learn from."
+)
+NOTHING_SURE = "No feature stands out: in these bags, none goes with the answer clearly enough."
+
+_MOST_NAMED = 5
+
+
+class Trait(NamedTuple):
+    """A feature that is high or low, or a nominal one that has or lacks `value`."""
+
+    name: str
+    is_high: bool
+    value: str | None
+
+    def opposite(self) -> "Trait":
+        return self._replace(is_high=not self.is_high)
+
+    @property
+    def direction(self) -> str:
+        if self.value is None:
+            return "higher" if self.is_high else "lower"
+        return f"is {self.value}" if self.is_high else f"is not {self.value}"
+
+
+def about_instances(bags: str, traits: Sequence[Trait], share: float, elsewhere: float) -> str:
+    """Such as "Bags of class ill have about 0.5% of instances that are high in CD38."."""
+    others = "almost none" if elsewhere < share / 20 else f"about {_percent(elsewhere)}"
+    return (
+        f"{bags} have about {_percent(share)} of instances that "
+        f"{_described(traits, 'are high', 'are low', 'have')}. Other bags have {others}."
+    )
+
+
+def about_bags(bags: str, traits: Sequence[Trait]) -> str:
+    """Such as "Bags of class ill are higher in CD4 on average."."""
+    return f"On average, {bags[0].lower()}{bags[1:]} " + (
+        f"{_described(traits, 'are higher', 'are lower', 'more often have')}."
+    )
+
+
+def _described(traits: Sequence[Trait], high: str, low: str, have: str) -> str:
+    named, parts = traits[:_MOST_NAMED], []
+    for words, is_high in (high, True), (low, False):
+        if names := [t.name for t in named if t.value is None and t.is_high == is_high]:
+            parts.append(f"{words} in {_listed(names)}")
+    for trait in named:
+        if trait.value is not None:
+            parts.append(f"{have} {trait.name} {'=' if trait.is_high else '≠'} {trait.value}")
+    if len(traits) > len(named):
+        parts.append(f"differ in {len(traits) - len(named):,} more of the features")
+    return ", and ".join(parts)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _percent(share: float) -> str:
+    digits = 1 if share < 0.01 else 2
+    return np.format_float_positional(100 * share, digits, fractional=False, trim="-") + "%"

@@ -1,0 +1,104 @@
+"""The line between the telling instances and the rest, which is the same in every bag.
+
+A target's limits are a lower and an upper strength. An instance beyond either is telling. At most
+one is finite: the lower, where it is the negative class or a low number that has such instances.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mildm_core.bags import Bags
+from mildm_core.model.features.evidence import Evidence, affordable, by_target, gather
+from mildm_core.model.features.statistics import rank_correlations
+from mildm_core.numerics import Floats, Ints
+
+if TYPE_CHECKING:
+    from mildm_core.model.trained import Model
+
+_ODDS = (4.0, 2.0, 1.5)
+"""How many times commoner telling instances are on their side. The first that serves is taken."""
+
+_NEARLY = 0.85
+_WEAKEST_LINK = 0.3
+_NO_LIMITS = (-np.inf, np.inf)
+
+
+def learned_limits(model: Model, bags: Bags, y: np.ndarray) -> Floats:
+    """The limits that a model keeps, from its training bags as read and their codes or numbers."""
+    chosen = affordable(bags, y)
+    some = bags[chosen]
+    return _limits(model, gather(model, some).strengths, some.offsets, sides_of(model, y[chosen]))
+
+
+def limits_for(model: Model, evidence: Evidence, offsets: Ints) -> Floats:
+    """The model's own limits. If it keeps none, its answers for these bags stand in for labels."""
+    if model.telling_limits is not None:
+        return model.telling_limits
+    return _limits(model, evidence.strengths, offsets, sides_of(model, evidence.predicted))
+
+
+def sides_of(model: Model, outcomes: np.ndarray) -> Ints:
+    """For each bag and target, 1 or -1 for in or out of the class. Of numbers, the highest third
+    has 1, the lowest -1 and the rest 0."""
+    if model.target_kind == "numbers":
+        low, high = np.quantile(outcomes, [1 / 3, 2 / 3])
+        return ((outcomes >= high).astype(np.intp) - (outcomes <= low))[:, None]
+    return np.where(by_target(np.eye(len(model.classes))[outcomes]) > 0, 1, -1)
+
+
+def are_telling(strengths: Floats, limits: Floats) -> np.ndarray:
+    """A mask of shape (n_instances, n_targets)."""
+    return (strengths < limits[:, 0]) | (strengths > limits[:, 1])
+
+
+def shares_in_bags(telling: np.ndarray, offsets: Ints) -> Floats:
+    return np.add.reduceat(telling, offsets[:-1], dtype=np.intp) / np.diff(offsets)
+
+
+def _limits(model: Model, strengths: Floats, offsets: Ints, sides: Ints) -> Floats:
+    signs = (1, -1) if sides.shape[1] == 1 else (1,)
+    found = []
+    for own, side in zip(strengths.T, sides.T, strict=True):
+        if side.min() < 0 < side.max():
+            found.append(_best_limits(own, offsets, side, signs))
+        else:  # with nothing to compare, an instance must be past half way to the class by itself
+            found.append((-np.inf, 0.5) if model.classes else _NO_LIMITS)
+    return np.array(found)
+
+
+def _best_limits(
+    strengths: Floats, offsets: Ints, side: Ints, signs: tuple[int, ...]
+) -> tuple[float, float]:
+    """The strictest limits whose shares tell the sides apart nearly as well as any."""
+    levels, level_of = np.unique(strengths, return_inverse=True)
+    sizes = np.diff(offsets)
+
+    def spread_of(members: np.ndarray) -> Floats:
+        return np.bincount(level_of, np.repeat(members / sizes / members.sum(), sizes))
+
+    high, low = spread_of(side > 0), spread_of(side < 0)
+    candidates = [
+        (-np.inf, _cut(levels, high - odds * low))
+        if sign > 0
+        else (-_cut(-levels[::-1], (low - odds * high)[::-1]), np.inf)
+        for odds in _ODDS
+        for sign in signs
+    ]
+    masks = ((strengths < lower) | (strengths > upper) for lower, upper in candidates)
+    shares = np.column_stack([shares_in_bags(mask, offsets) for mask in masks])
+    links = rank_correlations(shares, side) * np.tile(signs, len(_ODDS))
+    if links.max() < _WEAKEST_LINK:
+        return _NO_LIMITS
+    return candidates[int(np.argmax(links >= _NEARLY * links.max()))]
+
+
+def _cut(levels: Floats, gains: Floats) -> float:
+    """The place between two rising levels above which the gains add up to the most."""
+    above = np.cumsum(gains[::-1])[::-1][1:]
+    if not len(above) or above.max() <= 0:
+        return np.inf
+    best = int(above.argmax())
+    return float(levels[best : best + 2].mean())

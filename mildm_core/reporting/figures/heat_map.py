@@ -1,0 +1,82 @@
+"""One bag's instances where they lie, coloured by their importance."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from mildm_core.reporting.figures import canvas
+from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.themes import LIGHT, Theme
+from mildm_core.support.wording import counted
+
+if TYPE_CHECKING:
+    from mildm_core.model.answers import Explanation
+
+_PLOT_POINTS = 215
+"""About the height of the axes."""
+
+
+def heat_map_figure(explanation: Explanation, position: int = 0, theme: Theme = LIGHT) -> Figure:
+    """A bag's instances at their positions, with y running down as in a picture.
+
+    The colours span the importance of the whole explanation, so its bags can be compared.
+
+    Parameters
+    ----------
+    explanation : Explanation
+        From `Model.explain`. Its `positions` say whether there is anything to draw.
+    position : int, default 0
+        Which bag, from 0.
+    theme : Theme, default LIGHT
+        The colours: `LIGHT` or `DARK`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, which `save_figure` can write.
+    """
+    if explanation.positions is None:
+        return canvas.message(theme, "The instances have no positions.")
+    bag, name = explanation.of_bag(position), plain(explanation.ids[position], 40)
+    # The most important are drawn last, on top.
+    x, y = (np.asarray(bag[column], dtype=float)[::-1] for column in explanation.positions)
+    placed = np.isfinite(x) & np.isfinite(y)
+    if not placed.any():
+        return canvas.message(theme, f"{name} has no instances with a position.")
+    x, y = x[placed], y[placed]
+    importance, telling = bag["importance"][::-1][placed], (bag["telling"] == "yes")[::-1][placed]
+    figure, (axes,) = canvas.new_figure(theme)
+    size = float(np.clip(0.7 * _PLOT_POINTS / np.sqrt(len(x)), 1.5, 14))
+    everywhere = explanation["importance"]
+    low, high = everywhere.min(), everywhere.max()
+    if ((bag["telling"] == "yes") & (bag["rank"] == 1)).any() or not telling.any():
+        shades = [theme.grid, theme.colours[1]]
+    else:  # the telling instances speak for the negative class
+        shades = [theme.colours[0], theme.grid]
+    colours = LinearSegmentedColormap.from_list("importance", shades)
+    dots = axes.scatter(x, y, size**2, importance, cmap=colours, vmin=low, vmax=high, linewidths=0)
+    (rings,) = axes.plot(
+        x[telling],
+        y[telling],
+        "o",
+        markersize=size + 2,
+        markerfacecolor="none",
+        markeredgecolor=theme.text,
+        markeredgewidth=0.7,
+        label="Telling",
+    )
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.invert_yaxis()
+    axes.grid(False)
+    bar = figure.colorbar(dots, ax=axes)
+    bar.set_label("Importance", **canvas.lettering(theme))
+    bar.ax.tick_params(color=theme.muted, labelcolor=theme.text, labelsize=8)
+    bar.ax.spines[:].set_color(theme.muted)
+    title = f"{name}: {bag['telling_count'][0]:,} telling of {counted(len(bag), 'instance')}"
+    canvas.describe(axes, theme, title, *(plain(column, 40) for column in explanation.positions))
+    canvas.legend(figure, theme, [(rings, "Telling")] if telling.any() else [])
+    return figure
