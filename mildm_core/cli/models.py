@@ -11,7 +11,14 @@ import click
 from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.cli import flags
-from mildm_core.cli.console import check_not_read, check_output, tell, tell_notes, working
+from mildm_core.cli.console import (
+    check_not_read,
+    check_output,
+    print_table,
+    tell,
+    tell_notes,
+    working,
+)
 from mildm_core.support.errors import Cancelled, SettingsError, UnlikeTraining
 
 if TYPE_CHECKING:
@@ -19,17 +26,35 @@ if TYPE_CHECKING:
     from mildm_core.model import Listing, Model
 
 _model = click.argument("model_file", metavar="MODEL", type=flags.FILE)
-_table = flags.output(".csv, .tsv, .xlsx or .arff")
+_TABLES = ".csv, .tsv, .xlsx or .arff"
+_table = flags.output(_TABLES)
+_table_or_screen = click.option(
+    "-o", "--output", type=flags.FILE, help=f"Where to write: {_TABLES}. By default it is printed."
+)
 _force = click.option(
     "--force", is_flag=True, help="Answer even for bags unlike the training bags."
 )
 _applying = flags.together(_model, flags.DATA, _table, _force, flags.reading)
+_showing = flags.together(_model, flags.DATA, _table_or_screen, _force, flags.reading)
+_cut_off = flags.together(
+    *(
+        click.option(
+            f"--{name}",
+            type=float,
+            metavar="SHARE",
+            help=f"Set the cut-off so that this share of {bags} bags is right, such as 0.95.",
+        )
+        for name, bags in (("sensitivity", "positive"), ("specificity", "negative"))
+    )
+)
+_MOST_PRINTED_FEATURES = 30
 
 
 @click.command(cls=flags.ListsTheCatalog)
 @flags.DATA
 @flags.output("a .mildm file")
 @flags.learning
+@_cut_off
 @click.option("--estimate", is_flag=True, help="Cross-validate first, and keep the figures.")
 @flags.reading
 def train(
@@ -47,6 +72,9 @@ def train(
     check_output(output, [MODEL_SUFFIX], paths)
     with working():
         dataset = io.read(paths, read_options)
+        takes_classifier = settings.jobs()[0].classifier is not None
+        if dataset.target_kind == "numbers" and takes_classifier and not choices["classifiers"]:
+            settings = training.one_method(**choices | {"classifiers": catalog.DEFAULT_REGRESSOR})
         if estimate:
             result = evaluation.evaluate(dataset, settings)
             if not result.finished:
@@ -66,17 +94,20 @@ def _apply(
     ask: Callable[[Model], Callable[..., Listing]],
     model_file: Path,
     paths: tuple[Path, ...],
-    output: Path,
+    output: Path | None,
     force: bool,
     read_options: ReadOptions,
 ) -> Any:
     from mildm_core.io import TABLE_SUFFIXES
     from mildm_core.model import load_model
 
-    check_output(output, TABLE_SUFFIXES, [model_file, *paths])
+    if output:
+        check_output(output, TABLE_SUFFIXES, [model_file, *paths])
     with working():
         model = load_model(model_file)
         positive = read_options.positive
+        if positive is not None and not model.classes:
+            raise SettingsError("This model predicts numbers. Leave out --positive.")
         if positive is not None and positive.casefold() != model.classes[-1].casefold():
             raise SettingsError("A model's positive class is set in training. Train it again.")
         answer_for = ask(model)
@@ -86,20 +117,37 @@ def _apply(
             answer = answer_for(dataset, force=force)
         except UnlikeTraining as error:
             raise UnlikeTraining(f"{error} Correct the file, or go on with --force.") from None
-        answer.save(output)
+        if output:
+            answer.save(output)
     tell(model.describe())
     tell_notes(answer.notes)
-    tell(f"Wrote {len(answer):,} rows to {output}.")
+    if output:
+        tell(f"Wrote {len(answer):,} rows to {output}.")
     return answer
 
 
+def _print(title: str, listing: Listing, most: int | None = None) -> None:
+    from mildm_core.reporting.tables import ReportTable
+
+    rows = listing.rows()[:most]
+    rest = (
+        f"The first {most} of {len(listing):,}. For all, give -o."
+        if len(rows) < len(listing)
+        else ""
+    )
+    print_table(ReportTable(title, listing.header, rows, rest))
+
+
 @click.command()
-@_applying
+@_showing
 def predict(**arguments: Any) -> None:
     """Label the bags of a file or folder. If they have labels, also say how good that is."""
     from mildm_core.reporting.tables import cell_text
 
     predictions = _apply(lambda model: model.predict, **arguments)
+    if not arguments["output"]:
+        _print("Predictions", predictions)
+        click.echo(nl=bool(predictions.metrics))
     for key, value in predictions.metrics.items():
         click.echo(f"{METRICS[key].name:18} {cell_text(value)}")
 
@@ -107,8 +155,18 @@ def predict(**arguments: Any) -> None:
 @click.command()
 @_applying
 def explain(**arguments: Any) -> None:
-    """Say how important each instance is to its bag's score."""
+    """List the instances with their values, and say which are telling."""
     _apply(lambda model: model.explain, **arguments)
+
+
+@click.command()
+@_showing
+def features(**arguments: Any) -> None:
+    """Rank the features by their part in the model's answers for these bags."""
+    ranking = _apply(lambda model: model.rank_features, **arguments)
+    click.echo(ranking.sentence)
+    if not arguments["output"]:
+        _print("Features", ranking, _MOST_PRINTED_FEATURES)
 
 
 @click.command("map")
@@ -131,4 +189,4 @@ def pool(model_file: Path, output: Path) -> None:
     tell(f"Wrote {output}.")
 
 
-COMMANDS = (train, predict, explain, map_, pool)
+COMMANDS = (train, predict, explain, features, map_, pool)

@@ -39,9 +39,8 @@ def rank_features(model: Model, given: Given) -> FeatureRanking:
     if len(chosen) < len(trusted):
         note(f"The data is large, so the features were ranked on {len(chosen):,} of the bags.")
     bags, outcomes, places = given.unprocessed[chosen], outcomes[chosen], filled[chosen]
-    units = np.unique(
-        np.array(dataset.groups)[places] if dataset.groups else places, return_inverse=True
-    )[1]
+    groups = np.array(dataset.groups)[places] if dataset.groups else places
+    units = np.unique(groups, return_inverse=True)[1]
     with step(0, 4, "Ranking the features", length=3):
         evidence = gather(model, bags)
     limits = limits_for(model, evidence, bags.offsets)
