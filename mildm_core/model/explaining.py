@@ -17,7 +17,7 @@ from mildm_core.model.answers import Explanation, texts, yes_or_no
 from mildm_core.model.features.contrasts import effects_of
 from mildm_core.model.features.evidence import Evidence, affordable, answers, by_target, strengths
 from mildm_core.model.features.telling import are_telling, limits_for
-from mildm_core.numerics import Floats, Ints, dense, is_sparse, ranks_in_segments
+from mildm_core.numerics import Ints, dense, is_sparse, ranks_in_segments
 from mildm_core.progress import note, step
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def explain(model: Model, given: Given) -> Explanation:
     own_names = _free_names([column.name for column in own], taken)
     columns |= {n: _as_written(c.schema, c.stored) for n, c in zip(own_names, own, strict=True)}
     with step(4, 5):
-        order = _telling_first(model, given, evidence.scores, for_targets)
+        order = _telling_first(model, given, evidence, for_targets)
     values = _feature_values(model, dataset, order)
     feature_names = _free_names([model.features[i].name for i in order], taken | set(own_names))
     columns |= of_telling | dict(zip(feature_names, values, strict=True))
@@ -99,13 +99,13 @@ def _free_names(names: Iterable[str], taken: Iterable[str]) -> list[str]:
     return list(found)
 
 
-def _telling_first(model: Model, given: Given, scores: Floats, telling: np.ndarray) -> Ints:
+def _telling_first(model: Model, given: Given, evidence: Evidence, telling: np.ndarray) -> Ints:
     """The features to show, by their part in the answers for these bags."""
     bags = given.unprocessed
-    chosen = affordable(bags)
+    chosen = affordable(model, bags, evidence.predicted)
     some = bags[chosen]
-    units = np.arange(len(chosen))
-    effects = effects_of(some, model.features, scores[chosen], telling[some.instance_rows], units)
+    units, scores = np.arange(len(chosen)), evidence.scores[chosen]
+    effects = effects_of(some, model.features, scores, telling[some.instance_rows], units)
     order = np.argsort(-np.abs([own.size for own in effects]).max(axis=0), kind="stable")
     most = int(np.clip(MOST_VALUES // bags.n_instances, _FEWEST_FEATURES, MOST_FEATURES))
     if len(order) > most:

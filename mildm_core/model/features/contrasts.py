@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import ndtri
 
 from mildm_core.bags import Bags
@@ -37,7 +38,7 @@ class Effects(NamedTuple):
     `size` runs from -1 to 1, and is above 0 if a high value goes with a high score. Of a nominal
     feature it is about the value with the code in `value`, which is -1 for other features.
     `is_sure` says that luck would not give it to any of so many features, and `in_instances` that
-    it shows in the telling instances more than in whole bags.
+    it shows in the telling instances and not in the others.
     """
 
     size: Floats
@@ -84,21 +85,21 @@ def effects_of(
     columns = _columns(bags, features, scores)
     # Two tests of each column for each target, in either direction.
     chance = _CHANCE / (4 * max(len(columns.feature), len(features)) * scores.shape[1])
-    means = means_by(_bag_means(bags, columns), units)
+    is_ordinary = ~telling.any(axis=1)
+    means, ordinary_means = (means_by(own, units) for own in _bag_means(bags, columns, is_ordinary))
     found = []
     for score, own in zip(scores.T, telling.T, strict=True):
         checkpoint()
-        link = rank_correlations(means, means_by(score[:, None], units))
-        link, link_is_sure = _damped(
-            link, t_of_correlations(link, len(means)), t_by_luck(len(means) - 2, chance)
-        )
+        link, link_is_sure = _link(means, means_by(score[:, None], units), chance)
+        rest, rest_is_sure = _link(ordinary_means, means_by(score[:, None], units), chance)
         lead, lead_is_sure = _lead_of_telling(bags, columns, own, units, chance)
         # The telling instances matter as far as the scores follow their share, and in that sense.
         follows = rank_correlations(shares_in_bags(own, bags.offsets), score)[0]
         lead *= np.sign(follows) * np.sqrt(abs(follows))
         larger = np.where(np.abs(lead) >= np.abs(link), lead, link)
         size = np.sign(larger) * (1 - (1 - np.abs(lead)) * (1 - np.abs(link)))
-        in_instances = lead_is_sure & (np.abs(lead) >= np.abs(link) / 2)
+        # Where whole bags are shifted, the ordinary instances are too.
+        in_instances = lead_is_sure & ~(rest_is_sure & (rest * np.sign(size) > np.abs(lead) / 2))
         by_column = Effects(size, lead_is_sure | link_is_sure, in_instances, columns.value)
         found.append(_by_feature(by_column, columns, len(features)))
     return found
@@ -130,22 +131,28 @@ def _promising(bags: Bags, scores: Floats) -> Ints:
     return np.sort(np.argsort(-merits, kind="stable")[:_MOST_SPARSE_COLUMNS])
 
 
-def _bag_means(bags: Bags, columns: _Columns) -> Floats:
-    """NaN where a bag has no value of a feature."""
-    means = np.full((len(bags), len(columns.feature)), np.nan)
+def _bag_means(bags: Bags, columns: _Columns, is_ordinary: np.ndarray) -> Floats:
+    """Each bag's means of all its instances, and of its ordinary ones. NaN if it has no value."""
+    means = np.full((2, len(bags), len(columns.feature)), np.nan)
     for part in runs_of_about(bags.sizes.tolist(), _SAMPLED_VALUES // len(columns.feature)):
         checkpoint()
         some = bags[part]
-        values, starts = columns.of(some.instances), some.offsets[:-1]
-        counts, missing = some.sizes[:, None], np.isnan(values)
-        if missing.any():
-            values[missing] = 0
-            counts = np.add.reduceat(~missing, starts, dtype=np.intp)
-        sums = Bags(values, some.offsets).means() * some.sizes[:, None]
-        np.divide(sums, counts, out=means[part], where=counts > 0)
-    low, high = np.fmin.reduce(means), np.fmax.reduce(means)
-    means[:, high - low <= 1e-12 * np.abs(high)] = 0  # they differ by rounding alone
+        values = columns.of(some.instances)
+        known = ~np.isnan(values)
+        values[~known] = 0
+        ordinary = is_ordinary[bags.offsets[part.start] : bags.offsets[part.stop]]
+        for own, weights in zip(means, (np.ones(len(values)), 1.0 * ordinary), strict=True):
+            adding = sparse.csr_array((weights, np.arange(len(values)), some.offsets))
+            counts = adding.sum(axis=1)[:, None] if known.all() else adding @ known
+            np.divide(adding @ values, counts, out=own[part], where=counts > 0)
+    low, high = np.fmin.reduce(means[0]), np.fmax.reduce(means[0])
+    means[:, :, high - low <= 1e-12 * np.abs(high)] = 0  # they differ by rounding alone
     return means
+
+
+def _link(means: Floats, scores: Floats, chance: float) -> tuple[Floats, np.ndarray]:
+    links = rank_correlations(means, scores)
+    return _damped(links, t_of_correlations(links, len(means)), t_by_luck(len(means) - 2, chance))
 
 
 def _lead_of_telling(

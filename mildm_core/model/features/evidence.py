@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,8 +19,10 @@ if TYPE_CHECKING:
     from mildm_core.model.trained import Model
 
 _VALUES_AT_ONCE = 2**22
-_MOST_VALUES = 2**25
-_FEWEST_BAGS, _MOST_BAGS = 60, 1000
+_MOST_INSTANCES, _MOST_VALUES = 6000, 2**25
+_FEWEST_A_CLASS, _MOST_BAGS = 16, 1000
+
+T = TypeVar("T")
 
 
 class Evidence(NamedTuple):
@@ -59,29 +62,43 @@ def strengths(estimator: Any, bags: Bags, importance: Floats | None = None) -> F
     return by_target(estimator.instance_importance(bags) if importance is None else importance)
 
 
-def affordable(bags: Bags, outcomes: np.ndarray | None = None) -> Ints:
-    """The positions of all the bags or, of large data, of a sample that spans the outcomes.
+def affordable(model: Model, bags: Bags, outcomes: np.ndarray, effort: float = 1) -> Ints:
+    """The positions of all the bags or, of large data, of a sample that takes each class in turn.
 
     Bags are taken whole, since a sample of their instances would lose the rare ones.
     """
-    values = max(1, stored_values(bags.instances).size)
-    count = int(np.clip(len(bags) * _MOST_VALUES // values, _FEWEST_BAGS, _MOST_BAGS))
-    if count >= len(bags):
-        return np.arange(len(bags))
+    instances = min(_MOST_INSTANCES, _MOST_VALUES // _values_a_row(bags))
+    fewest = _FEWEST_A_CLASS * max(2, len(model.classes))
+    count = int(effort * min(max(len(bags) * instances / bags.n_instances, fewest), _MOST_BAGS))
     order = np.random.default_rng(0).permutation(len(bags))
-    if outcomes is not None:
-        order = order[np.argsort(outcomes[order], kind="stable")]
-    return np.sort(order[np.linspace(0, len(bags) - 1, count).astype(np.intp)])
+    kinds = np.unique(outcomes[order], return_inverse=True)[1]
+    by_kind = np.argsort(kinds, kind="stable")
+    turns = np.empty(len(bags), dtype=np.intp)
+    turns[by_kind] = np.arange(len(bags)) - np.searchsorted(kinds[by_kind], kinds[by_kind])
+    return np.sort(order[np.argsort(turns, kind="stable")[:count]])
+
+
+def _values_a_row(bags: Bags) -> int:
+    return max(1, stored_values(bags.root.instances).size // bags.root.n_instances)
+
+
+def in_parts(model: Model, bags: Bags, ask: Callable[[Bags], T]) -> list[T]:
+    """Preprocess and ask about a few bags at a time, so that no copy is large."""
+    runs = runs_of_about(bags.sizes.tolist(), _VALUES_AT_ONCE // _values_a_row(bags))
+    found = []
+    for index, run in enumerate(runs):
+        with step(index, len(runs)):
+            found.append(ask(model.preprocessor.transform(bags[run].detached())))
+    return found
 
 
 def gather(model: Model, bags: Bags) -> Evidence:
-    """Ask about bags that are not yet preprocessed, a few at a time, so that no copy is large."""
-    whole = bags.root
-    row_values = max(1, stored_values(whole.instances).size // whole.n_instances)
-    runs, parts = runs_of_about(bags.sizes.tolist(), _VALUES_AT_ONCE // row_values), []
-    for index, run in enumerate(runs):
-        with step(index, len(runs)):
-            some = model.preprocessor.transform(bags[run].detached())
+    """Ask about bags that are not yet preprocessed."""
+
+    def ask(some: Bags) -> Evidence:
+        with step(0, 3):
             predicted, scores = answers(model, some)
-            parts.append((predicted, by_target(scores), strengths(model.estimator, some)))
-    return Evidence(*map(np.concatenate, zip(*parts, strict=True)))
+        with step(1, 3, length=2):
+            return Evidence(predicted, by_target(scores), strengths(model.estimator, some))
+
+    return Evidence(*map(np.concatenate, zip(*in_parts(model, bags, ask), strict=True)))

@@ -35,19 +35,19 @@ def rank_features(model: Model, given: Given) -> FeatureRanking:
     if not len(trusted):
         raise DataError(f"No bag of {dataset.name} gets an answer, so there is nothing to rank.")
     outcomes = _outcomes(model, dataset)[filled]
-    chosen = trusted[affordable(given.unprocessed[trusted], outcomes[trusted])]
+    chosen = trusted[affordable(model, given.unprocessed[trusted], outcomes[trusted])]
     if len(chosen) < len(trusted):
-        note(f"The data is large, so the features were ranked on {len(chosen):,} of the bags.")
+        note(f"The features were ranked on a sample of {len(chosen):,} of {len(trusted):,} bags.")
     bags, outcomes, places = given.unprocessed[chosen], outcomes[chosen], filled[chosen]
-    groups = np.array(dataset.groups)[places] if dataset.groups else places
-    units = np.unique(groups, return_inverse=True)[1]
+    all_units = np.unique(dataset.groups or range(len(dataset.ids)), return_inverse=True)[1]
+    units = all_units[places]
     with step(0, 4, "Ranking the features", length=3):
         evidence = gather(model, bags)
     limits = limits_for(model, evidence, bags.offsets)
     telling = are_telling(evidence.strengths, limits)
     with step(3, 4, "Ranking the features"):
         effects = effects_of(bags, model.features, evidence.scores, telling, units)
-    skill = has_skill(model, [dataset.ids[i] for i in places], outcomes, evidence.scores, units)
+    skill = has_skill(model, dataset.ids, all_units, places, outcomes, evidence.scores)
 
     sizes = np.abs([own.size for own in effects])
     clear = np.array([own.is_sure for own in effects]) & bool(skill)

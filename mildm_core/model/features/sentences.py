@@ -37,7 +37,7 @@ class Trait(NamedTuple):
 
 def about_instances(bags: str, traits: Sequence[Trait], share: float, elsewhere: float) -> str:
     """Such as "Bags of class ill have about 0.5% of instances that are high in CD38."."""
-    others = "almost none" if elsewhere < share / 20 else f"about {_percent(elsewhere)}"
+    others = "almost none" if elsewhere < min(share / 20, 0.005) else f"about {_percent(elsewhere)}"
     return (
         f"{bags} have about {_percent(share)} of instances that "
         f"{_described(traits, 'are high', 'are low', 'have')}. Other bags have {others}."
@@ -45,10 +45,9 @@ def about_instances(bags: str, traits: Sequence[Trait], share: float, elsewhere:
 
 
 def about_bags(bags: str, traits: Sequence[Trait]) -> str:
-    """Such as "Bags of class ill are higher in CD4 on average."."""
-    return f"On average, {bags[0].lower()}{bags[1:]} " + (
-        f"{_described(traits, 'are higher', 'are lower', 'more often have')}."
-    )
+    """Such as "Bags of class ill, on average, are higher in CD4."."""
+    described = _described(traits, "are higher", "are lower", "more often have")
+    return f"{bags}, on average, {described}."
 
 
 def _described(traits: Sequence[Trait], high: str, low: str, have: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,19 +19,19 @@ from mildm_core.numerics import Floats, Ints
 if TYPE_CHECKING:
     from mildm_core.model.trained import Model
 
-_CHANCE = 0.002
+_CHANCE = 0.001
 """Held-out scores share training bags, so they beat a test's bar more often than it says."""
 
 _FEWEST_BAGS = 6
 
 
 def has_skill(
-    model: Model, ids: list[str], outcomes: Floats, scores: Floats, units: Ints
+    model: Model, ids: Sequence[str], units: Ints, scored: Ints, outcomes: Floats, scores: Floats
 ) -> bool | None:
     """Whether it beats luck on bags that it did not learn from, or None if there are none.
 
     Those are the bags held out in training. Failing them, they are the new ones among the given
-    bags, whose `outcomes` are codes or numbers, with NaN for no label.
+    bags at the positions `scored`, whose `outcomes` are codes or numbers, with NaN for no label.
     """
     if model.held_out_values is not None and model.held_out_positions is not None:
         held_out = model.held_out_positions
@@ -40,10 +41,10 @@ def has_skill(
         unit_of = dict(zip(ids, units.tolist(), strict=True))
         own = np.array([unit_of.get(model.training_ids[i], -1 - i) for i in held_out])
         return _beats_luck(model, trained[held_out], by_target(model.held_out_values), own)
-    new = ~np.isnan(outcomes) & ~np.isin(ids, model.training_ids)
+    new = ~np.isnan(outcomes) & ~np.isin(np.array(ids)[scored], model.training_ids)
     if new.sum() < _FEWEST_BAGS:
         return None
-    return _beats_luck(model, outcomes[new], scores[new], units[new])
+    return _beats_luck(model, outcomes[new], scores[new], units[scored][new])
 
 
 def _beats_luck(model: Model, outcomes: np.ndarray, scores: Floats, units: Ints) -> bool:

@@ -6,12 +6,15 @@ one is finite: the lower, where it is the negative class or a low number that ha
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mildm_core.bags import Bags
-from mildm_core.model.features.evidence import Evidence, affordable, by_target, gather
+from mildm_core.model.features.evidence import Evidence, affordable, by_target, in_parts
+from mildm_core.model.features.evidence import strengths as strengths_of
 from mildm_core.model.features.statistics import rank_correlations
 from mildm_core.numerics import Floats, Ints
 
@@ -26,11 +29,14 @@ _WEAKEST_LINK = 0.3
 _NO_LIMITS = (-np.inf, np.inf)
 
 
-def learned_limits(model: Model, bags: Bags, y: np.ndarray) -> Floats:
-    """The limits that a model keeps, from its training bags as read and their codes or numbers."""
-    chosen = affordable(bags, y)
+def with_telling_limits(model: Model, bags: Bags) -> Model:
+    """The model with limits of its own, from its training bags before preprocessing."""
+    y = model.training_codes if model.training_values is None else model.training_values
+    chosen = affordable(model, bags, y, effort=0.5)  # every training pays for this
     some = bags[chosen]
-    return _limits(model, gather(model, some).strengths, some.offsets, sides_of(model, y[chosen]))
+    found = in_parts(model, some, partial(strengths_of, model.estimator))
+    limits = _limits(model, np.concatenate(found), some.offsets, sides_of(model, y[chosen]))
+    return replace(model, telling_limits=limits)
 
 
 def limits_for(model: Model, evidence: Evidence, offsets: Ints) -> Floats:

@@ -76,7 +76,7 @@ def heat_map_figure(explanation: Explanation, position: int = 0, theme: Theme = 
     bar.set_label("Importance", **canvas.lettering(theme))
     bar.ax.tick_params(color=theme.muted, labelcolor=theme.text, labelsize=8)
     bar.ax.spines[:].set_color(theme.muted)
-    title = f"{name}: {bag['telling_count'][0]:,} telling of {counted(len(bag), 'instance')}"
+    title = f"Bag {name}: {bag['telling_count'][0]:,} telling of {counted(len(bag), 'instance')}"
     canvas.describe(axes, theme, title, *(plain(column, 40) for column in explanation.positions))
     canvas.legend(figure, theme, [(rings, "Telling")] if telling.any() else [])
     return figure
