@@ -61,7 +61,7 @@ def _counts(model: mildm.Model, data: Dataset, planted: list[int]) -> str:
 
 
 def cells() -> None:
-    for seed in range(10):
+    for seed in range(20):
         data, planted, markers = shared_cohort("cells", seed)
         model = mildm.train(data)
         ranking = model.rank_features(data)

@@ -50,7 +50,7 @@ def explain(model: Model, given: Given) -> Explanation:
     }
     in_doubt = np.repeat(given.doubts != "", sizes)
     if model.classes:
-        columns["predicted"] = np.where(in_doubt, None, texts(model.classes)[codes])
+        columns["predicted"] = texts([*model.classes, None])[np.where(in_doubt, -1, codes)]
         columns["score"] = np.where(in_doubt, np.nan, shown_scores(scores, predicted)[owners])
     else:
         columns["predicted"] = np.where(in_doubt, np.nan, predicted[owners])
@@ -91,12 +91,13 @@ def explain(model: Model, given: Given) -> Explanation:
 
 def _free_names(names: Iterable[str], taken: Iterable[str]) -> list[str]:
     """The user's names, marked where a column already has one. Spreadsheets ignore letter case."""
-    ours, found = {name.casefold() for name in taken}, {}
+    ours = {name.casefold() for name in taken}
+    found: list[str] = []
     for name in names:
         while name.casefold() in ours or name in found:
             name += " (data)"
-        found[name] = None
-    return list(found)
+        found.append(name)
+    return found
 
 
 def _telling_first(model: Model, given: Given, evidence: Evidence, telling: np.ndarray) -> Ints:

@@ -85,7 +85,7 @@ def effects_of(
     columns = _columns(bags, features, scores)
     # Two tests of each column for each target, in either direction.
     chance = _CHANCE / (4 * max(len(columns.feature), len(features)) * scores.shape[1])
-    is_ordinary = ~telling.any(axis=1)
+    is_ordinary = telling.sum(axis=1) == 0
     means, ordinary_means = (means_by(own, units) for own in _bag_means(bags, columns, is_ordinary))
     found = []
     for score, own in zip(scores.T, telling.T, strict=True):
@@ -110,7 +110,7 @@ def _columns(bags: Bags, features: Sequence[Feature], scores: Floats) -> _Column
     if is_sparse(bags.root.instances) and len(kept) > _MOST_SPARSE_COLUMNS:
         kept = _promising(bags, scores)
     pairs = []
-    for place in kept:
+    for place in kept.tolist():
         codes = [-1]
         if features[place].kind == "nominal":
             codes = list(range(len(features[place].values))) or codes

@@ -74,7 +74,12 @@ def rank_features(model: Model, given: Given) -> FeatureRanking:
     columns = {
         "feature": texts([trait.name for trait in traits]),
         "importance": importance[order],
-        "direction": np.where(importance[order] > 0, texts([t.direction for t in traits]), None),
+        "direction": texts(
+            [
+                t.direction if size else None
+                for t, size in zip(traits, importance[order], strict=True)
+            ]
+        ),
         "stands_out": yes_or_no(stands_out[order]),
     }
     if model.classes:
@@ -141,7 +146,7 @@ def _in_words(
 
 
 def _sample(model: Model, bags: Bags, telling: np.ndarray, limits: Floats) -> InstanceSample:
-    rows = np.concatenate(sampled(telling.any(axis=1), bags.n_features))
+    rows = np.concatenate(sampled(telling.sum(axis=1) > 0, bags.n_features))
     kinds = np.where(telling[rows].any(axis=1), telling[rows].argmax(axis=1), -1)
     names = [_side_named(model, k, bool(np.isfinite(low))) for k, low in enumerate(limits[:, 0])]
     return InstanceSample(model.features, rows_of(bags, rows), kinds, tuple(names))

@@ -16,7 +16,7 @@ from mildm_core.bags import Bags
 from mildm_core.model.features.evidence import Evidence, affordable, by_target, in_parts
 from mildm_core.model.features.evidence import strengths as strengths_of
 from mildm_core.model.features.statistics import rank_correlations
-from mildm_core.numerics import Floats, Ints
+from mildm_core.numerics import TIE, Floats, Ints
 
 if TYPE_CHECKING:
     from mildm_core.model.trained import Model
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 _ODDS = (4.0, 2.0, 1.5)
 """How many times commoner telling instances are on their side. The first that serves is taken."""
 
-_NEARLY = 0.85
+_CUTS = 300
+_NEARLY, _MARGIN = 0.85, 0.25
 _WEAKEST_LINK = 0.3
 _NO_LIMITS = (-np.inf, np.inf)
 
@@ -79,20 +80,12 @@ def _best_limits(
     strengths: Floats, offsets: Ints, side: Ints, signs: tuple[int, ...]
 ) -> tuple[float, float]:
     """The strictest limits whose shares tell the sides apart nearly as well as any."""
-    levels, level_of = np.unique(strengths, return_inverse=True)
-    sizes = np.diff(offsets)
-
-    def spread_of(members: np.ndarray) -> Floats:
-        return np.bincount(level_of, np.repeat(members / sizes / members.sum(), sizes))
-
-    high, low = spread_of(side > 0), spread_of(side < 0)
-    candidates = [
-        (-np.inf, _cut(levels, high - odds * low))
-        if sign > 0
-        else (-_cut(-levels[::-1], (low - odds * high)[::-1]), np.inf)
-        for odds in _ODDS
-        for sign in signs
-    ]
+    tables = {sign: _shares_above(sign * strengths, offsets) for sign in signs}
+    candidates = []
+    for odds in _ODDS:
+        for sign, (cuts, shares) in tables.items():
+            cut = _best_cut(cuts, shares[side == sign], odds * shares[side == -sign])
+            candidates.append((-np.inf, cut) if sign > 0 else (-cut, np.inf))
     masks = ((strengths < lower) | (strengths > upper) for lower, upper in candidates)
     shares = np.column_stack([shares_in_bags(mask, offsets) for mask in masks])
     links = rank_correlations(shares, side) * np.tile(signs, len(_ODDS))
@@ -101,10 +94,24 @@ def _best_limits(
     return candidates[int(np.argmax(links >= _NEARLY * links.max()))]
 
 
-def _cut(levels: Floats, gains: Floats) -> float:
-    """The place between two rising levels above which the gains add up to the most."""
-    above = np.cumsum(gains[::-1])[::-1][1:]
-    if not len(above) or above.max() <= 0:
+def _shares_above(strengths: Floats, offsets: Ints) -> tuple[Floats, Floats]:
+    """Rising cuts, closest together among the strongest, and each bag's share above each."""
+    levels, sizes = np.unique(strengths), np.diff(offsets)
+    from_top = np.unique(np.geomspace(1, len(levels), _CUTS).astype(np.intp))[::-1]
+    places = len(levels) - from_top[from_top < len(levels)]
+    cuts = (levels[places - 1] + levels[places]) / 2
+    counts = np.zeros((len(sizes), len(cuts) + 1))
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    np.add.at(counts, (owners, np.searchsorted(cuts, strengths)), 1)
+    return cuts, 1 - counts.cumsum(axis=1)[:, :-1] / sizes[:, None]
+
+
+def _best_cut(cuts: Floats, wanted: Floats, unwanted: Floats) -> float:
+    """Where the wanted bags' shares lead the others' by most, less what a few bags could cause."""
+    error = np.sqrt(wanted.var(axis=0) / len(wanted) + unwanted.var(axis=0) / len(unwanted))
+    gains = wanted.mean(axis=0) - unwanted.mean(axis=0) - error
+    if gains.max(initial=0) <= TIE:
         return np.inf
-    best = int(above.argmax())
-    return float(levels[best : best + 2].mean())
+    # The best cut lies right at the edge of the ordinary instances, which new bags would cross.
+    good = cuts[gains >= _NEARLY * gains.max()]
+    return float(good.min() + _MARGIN * np.ptp(good))

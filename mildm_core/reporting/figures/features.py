@@ -216,5 +216,6 @@ def _edges(axes: Axes, feature: Feature, values: Floats) -> Floats:
     if feature.kind == "nominal" or is_whole or low == high:
         return np.arange(low - 0.5, high + 1)
     scale = axes.xaxis.get_transform()
-    steps = np.linspace(*scale.transform(np.array([low, high])), min(_BINS, 5 + len(values) // 10))
+    start, stop = scale.transform(np.array([low, high]))
+    steps = np.linspace(start, stop, min(_BINS, 5 + len(values) // 10))
     return np.array([low, *scale.inverted().transform(steps[1:-1]), high])
