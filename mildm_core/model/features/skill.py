@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 _CHANCE = 0.001
 """Held-out scores share training bags, so they beat a test's bar more often than it says."""
 
+_CHANCE_IF_CHOSEN = 0.0002
+"""A method that tests itself has also used those scores to choose among its models."""
+
 _FEWEST_BAGS = 6
 
 
@@ -40,14 +43,17 @@ def has_skill(
         # A model keeps no groups, but the given bags show them if they are the training bags.
         unit_of = dict(zip(ids, units.tolist(), strict=True))
         own = np.array([unit_of.get(model.training_ids[i], -1 - i) for i in held_out])
-        return _beats_luck(model, trained[held_out], by_target(model.held_out_values), own)
+        chance = _CHANCE_IF_CHOSEN if model.estimator.has_held_out else _CHANCE
+        return _beats_luck(model, trained[held_out], by_target(model.held_out_values), own, chance)
     new = ~np.isnan(outcomes) & ~np.isin(np.array(ids)[scored], model.training_ids)
     if new.sum() < _FEWEST_BAGS:
         return None
-    return _beats_luck(model, outcomes[new], scores[new], units[scored][new])
+    return _beats_luck(model, outcomes[new], scores[new], units[scored][new], _CHANCE)
 
 
-def _beats_luck(model: Model, outcomes: np.ndarray, scores: Floats, units: Ints) -> bool:
+def _beats_luck(
+    model: Model, outcomes: np.ndarray, scores: Floats, units: Ints, chance: float
+) -> bool:
     if model.classes:
         outcomes = np.eye(len(model.classes))[outcomes.astype(np.intp)]
     truths = by_target(outcomes)
@@ -56,4 +62,4 @@ def _beats_luck(model: Model, outcomes: np.ndarray, scores: Floats, units: Ints)
     pairs = zip(means_by(scores, units).T, means_by(truths, units).T, strict=True)
     links = np.concatenate([rank_correlations(score, truth) for score, truth in pairs])
     count = int(units.max()) + 1
-    return bool(t_of_correlations(links, count).max() > t_by_luck(count - 2, _CHANCE / len(links)))
+    return bool(t_of_correlations(links, count).max() > t_by_luck(count - 2, chance / len(links)))
