@@ -119,7 +119,7 @@ class Explanation(Listing):
         """A row for each bag that has instances: `bag`, `predicted`, for classes `score`,
         `instances`, `telling_count`, `telling_share` and `key_instance`."""
         keys, sizes = np.flatnonzero(self["rank"] == 1), np.diff(self.offsets)
-        columns = {
+        columns: dict[str, Any] = {
             name: self[name][keys] for name in ("bag", "predicted", "score") if name in self.columns
         }
         columns["instances"] = sizes[sizes > 0]
