@@ -6,6 +6,7 @@ from pathlib import Path
 from time import sleep
 from typing import Any
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QTabWidget, QWidget
 
 from mildm_core import io
@@ -109,6 +110,10 @@ class ImportDialog(QDialog):
         ending = button("Cancel", self.reject), self.ok
         return row(*encoding, self.compensated, self.again, None, *ending)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.questions.fit()
+
     def done(self, answer: int) -> None:
         for key in self, self.columns.rows:
             self.session.tasks.drop(key)
@@ -182,6 +187,8 @@ class ImportDialog(QDialog):
             self.compensated.show()
         for tab in self.columns, self.bags, self.classes:
             tab.show_preview(preview)
+        is_number = preview.target_kind == "numbers"
+        self.tabs.setTabText(self.tabs.indexOf(self.classes), "Labels" if is_number else "Classes")
         if any("cut_at" in answer.choices for each in questions for answer in each.answers):
             self.tabs.setCurrentWidget(self.classes)
 

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea
 from mildm_core.io import Question
 from mildm_gui.widgets.basics import button, clear, column, framed, label, row, selectable
 
-_MOST_HEIGHT = 240
+_LEAST_HEIGHT = 120
 _LINE_CHARACTERS, _BUTTON_CHARACTERS = 105, 95
 
 
 class QuestionList(QScrollArea):
-    """Hidden when there are none."""
+    """Hidden when there are none. It scrolls only if the window has no more room to give."""
 
     answered = Signal(object)
 
@@ -35,7 +35,7 @@ class QuestionList(QScrollArea):
             self._cards.addWidget(card)
             card.show()
         self.setVisible(bool(questions))
-        self._fit()
+        self.fit()
         if cards and take_focus:
             cards[0].setFocus()  # not on a button, which would look like the answer to give
 
@@ -56,9 +56,11 @@ class QuestionList(QScrollArea):
 
     def resizeEvent(self, event: object) -> None:
         super().resizeEvent(event)  # type: ignore[arg-type]
-        self._fit()
+        self.fit()
 
-    def _fit(self) -> None:
+    def fit(self) -> None:
         self._cards.activate()
-        height = self._cards.totalHeightForWidth(self.viewport().width())
-        self.setFixedHeight(min(max(height, 0), _MOST_HEIGHT))
+        height = max(self._cards.totalHeightForWidth(self.viewport().width()), 0)
+        window = self.window()
+        others = window.minimumSizeHint().height() - self.minimumHeight()
+        self.setFixedHeight(min(height, max(window.height() - others, _LEAST_HEIGHT)))

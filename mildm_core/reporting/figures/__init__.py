@@ -20,6 +20,7 @@ from mildm_core.reporting.figures.curves import (
 from mildm_core.reporting.figures.data import (
     bag_sizes_figure,
     class_balance_figure,
+    label_histogram_figure,
     scatter_figure,
 )
 from mildm_core.reporting.figures.features import (
@@ -43,6 +44,7 @@ __all__ = [
     "feature_pair_figure",
     "features_figure",
     "heat_map_figure",
+    "label_histogram_figure",
     "max_average_figure",
     "pool_size_figure",
     "precision_recall_figure",
