@@ -23,6 +23,12 @@ from mildm_core.reporting.figures.data import (
     label_histogram_figure,
     scatter_figure,
 )
+from mildm_core.reporting.figures.features import (
+    feature_figure,
+    feature_pair_figure,
+    features_figure,
+)
+from mildm_core.reporting.figures.heat_map import heat_map_figure
 from mildm_core.reporting.figures.themes import DARK, LIGHT, Theme
 
 __all__ = [
@@ -34,6 +40,10 @@ __all__ = [
     "class_balance_figure",
     "comparison_figure",
     "confusion_figure",
+    "feature_figure",
+    "feature_pair_figure",
+    "features_figure",
+    "heat_map_figure",
     "label_histogram_figure",
     "max_average_figure",
     "pool_size_figure",
