@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from mildm_core.catalog.metrics import USUAL_METRIC
 from mildm_core.data.source import ReadOptions, Source, as_flag
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Settings
@@ -24,7 +25,10 @@ def _settings_flags(settings: Settings, has_test_file: bool) -> list[str]:
         for name in scheme, "repeats", "seed":
             if (value := getattr(settings, name)) is not None:
                 flags += as_flag(name, value)
-    if settings.compare_by != Settings.compare_by:
+    for name in "sensitivity", "specificity":
+        if (value := getattr(settings, name)) is not None:
+            flags += as_flag(name, value)
+    if settings.compare_by not in USUAL_METRIC.values():
         flags += ["--compare-by", settings.compare_by]
     switches = "paper", "standardise", "leave_one_out", "pool_sweep", "sigma_sweep", "plain_t_test"
     return flags + ["--" + name.replace("_", "-") for name in switches if getattr(settings, name)]

@@ -59,6 +59,61 @@ def roc(positive: np.ndarray, scores: Floats, units: Ints) -> Curve:
     return Curve(grid.clip(0, 1), heights, float(area))
 
 
+class Counts(NamedTuple):
+    """A point on a ROC curve, with the mean numbers of bags in one repetition."""
+
+    sensitivity: float
+    specificity: float
+    found: float
+    missed: float
+    false_alarms: float
+    cleared: float
+
+
+def counts_at(
+    curve: Curve, positives: float, negatives: float, false_rate: float | None, sensitivity: float | None
+) -> Counts:
+    """The curve's highest point at a false-positive rate, or its first to reach a sensitivity."""
+    if not len(curve.x):
+        return Counts(*[np.nan] * 6)
+    if false_rate is None:
+        assert sensitivity is not None
+        at = min(int(np.searchsorted(curve.y, sensitivity - 1e-6)), len(curve.y) - 1)
+        false_rate = float(curve.x[at])
+    true_rate = round(float(np.interp(false_rate + 2 * _NUDGE, curve.x, curve.y)), 6)
+    false_rate = round(false_rate, 6)
+    found, alarms = true_rate * positives, false_rate * negatives
+    return Counts(true_rate, 1 - false_rate, found, positives - found, alarms, negatives - alarms)
+
+
+class Reliability(NamedTuple):
+    """A calibration curve. Each bin has its mean probability, the share of its bags that were in
+    the class, and its mean number of bags in a repetition. Empty without probabilities."""
+
+    predicted: Floats
+    observed: Floats
+    counts: Floats
+
+    @property
+    def error(self) -> float:
+        """The mean gap between the two, weighted by the counts."""
+        gaps = np.abs(self.predicted - self.observed)
+        return float(np.average(gaps, weights=self.counts)) if len(gaps) else np.nan
+
+
+def reliability(positive: np.ndarray, probabilities: Floats, units: Ints, bins: int) -> Reliability:
+    """Bins are of equal width, and empty ones are left out."""
+    known = ~np.isnan(probabilities)
+    positive, probabilities = positive[known], probabilities[known]
+    places = np.searchsorted(np.linspace(0, 1, bins + 1)[1:-1], probabilities)
+    _, places, counts = np.unique(places, return_inverse=True, return_counts=True)
+    return Reliability(
+        np.bincount(places, probabilities) / counts,
+        np.bincount(places, positive) / counts,
+        counts / max(1, len(np.unique(units[known]))),
+    )
+
+
 def precision_recall(positive: np.ndarray, scores: Floats, units: Ints) -> Curve:
     """The mean precision on first reaching each recall. Its area is the mean average precision."""
     lines = [

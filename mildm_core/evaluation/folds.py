@@ -7,6 +7,8 @@ import numpy as np
 
 from mildm_core.numerics import TIE, Floats, Ints
 
+_MOST_BANDS = 10
+
 
 class Split(NamedTuple):
     """Positions of bags. The training order matters only to ties between nearest neighbours."""
@@ -67,6 +69,30 @@ def stratified_splits(labels: Sequence[Any], folds: int, seed: int) -> list[Spli
 
 def _holding_out(order: Ints, held: np.ndarray) -> Split:
     return Split(order[~held[order]], order[held[order]])
+
+
+def _value_ranks(values: Floats, order: Ints) -> Ints:
+    """Each bag's rank by its value. `order` decides between equal ones."""
+    ranks = np.empty(len(values), dtype=np.intp)
+    ranks[order[np.argsort(values[order], kind="stable")]] = np.arange(len(values))
+    return ranks
+
+
+def value_splits(values: Floats, folds: int, seed: int) -> list[Split]:
+    """Cross-validation in which each run of neighbouring values is dealt out, one to a fold."""
+    order = np.array(_JavaRandom(seed).shuffled(range(len(values))))
+    runs = _value_ranks(values, order) // folds
+    fold_of = _value_ranks(runs, np.array(_JavaRandom(~seed).shuffled(order.tolist()))) % folds
+    return [_holding_out(order, fold_of == fold) for fold in range(folds)]
+
+
+def value_bands(values: Floats, tested: float) -> Ints:
+    """Equally full bands of the values, which stand in for classes when bags are split.
+
+    There are few enough for each to have two of the `tested` bags or groups.
+    """
+    count = int(np.clip(tested // 2, 1, _MOST_BANDS))
+    return _value_ranks(values, np.arange(len(values))) * count // len(values)
 
 
 def holdout_split(labels: Ints, share: float, seed: int) -> Split:

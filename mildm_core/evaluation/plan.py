@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from mildm_core import catalog
 from mildm_core.bags import Bags
-from mildm_core.catalog.metrics import METRICS
+from mildm_core.catalog.metrics import METRICS, metric_names, metrics_for
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.description import describe, dominance_note, fingerprints, first_copies
 from mildm_core.data.features import Feature
@@ -20,29 +21,34 @@ from mildm_core.data.source import ReadOptions
 from mildm_core.evaluation import folds
 from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.results import DatasetTrial
-from mildm_core.evaluation.settings import MOST_FOLDS, Settings
+from mildm_core.evaluation.settings import MOST_FOLDS, Job, Settings
 from mildm_core.io import read
 from mildm_core.numerics import Ints, stack_rows
 from mildm_core.progress import checkpoint, collecting_notes, note
 from mildm_core.support.errors import DataError
 from mildm_core.support.frames import is_frame
 from mildm_core.support.wording import counted, name_some, plural
-from mildm_core.target import CLASSES_ONLY
 
 _FEWEST_FOLDS = 5
+_FEWEST_NUMBERS = 4
 _MOST_CLASSES = 200
 _MOST_POSITIONS = 200_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`splits` index `bags` and `y`, where a test file's bags follow the training file's."""
+    """`splits` index `bags` and `y`, where a test file's bags follow the training file's.
+
+    `y` holds class codes, or numbers. `quickly_calibrated` are the jobs that can afford a few
+    inner fits in the first repetition.
+    """
 
     trial: DatasetTrial
     bags: Bags
-    y: Ints
+    y: np.ndarray
     features: tuple[Feature, ...]
     splits: list[Split]
+    quickly_calibrated: frozenset[Job] = frozenset()
 
 
 def as_dataset(data: Any) -> Dataset:
@@ -58,28 +64,47 @@ def as_dataset(data: Any) -> Dataset:
 def check_suited(dataset: Dataset, settings: Settings) -> None:
     """Refuse a target that a chosen method cannot learn, or the chosen metric cannot measure."""
     kind = dataset.target.kind
-    unsuited = [name for name in settings.methods if kind not in settings.method(name).suits]
-    if kind not in METRICS[settings.compare_by].suits:
-        unsuited.append(METRICS[settings.compare_by].name)
-    if unsuited:
-        advice = f" {CLASSES_ONLY}" if kind == "numbers" else ""
+    refusal = f"The labels of {dataset.name} are {kind}, which do not suit"
+    for chosen, offered in (
+        (map(settings.method, settings.methods), catalog.methods(kind)),
+        (map(settings.classifier, settings.classifiers), catalog.classifiers(kind)),
+    ):
+        if unsuited := [entry.name for entry in chosen if kind not in entry.suits]:
+            able = ", ".join(entry.name for entry in offered)
+            raise DataError(f"{refusal} {name_some(unsuited)}. Choose from {able}.")
+    # Training compares nothing, so the metric that nobody chose must not stop it.
+    if settings.compare_by not in (*metrics_for(kind), Settings.compare_by):
+        able = ", ".join(metric_names(kind))
+        raise DataError(f"{refusal} {METRICS[settings.compare_by].name}. Compare by one of {able}.")
+    if settings.has_cut_off and (count := len(set(dataset.labelled().labels)) if kind == "classes" else 0) != 2:
         raise DataError(
-            f"The labels of {dataset.name} are {kind}, which do not suit "
-            f"{name_some(unsuited)}.{advice}"
+            f"A sensitivity or specificity needs two classes, and {dataset.name} has "
+            f"{count or 'numbers as labels'}. Ask for neither."
         )
 
 
-def learnable(dataset: Dataset) -> tuple[Dataset, tuple[str, ...], Ints]:
-    """The bags that can be learned from, their classes in coded order, and each bag's code."""
+def learnable(dataset: Dataset) -> tuple[Dataset, tuple[str, ...], np.ndarray]:
+    """The bags that can be learned from, their classes in coded order, and each bag's code.
+
+    For numbers there are no classes, and each bag has its number.
+    """
     usable = dataset.labelled()
-    present = set(usable.labels)
-    classes = tuple(name for name in class_order(dataset) if name in present)
-    if not classes:
+    if not usable.ids:
         raise DataError(
             f"{dataset.name} has no labelled bags, so there is nothing to learn from. "
             "If a column holds the labels, choose it as the label column. If they are in another "
             "file, choose that as the sheet of labels."
         )
+    if not dataset.features:
+        raise DataError(f"{dataset.name} has no features to learn from.")
+    if dataset.target_kind == "numbers":
+        if not np.ptp(values := usable.label_values()):
+            raise DataError(
+                f"Every label of {dataset.name} is {values[0]:g}, so there is nothing to learn."
+            )
+        return usable, (), values
+    present = set(usable.labels)
+    classes = tuple(name for name in class_order(dataset) if name in present)
     if len(classes) == 1:
         raise DataError(
             f"{dataset.name} has only one class, {classes[0]}. Learning needs at least two."
@@ -89,13 +114,12 @@ def learnable(dataset: Dataset) -> tuple[Dataset, tuple[str, ...], Ints]:
             f"{dataset.name} has {len(classes):,} classes, and the limit is {_MOST_CLASSES}. "
             "Check that the right column is the label."
         )
-    if not dataset.features:
-        raise DataError(f"{dataset.name} has no features to learn from.")
     return usable, classes, positions_in(classes, usable.labels)
 
 
-def digest_of(bags: Bags, y: Ints) -> str:
-    return sha256(b"".join(fingerprints(bags)) + y.astype("<i8").tobytes()).hexdigest()
+def digest_of(bags: Bags, y: np.ndarray) -> str:
+    labels = y.astype("<f8" if y.dtype.kind == "f" else "<i8")
+    return sha256(b"".join(fingerprints(bags)) + labels.tobytes()).hexdigest()
 
 
 def check_testable(dataset: Dataset, settings: Settings, test: Dataset | None = None) -> None:
@@ -141,6 +165,8 @@ def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None)
         pooled &= settings.holdout is None
         if pooled:
             note("Some folds lack a class, so each repetition's predictions are measured together.")
+        # A fold's few numbers say little about R² or their order.
+        pooled |= not classes and len(repetitions[0]) > 1
         _note_copies(first_copies(digests), splits)
         if settings.depends_on_units() and (advice := dominance_note(dataset)):
             note(advice)
@@ -186,6 +212,7 @@ def read_test_file(path: str | os.PathLike[str], training: Dataset, **choices: A
         decimal=given.decimal,
         sheet=given.sheet,
         match=given.match,
+        task="regression" if training.target_kind == "numbers" else None,
     )
     options = replace(options, **choices)
     reading = partial(read, path, features=training.features, like=training.reading())
@@ -193,13 +220,34 @@ def read_test_file(path: str | os.PathLike[str], training: Dataset, **choices: A
         return reading(options)
     # Labels of its own come first, since its bags may have the same names as the training bags.
     with suppress(DataError):
-        if (tested := reading(options)).classes:
+        if any(label is not None for label in (tested := reading(options)).labels):
             return tested
     return reading(options, labels=given.labels, labels_sheet=given.labels_sheet, join=given.join)
 
 
-def _test_bags(test: Dataset, training: Dataset, classes: tuple[str, ...]) -> tuple[Dataset, Ints]:
-    """The test file's usable bags, with the training file's features, and their class codes."""
+def _test_codes(test: Dataset, training: Dataset, classes: tuple[str, ...]) -> Ints:
+    y = positions_in(classes, test.labels)
+    if unknown := sorted({str(test.labels[i]) for i in np.flatnonzero(y < 0)}):
+        raise DataError(
+            f"The test file {test.name} has classes that {training.name} does not: "
+            f"{name_some(unknown)}."
+        )
+    return y
+
+
+def _test_numbers(test: Dataset, training: Dataset) -> np.ndarray:
+    """A few whole numbers may have been read as classes."""
+    with suppress(ValueError):
+        if np.isfinite(values := np.array(test.labels, dtype=float)).all():
+            return values
+    raise DataError(
+        f"The labels of {training.name} are numbers, so those of the test file {test.name} must "
+        "be numbers too."
+    )
+
+
+def _test_bags(test: Dataset, training: Dataset, classes: tuple[str, ...]) -> tuple[Dataset, np.ndarray]:
+    """The test file's usable bags, with the training file's features, and their codes or numbers."""
     usable = test.labelled()
     if not usable.ids:
         raise DataError(
@@ -207,12 +255,7 @@ def _test_bags(test: Dataset, training: Dataset, classes: tuple[str, ...]) -> tu
             f"{training.label_column or 'class'}, as in training, or choose its sheet of labels. "
             "If it has none, use a model to label it."
         )
-    y = positions_in(classes, usable.labels)
-    if unknown := sorted({str(usable.labels[i]) for i in np.flatnonzero(y < 0)}):
-        raise DataError(
-            f"The test file {test.name} has classes that {training.name} does not: "
-            f"{name_some(unknown)}."
-        )
+    y = _test_codes(usable, training, classes) if classes else _test_numbers(usable, training)
     if left_out := len(test.ids) - len(usable.ids):
         note(f"Left out of the test file for having no label or no instance: {left_out:,}.")
     if absent := [name for code, name in enumerate(classes) if code not in y]:
@@ -230,7 +273,7 @@ def _test_bags(test: Dataset, training: Dataset, classes: tuple[str, ...]) -> tu
     return replace(usable, bags=bags), y
 
 
-def _check_size(dataset: Dataset, y: Ints, settings: Settings) -> None:
+def _check_size(dataset: Dataset, y: np.ndarray, settings: Settings) -> None:
     parts = len(set(dataset.groups)) if dataset.groups else len(y)
     rounds = parts if settings.leave_one_out else settings.repeats * min(settings.folds, parts)
     if rounds * len(y) > _MOST_POSITIONS or (settings.leave_one_out and parts > MOST_FOLDS):
@@ -240,9 +283,13 @@ def _check_size(dataset: Dataset, y: Ints, settings: Settings) -> None:
 
 
 def _resampled(
-    dataset: Dataset, classes: tuple[str, ...], y: Ints, settings: Settings
+    dataset: Dataset, classes: tuple[str, ...], y: np.ndarray, settings: Settings
 ) -> tuple[list[list[Split]], str]:
-    counts = np.bincount(y)
+    counts = np.bincount(y) if classes else np.array([len(y)])
+    if not classes and len(y) < _FEWEST_NUMBERS:
+        raise DataError(
+            f"{dataset.name} has only {len(y)} labelled bags. A test needs {_FEWEST_NUMBERS} or more."
+        )
     if counts.min() < 2:
         raise DataError(
             f"Class {classes[counts.argmin()]} of {dataset.name} has only one bag. Each class "
@@ -259,10 +306,11 @@ def _resampled(
         return [folds.leave_one_out_splits(each)], f"leave-one-{noun}-out testing"
     seeds = range(settings.seed, settings.seed + settings.repeats)
     if (share := settings.holdout) is not None:
+        strata = y if classes else folds.value_bands(y, parts * min(share, 1 - share))
         splits = [
-            [folds.holdout_split(y, share, seed)]
+            [folds.holdout_split(strata, share, seed)]
             if groups is None
-            else [folds.group_holdout_split(y, groups, share, seed)]
+            else [folds.group_holdout_split(strata, groups, share, seed)]
             for seed in seeds
         ]
         held = np.mean([len(split.test) for (split,) in splits]) / len(y)
@@ -282,19 +330,21 @@ def _resampled(
     repetitions = []
     for seed in seeds:
         checkpoint()
-        repetitions.append(
-            folds.stratified_splits(y.tolist(), count, seed)
-            if groups is None
-            else folds.group_splits(y, groups, count, seed)
-        )
+        if groups is not None:
+            strata = y if classes else folds.value_bands(y, 2 * parts / count)
+            repetitions.append(folds.group_splits(strata, groups, count, seed))
+        elif classes:
+            repetitions.append(folds.stratified_splits(y.tolist(), count, seed))
+        else:
+            repetitions.append(folds.value_splits(y, count, seed))
     times = f"{len(seeds)} × " if len(seeds) > 1 else ""
     return repetitions, f"{times}{count}-fold cross-validation{together}"
 
 
 def _check_training_classes(
-    name: str, classes: tuple[str, ...], y: Ints, splits: list[Split]
+    name: str, classes: tuple[str, ...], y: np.ndarray, splits: list[Split]
 ) -> None:
-    for split in splits:
+    for split in splits if classes else ():
         counts = np.bincount(y[split.train], minlength=len(classes))
         if not counts.all():
             raise DataError(

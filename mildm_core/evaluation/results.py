@@ -4,24 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mildm_core.catalog.metrics import METRICS, metric_key, metric_names
+from mildm_core.catalog.metrics import METRICS, Metric, metric_key, metric_names, metrics_for
 from mildm_core.data.description import Description
 from mildm_core.data.source import Source
 from mildm_core.evaluation import curves
-from mildm_core.evaluation.metrics import auc, confusions, mean_of_known, measure
+from mildm_core.evaluation.intervals import Interval, Sample, interval
+from mildm_core.evaluation.metrics import Predicted, auc, confusions, function_named, mean_of_known
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.numerics import Floats, Ints
 from mildm_core.support.errors import SettingsError
 from mildm_core.support.frames import frame_of, html_of
+from mildm_core.target import TargetKind
 
 BASELINE = "Majority class"
+MEAN_BASELINE = "Training mean"
 
-_HEADLINE = ("f1", "auc", "accuracy")
+_HEADLINE = {"classes": ("f1", "auc", "accuracy"), "numbers": ("rmse", "r2", "spearman")}
 
 PREDICTION_COLUMNS = (
     "dataset",
@@ -52,10 +56,12 @@ class DatasetTrial:
     ----------
     digest : identifies the bags and labels that were learned from.
     ids : the names of the bags that can be tested.
-    classes : in the order of their codes. Of two, the second is the positive one.
+    classes : in the order of their codes. Of two, the second is the positive one. Numbers have none.
     scheme : how the bags were split, in words.
-    repeat, fold, bag, actual : one entry for each prediction, all counted from 0.
-    pooled : some fold lacks a class, so metrics are taken over each whole repetition.
+    repeat, fold, bag, actual : one entry for each prediction, all counted from 0. For numbers,
+        `actual` is the number itself.
+    pooled : metrics are taken over each whole repetition, because some fold lacks a class or the
+        labels are numbers.
     test_ratio : test bags for each training bag.
     groups : each bag's group, from 0, if groups were kept together.
     group_word : what the user calls a group, such as "patient".
@@ -73,7 +79,7 @@ class DatasetTrial:
     repeat: Ints
     fold: Ints
     bag: Ints
-    actual: Ints
+    actual: np.ndarray
     pooled: bool
     test_ratio: float
     notes: tuple[str, ...]
@@ -83,6 +89,20 @@ class DatasetTrial:
 
     def __repr__(self) -> str:
         return f"<{self.name}, by {self.scheme}>"
+
+    @property
+    def target_kind(self) -> TargetKind:
+        return "classes" if self.classes else "numbers"
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        """The metrics that suit its target, by key."""
+        return metrics_for(self.target_kind)
+
+    @property
+    def owners(self) -> Ints:
+        """Each prediction's group, or else its bag. Only these are independent of each other."""
+        return self.bag if self.groups is None else self.groups[self.bag]
 
     @property
     def splits(self) -> Ints:
@@ -114,6 +134,10 @@ class Sweep:
     values: np.ndarray
     means: dict[str, Floats]
 
+    def mean(self, key: str) -> Floats:
+        """A metric at each value. NaN if the sweep did not measure it, as for the Brier score."""
+        return self.means.get(key, np.full(len(self.values), np.nan))
+
     def to_frame(self) -> Any:
         """A DataFrame with a row for each `value` tried, and a column for each metric."""
         return frame_of({"value": self.values, **self.means})
@@ -136,6 +160,19 @@ class BagOutcome(NamedTuple):
     fold: int
 
 
+class NumberOutcome(NamedTuple):
+    """How one bag's number was predicted. `repeat` and `fold` (from 0) name its worst test."""
+
+    bag: int
+    name: str
+    actual: float
+    predicted: float  # mean
+    error: float  # mean, without its sign
+    tests: int
+    repeat: int
+    fold: int
+
+
 @dataclass(frozen=True, eq=False)
 class MethodResult:
     """How one method did in one trial.
@@ -143,17 +180,21 @@ class MethodResult:
     Attributes
     ----------
     predicted, scores : the class code and every class's score for each of the trial's predictions.
+        For numbers, the predicted number and no scores.
     per_fold : each metric in each of the trial's units.
     train_seconds, test_seconds : the method's own work in a fold, on average.
     shared_seconds : work that it needs but shares with other folds or methods, such as the
         distance table, counted in full and divided by the number of folds.
     choice : what the method chose in its first fold, in words, if it chooses anything.
+    probabilities : like `scores`, calibrated inside each training fold. NaN in the folds that were
+        not calibrated, and None if none was.
+    cuts : each fold's cut-off on the positive class's score, if one was asked for.
     """
 
     trial: DatasetTrial
     method: str
     classifier: str | None
-    predicted: Ints
+    predicted: np.ndarray
     scores: Floats
     per_fold: dict[str, Floats]
     train_seconds: float = 0.0
@@ -163,13 +204,16 @@ class MethodResult:
     choice: str = ""
     pool_sweep: Sweep | None = None
     sigma_sweep: Sweep | None = None
+    probabilities: Floats | None = None
+    cuts: Floats | None = None
 
     @property
     def name(self) -> str:
         return Job(self.method, self.classifier).name
 
     def __repr__(self) -> str:
-        figures = (f"{METRICS[key].name} {self.metric(key).mean:.3f}" for key in _HEADLINE)
+        keys = _HEADLINE[self.trial.target_kind]
+        figures = (f"{METRICS[key].name} {self.metric(key).mean:.3f}" for key in keys)
         return f"{self.trial.name}, {self.name}: {', '.join(figures)}"
 
     def by_fold(self, key: str) -> Floats:
@@ -177,11 +221,29 @@ class MethodResult:
         key, trial = metric_key(key), self.trial
         if key in self.per_fold:
             return self.per_fold[key]
-        return measure(trial.actual, self.predicted, self.scores, trial.units)[key]
+        if key not in trial.metrics:
+            return np.full(trial.units.max() + 1, np.nan)
+        return function_named(METRICS[key].function)(self._sample.found)
+
+    @cached_property
+    def _sample(self) -> Sample:
+        trial, is_guess = self.trial, self.method == MEAN_BASELINE
+        found = Predicted(
+            trial.actual, self.predicted, self.scores, trial.units, self.probabilities, is_guess
+        )
+        return Sample(found, trial.bag, trial.owners, is_resampled=not trial.has_test_file)
+
+    @cached_property
+    def _intervals(self) -> dict[str, Interval]:
+        return {}
+
+    def losses(self, key: str) -> Floats:
+        """Each prediction's loss under a metric that has losses, such as its squared error."""
+        return function_named(METRICS[key].losses)(self._sample.found)
 
     def to_frame(self) -> Any:
         """A DataFrame with a row for each fold, and a column for each metric."""
-        return frame_of({key: self.by_fold(key) for key in METRICS})
+        return frame_of({key: self.by_fold(key) for key in self.trial.metrics})
 
     def metric(self, key: str) -> Spread:
         """Sum up a metric over the folds.
@@ -193,19 +255,48 @@ class MethodResult:
         Returns
         -------
         Spread
-            Its mean is NaN if the test bags lack a class that the metric needs.
+            Its mean is NaN if the test bags lack a class that the metric needs, or if the metric
+            does not suit the target. The Brier score is over the folds that were calibrated.
         """
         values = self.by_fold(key)
+        if METRICS[metric_key(key)].needs_probabilities and not np.isnan(values).all():
+            values = values[~np.isnan(values)]
         spread = float(values.std(ddof=1)) if len(values) > 1 else 0.0
         return Spread(float(values.mean()), spread, len(values))
 
+    def interval(self, key: str) -> Interval:
+        """Say how far a metric may be from what the method would achieve on many new bags.
+
+        Parameters
+        ----------
+        key : as for `metric`.
+
+        Returns
+        -------
+        Interval
+            The `low` and `high` ends of a 95% interval. It counts bags, or groups, and not folds.
+        """
+        key = metric_key(key)
+        if key not in self._intervals:
+            self._intervals[key] = interval(METRICS[key], self._sample, self.metric(key).mean)
+        return self._intervals[key]
+
+    def _require_classes(self) -> None:
+        if not self.trial.classes:
+            raise SettingsError(f"This needs classes, and {self.trial.name} has numbers as labels.")
+
     def confusion(self) -> Ints:
         """Counts over all repetitions, by actual class (rows) and predicted class (columns)."""
+        self._require_classes()
         trial = self.trial
         return confusions(trial.actual, self.predicted, trial.repeat, len(trial.classes)).sum(0)
 
+    def _code(self, class_name: str | None) -> int:
+        self._require_classes()
+        return self.trial.classes.index(class_name or self.trial.classes[-1])
+
     def _against_rest(self, class_name: str | None) -> tuple[np.ndarray, Floats]:
-        code = self.trial.classes.index(class_name or self.trial.classes[-1])
+        code = self._code(class_name)
         return self.trial.actual == code, self.scores[:, code]
 
     def roc(self, class_name: str | None = None) -> curves.Curve:
@@ -221,27 +312,91 @@ class MethodResult:
         """The mean over the repetitions of the curve of all their predictions."""
         return curves.precision_recall(*self._against_rest(class_name), self.trial.repeat)
 
-    def outcomes(self) -> list[BagOutcome]:
-        """One for each bag that was tested, in the file's order."""
-        trial, outcomes = self.trial, []
-        order = np.argsort(trial.bag, kind="stable")
-        for tests in np.split(order, np.flatnonzero(np.diff(trial.bag[order])) + 1):
-            wrong = self.predicted[tests] != trial.actual[tests]
-            usual, shown = np.bincount(self.predicted[tests]).argmax(), tests[wrong.argmax()]
-            outcomes.append(
-                BagOutcome(
-                    int(trial.bag[shown]),
-                    trial.ids[trial.bag[shown]],
-                    trial.classes[trial.actual[shown]],
-                    trial.classes[usual],
-                    float(shown_scores(self.scores[tests], np.full(len(tests), usual)).mean()),
-                    int(wrong.sum()),
-                    len(tests),
-                    int(trial.repeat[shown]),
-                    int(trial.fold[shown]),
-                )
-            )
-        return outcomes
+    @cached_property
+    def _rocs(self) -> dict[int, tuple[curves.Curve, float, float]]:
+        return {}
+
+    def counts_at(
+        self,
+        *,
+        false_positive_rate: float | None = None,
+        sensitivity: float | None = None,
+        class_name: str | None = None,
+    ) -> curves.Counts:
+        """Read a point off the ROC curve. Picking it by the test bags makes it a little optimistic.
+
+        Parameters
+        ----------
+        false_positive_rate, sensitivity : give one of them, from 0 to 1.
+        class_name : None means the positive class.
+
+        Returns
+        -------
+        Counts
+            The `sensitivity` and `specificity`, and how many bags of one repetition are `found`,
+            `missed`, `false_alarms` and rightly `cleared`. All NaN if there is no curve.
+        """
+        given = [share for share in (false_positive_rate, sensitivity) if share is not None]
+        if len(given) != 1 or not 0 <= given[0] <= 1:
+            raise SettingsError("Give a false-positive rate or a sensitivity, from 0 to 1.")
+        if (code := self._code(class_name)) not in self._rocs:  # kept, since a drag asks often
+            sizes = np.bincount(self.trial.actual == code, minlength=2) / (self.trial.repeat.max() + 1)
+            self._rocs[code] = self.roc(class_name), float(sizes[1]), float(sizes[0])
+        return curves.counts_at(*self._rocs[code], false_positive_rate, sensitivity)
+
+    def calibration(self, class_name: str | None = None, bins: int = 10) -> curves.Reliability:
+        """Set the probabilities beside how often they came true.
+
+        Parameters
+        ----------
+        class_name : None means the positive class.
+        bins : the number of equal steps from 0 to 1.
+
+        Returns
+        -------
+        Reliability
+            For each bin with bags in it, `predicted`, `observed` and `counts`.
+        """
+        code, trial = self._code(class_name), self.trial
+        given = np.full(self.scores.shape, np.nan) if self.probabilities is None else self.probabilities
+        return curves.reliability(trial.actual == code, given[:, code], trial.repeat, bins)
+
+    def outcomes(self) -> list[Any]:
+        """A `BagOutcome` or `NumberOutcome` for each bag that was tested, in the file's order."""
+        order = np.argsort(self.trial.bag, kind="stable")
+        by_bag = np.split(order, np.flatnonzero(np.diff(self.trial.bag[order])) + 1)
+        return list(map(self._class_outcome if self.trial.classes else self._number_outcome, by_bag))
+
+    def _class_outcome(self, tests: Ints) -> BagOutcome:
+        trial = self.trial
+        wrong = self.predicted[tests] != trial.actual[tests]
+        usual, shown = np.bincount(self.predicted[tests]).argmax(), tests[wrong.argmax()]
+        return BagOutcome(
+            int(trial.bag[shown]),
+            trial.ids[trial.bag[shown]],
+            trial.classes[trial.actual[shown]],
+            trial.classes[usual],
+            float(shown_scores(self.scores[tests], np.full(len(tests), usual)).mean()),
+            int(wrong.sum()),
+            len(tests),
+            int(trial.repeat[shown]),
+            int(trial.fold[shown]),
+        )
+
+    def _number_outcome(self, tests: Ints) -> NumberOutcome:
+        trial = self.trial
+        errors = np.abs(self.predicted[tests] - trial.actual[tests])
+        shown = tests[errors.argmax()]
+        return NumberOutcome(
+            int(trial.bag[shown]),
+            trial.ids[trial.bag[shown]],
+            float(trial.actual[shown]),
+            float(self.predicted[tests].mean()),
+            float(errors.mean()),
+            len(tests),
+            int(trial.repeat[shown]),
+            int(trial.fold[shown]),
+        )
 
 
 def shown_scores(scores: Floats, predicted: Ints) -> Floats:
@@ -271,7 +426,8 @@ class Result:
 
     Attributes
     ----------
-    baselines : for each trial, what always answering the commonest training class achieves.
+    baselines : for each trial, what always answering the commonest training class, or the
+        training mean, achieves.
     finished : False while it runs, and after it was cancelled.
     started : in ISO 8601, with the local time zone.
     versions : of the software that made it.
@@ -289,6 +445,21 @@ class Result:
     @property
     def trials(self) -> tuple[DatasetTrial, ...]:
         return tuple(baseline.trial for baseline in self.baselines)
+
+    @property
+    def target_kind(self) -> TargetKind:
+        """All the data sets of an experiment have the same kind."""
+        return METRICS[self.settings.compare_by].suits[0] if not self.trials else self.trials[0].target_kind
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        """The metrics that suit its target, by key."""
+        return metrics_for(self.target_kind)
+
+    @property
+    def prediction_columns(self) -> tuple[str, ...]:
+        """Numbers have no score."""
+        return PREDICTION_COLUMNS if self.target_kind == "classes" else PREDICTION_COLUMNS[:-1]
 
     def rows_of(self, trial: DatasetTrial) -> list[MethodResult]:
         return [row for row in self.rows if row.trial is trial]
@@ -317,39 +488,44 @@ class Result:
         raise SettingsError(" ".join(["There is no such result.", *map(str, self.failures)]))
 
     def predictions(self) -> Iterator[tuple[Any, ...]]:
-        """Every prediction, under `PREDICTION_COLUMNS`."""
+        """Every prediction, under `prediction_columns`."""
         for row in self.rows:
-            trial, classes = row.trial, row.trial.classes
-            scores = shown_scores(row.scores, row.predicted)
-            columns = trial.repeat + 1, trial.fold + 1, trial.bag, trial.actual, row.predicted
-            for *place, bag, actual, predicted, score in zip(
-                *(column.tolist() for column in (*columns, scores)), strict=True
-            ):
-                outcome = trial.ids[bag], classes[actual], classes[predicted], score
-                yield trial.name, row.method, row.classifier or "", *place, *outcome
+            trial = row.trial
+            answers = [trial.actual, row.predicted]
+            if trial.classes:
+                names = np.array(trial.classes, dtype=object)
+                answers = [*(names[codes] for codes in answers), shown_scores(row.scores, row.predicted)]
+            bags = np.array(trial.ids, dtype=object)[trial.bag]
+            columns = trial.repeat + 1, trial.fold + 1, bags, *answers
+            for line in zip(*(column.tolist() for column in columns), strict=True):
+                yield trial.name, row.method, row.classifier or "", *line
 
     def to_frame(self) -> Any:
-        """A DataFrame with a row for each method on each data set, the majority class included.
+        """A DataFrame with a row for each method on each data set, the baseline included.
 
-        Each metric has a column of means, such as `auc`, and one of deviations, `auc_std`.
+        Each metric has a column of means, such as `auc`, and one of deviations, `auc_std`,
+        and the ends of its 95% interval, `auc_low` and `auc_high`.
         """
         lines = []
         for row in (*self.rows, *self.baselines):
-            line = {"dataset": row.trial.name, "method": row.method, "classifier": row.classifier}
-            spreads = {key: row.metric(key) for key in METRICS}
+            line: dict[str, Any] = {"dataset": row.trial.name, "method": row.method, "classifier": row.classifier}
+            spreads = {key: row.metric(key) for key in self.metrics}
             means = {key: spread.mean for key, spread in spreads.items()}
             deviations = {f"{key}_std": spread.std for key, spread in spreads.items()}
-            lines.append({**line, **means, **deviations})
+            line |= {**means, **deviations}
+            for key in self.metrics:
+                line[f"{key}_low"], line[f"{key}_high"] = row.interval(key)
+            lines.append(line)
         return frame_of(lines)
 
     def predictions_frame(self) -> Any:
         """`predictions` as a DataFrame."""
-        return frame_of(self.predictions(), PREDICTION_COLUMNS)
+        return frame_of(self.predictions(), self.prediction_columns)
 
     def _repr_html_(self) -> str:
         rows = (*self.rows, *self.baselines)
-        lines = ([r.trial.name, r.name, *(r.metric(key).mean for key in METRICS)] for r in rows)
-        table = html_of(["Data set", "Method", *metric_names()], lines, len(rows))
+        lines = ([r.trial.name, r.name, *(r.metric(key).mean for key in self.metrics)] for r in rows)
+        table = html_of(["Data set", "Method", *metric_names(self.target_kind)], lines, len(rows))
         return table + "".join(f"<p>{escape(str(failure))}</p>" for failure in self.failures)
 
     def __repr__(self) -> str:

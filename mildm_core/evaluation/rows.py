@@ -1,34 +1,67 @@
 """Turning the outcomes of a method's folds into a row of the results."""
 
+from typing import Any
+
 import numpy as np
 
 from mildm_core.estimator import joined
 from mildm_core.evaluation.fold_work import FoldOutcome
-from mildm_core.evaluation.metrics import SCORE_DECIMALS, measure
+from mildm_core.evaluation.metrics import SCORE_DECIMALS, Predicted, measure, measured
 from mildm_core.evaluation.plan import Plan
-from mildm_core.evaluation.results import BASELINE, DatasetTrial, MethodResult, Sweep
+from mildm_core.evaluation.results import BASELINE, MEAN_BASELINE, DatasetTrial, MethodResult, Sweep
 from mildm_core.evaluation.settings import Job
 from mildm_core.evaluation.sweep import Swept
+from mildm_core.numerics import Floats
 
 
 def baseline_row(plan: Plan) -> MethodResult:
+    """What is achieved without looking at the bags."""
+    return _majority_row(plan) if plan.trial.classes else _mean_row(plan)
+
+
+def _in_each_test(plan: Plan, by_split: list[Any]) -> np.ndarray:
+    return np.repeat(by_split, [len(split.test) for split in plan.splits], axis=0)
+
+
+def _mean_row(plan: Plan) -> MethodResult:
+    trial = plan.trial
+    predicted = _in_each_test(plan, [plan.y[split.train].mean() for split in plan.splits])
+    scores = np.empty((len(predicted), 0))
+    per_fold = measured(Predicted(trial.actual, predicted, scores, trial.units, is_guess=True))
+    return MethodResult(trial, MEAN_BASELINE, None, predicted, scores, per_fold)
+
+
+def _majority_row(plan: Plan) -> MethodResult:
     """Always answering the commonest class of all the bags that are ever trained on.
 
     Each fold's own commonest class would be the one that its test bags have least of, which makes
-    the baseline too easy to beat.
+    the baseline too easy to beat. Its probabilities are the classes' shares of the training bags.
     """
     trial, count = plan.trial, len(plan.trial.classes)
     trained = plan.y if len(plan.splits) > 1 else plan.y[plan.splits[0].train]
     predicted = np.full(len(trial.actual), np.bincount(trained).argmax())
     scores = np.full((len(predicted), count), 1 / count)
-    per_fold = measure(trial.actual, predicted, scores, trial.units)
-    return MethodResult(trial, BASELINE, None, predicted, scores, per_fold)
+    shares = _in_each_test(plan, [np.bincount(plan.y[s.train]) / len(s.train) for s in plan.splits])
+    per_fold = measure(trial.actual, predicted, scores, trial.units, shares)
+    return MethodResult(trial, BASELINE, None, predicted, scores, per_fold, probabilities=shares)
+
+
+def _probabilities(outcomes: list[FoldOutcome]) -> Floats | None:
+    if all(outcome.probabilities is None for outcome in outcomes):
+        return None
+    return np.concatenate(
+        [
+            np.full(each.verdict.scores.shape, np.nan) if each.probabilities is None else each.probabilities
+            for each in outcomes
+        ]
+    )
 
 
 def method_row(job: Job, outcomes: list[FoldOutcome], baseline: MethodResult) -> MethodResult:
     trial = baseline.trial
     predicted, scores = joined(outcome.verdict for outcome in outcomes)
     scores = scores.round(SCORE_DECIMALS)
+    probabilities = _probabilities(outcomes)
     notes = dict.fromkeys(text for outcome in outcomes for text in outcome.notes)
     shared = {key: seconds for outcome in outcomes for key, seconds in outcome.shared.items()}
     sweeps = {
@@ -41,21 +74,28 @@ def method_row(job: Job, outcomes: list[FoldOutcome], baseline: MethodResult) ->
         job.classifier,
         predicted,
         scores,
-        measure(trial.actual, predicted, scores, trial.units),
+        measure(trial.actual, predicted, scores, trial.units, probabilities),
         float(np.mean([outcome.train_seconds for outcome in outcomes])),
         float(np.mean([outcome.test_seconds for outcome in outcomes])),
         sum(shared.values()) / len(outcomes),
-        (*_warnings(predicted, baseline), *notes),
+        (*_warnings(predicted, baseline, has_cut_off=outcomes[0].cut is not None), *notes),
         outcomes[0].choice,
         sweeps.get("pool"),
         sweeps.get("sigma"),
+        probabilities,
+        None if outcomes[0].cut is None else np.array([outcome.cut for outcome in outcomes]),
     )
 
 
-def _warnings(predicted: np.ndarray, baseline: MethodResult) -> list[str]:
+def _warnings(predicted: np.ndarray, baseline: MethodResult, has_cut_off: bool) -> list[str]:
     trial = baseline.trial
+    if not trial.classes:
+        own, guessed = (np.square(each - trial.actual).sum() for each in (predicted, baseline.predicted))
+        return [] if own < guessed else ["It does not beat always answering the training mean."]
     if len(predicted) > 1 and (predicted == predicted[0]).all():
         return [f"It predicts only one class, {trial.classes[predicted[0]]}."]
+    if has_cut_off:  # which gives up accuracy on purpose
+        return []
     if np.sum(predicted == trial.actual) <= np.sum(baseline.predicted == trial.actual):
         return ["Its accuracy does not beat always answering the majority class."]
     return []
@@ -66,5 +106,5 @@ def _sweep(trial: DatasetTrial, folds: list[Swept]) -> Sweep:
     count = min(len(fold.values) for fold in folds)
     predicted = np.concatenate([fold.verdict.predicted[:count] for fold in folds], axis=1)
     scores = np.concatenate([fold.verdict.scores[:count] for fold in folds], axis=1)
-    measured = measure(trial.actual, predicted, scores, trial.units)
-    return Sweep(folds[0].values[:count], {k: values.mean(-1) for k, values in measured.items()})
+    found = measure(trial.actual, predicted, scores, trial.units)
+    return Sweep(folds[0].values[:count], {k: values.mean(-1) for k, values in found.items()})

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from mildm_core.catalog.metrics import METRICS, metric_key
+from mildm_core.catalog.metrics import METRICS, USUAL_METRIC, metric_key
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.numerics import Floats, Ints
+from mildm_core.support.errors import SettingsError
 from mildm_core.support.frames import frame_of, html_of
 
 LEVEL = 0.05
@@ -49,9 +50,8 @@ def bag_test(trial: DatasetTrial, first: Ints, second: Ints, balanced: bool) -> 
     variance is at least what the two methods' disagreements over all the bags would give by luck.
     """
     n_classes = len(trial.classes)
-    owners = trial.bag if trial.groups is None else trial.groups[trial.bag]
     # A unit is a bag, or a group's bags of one class.
-    keys, units = np.unique(owners * n_classes + trial.actual, return_inverse=True)
+    keys, units = np.unique(trial.owners * n_classes + trial.actual, return_inverse=True)
     classes, tests = keys % n_classes, np.bincount(units)
     present = np.unique(classes)
     class_tests = np.bincount(classes, tests)[classes]
@@ -72,6 +72,23 @@ def bag_test(trial: DatasetTrial, first: Ints, second: Ints, balanced: bool) -> 
     if variance < _EQUAL**2:
         return sign_test(len(keys), 0)  # only one class was tested, and all of it differs
     return float(2 * special.stdtr(len(keys) - len(present), -abs(difference) / np.sqrt(variance)))
+
+
+def loss_test(trial: DatasetTrial, differences: Floats) -> float:
+    """The two-sided p-value for a mean difference in loss, which is given for each prediction.
+
+    It counts bags or groups, however often each was tested. NaNs are left out.
+    """
+    known = ~np.isnan(differences)
+    owners, differences = np.unique(trial.owners[known], return_inverse=True)[1], differences[known]
+    if not differences.any() or (count := int(owners.max()) + 1) < 2:
+        return 1.0
+    mean = differences.mean()
+    sums = np.bincount(owners, differences - mean) / len(differences)
+    variance = sums @ sums * count / (count - 1) * (_TRAINED_ON_TOO if trial.fold.any() else 1)
+    if variance <= (_EQUAL * mean) ** 2:
+        return sign_test(count, 0)
+    return float(2 * special.stdtr(count - 1, -abs(mean) / np.sqrt(variance)))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -106,7 +123,7 @@ _PAIR_COLUMNS = ("better", "worse", "difference", "p", "adjusted_p", "significan
 class Comparison(NamedTuple):
     """The methods of one trial, best first by `metric`.
 
-    `pairs` holds every two methods, and `against_baseline` each method with the majority class.
+    `pairs` holds every two methods, and `against_baseline` each method with the baseline.
     `test` is in words, and `corrects_overlap` and `ignores_overlap` say which t-test over folds
     it used, if any.
     """
@@ -127,7 +144,7 @@ class Comparison(NamedTuple):
         ]
 
     def to_frame(self) -> Any:
-        """A DataFrame with a row for each pair, then for each method with the majority class."""
+        """A DataFrame with a row for each pair, then for each method with the baseline."""
         return frame_of(self._lines(), _PAIR_COLUMNS)
 
     def _repr_html_(self) -> str:
@@ -144,11 +161,17 @@ class Comparison(NamedTuple):
 
 def _merit(row: MethodResult, metric: str) -> float:
     """Higher is better. Rounded, so that means which differ only by rounding are tied."""
-    return METRICS[metric].direction * round(row.metric(metric).mean, 12)
+    mean = row.metric(metric).mean
+    # An error is in the labels' own units, however small those are.
+    return METRICS[metric].direction * (round(mean, 12) if row.trial.classes else float(f"{mean:.12g}"))
 
 
 def _fold_differences(first: MethodResult, second: MethodResult, metric: str) -> Floats:
     trial = first.trial
+    if METRICS[metric].losses:
+        by_fold = np.bincount(trial.splits, first.losses(metric) - second.losses(metric))
+        by_fold = by_fold[~np.isnan(by_fold)]
+        return by_fold / (np.abs(by_fold).max(initial=0) or 1)
     if not trial.pooled:
         return first.by_fold(metric) - second.by_fold(metric)
     gains = (first.predicted == trial.actual) * 1.0 - (second.predicted == trial.actual)
@@ -157,12 +180,37 @@ def _fold_differences(first: MethodResult, second: MethodResult, metric: str) ->
     return np.bincount(trial.splits, gains).astype(float)
 
 
+def _is_by_bags_too(metric: str) -> bool:
+    return METRICS[metric].counts_bags or bool(METRICS[metric].losses)
+
+
+def _suited(result: Result, metric: str | None) -> str:
+    key = metric_key(metric or result.settings.compare_by)
+    if key not in result.metrics:
+        raise SettingsError(
+            f"{METRICS[key].name} does not suit labels that are {result.target_kind}. "
+            f"Choose from {', '.join(result.metrics)}."
+        )
+    return key
+
+
+def _comparable(result: Result, trial: DatasetTrial, metric: str) -> str:
+    """The metric or, if the methods cannot be compared by it here, the usual one."""
+    baseline, usual = result.baseline_of(trial), USUAL_METRIC[trial.target_kind]
+    if METRICS[metric].losses:
+        rows = [baseline, *result.rows_of(trial)]
+        return usual if any(np.isnan(row.metric(metric).mean) for row in rows) else metric
+    # One split, or folds that lack a class, can only be compared bag by bag.
+    lacks_folds = not trial.splits.any() or trial.pooled or np.isnan(baseline.by_fold(metric)).any()
+    return usual if lacks_folds and metric != "accuracy" else metric
+
+
 def _test_name(metric: str, single: bool, plain: bool) -> str:
     if single:
         return "paired t-test over bags"
     if plain:
         return "plain paired t-test"
-    if METRICS[metric].counts_bags:
+    if _is_by_bags_too(metric):
         return "stricter of the corrected resampled t-test and a paired t-test over bags,"
     return "corrected resampled t-test"
 
@@ -189,25 +237,24 @@ def compare(
     1
     """
     trial, baseline = trial or result.trials[0], result.baseline_of(trial or result.trials[0])
-    metric, splits = metric_key(metric or result.settings.compare_by), trial.splits
+    metric, splits = _comparable(result, trial, _suited(result, metric)), trial.splits
     single, plain = splits.max() == 0, result.settings.plain_t_test
-    # One split, or folds that lack a class, can only be compared bag by bag.
-    lacks_folds = single or trial.pooled or np.isnan(baseline.by_fold(metric)).any()
-    if lacks_folds and metric != "accuracy":
-        metric = "balanced_accuracy"
 
     def p_value(first: MethodResult, second: MethodResult) -> float:
-        by_bags = bag_test(trial, first.predicted, second.predicted, metric != "accuracy")
+        if METRICS[metric].losses:
+            by_bags = loss_test(trial, first.losses(metric) - second.losses(metric))
+        else:
+            by_bags = bag_test(trial, first.predicted, second.predicted, metric != "accuracy")
         if single:
             return by_bags
         differences = _fold_differences(first, second, metric)
         # Small folds often agree exactly. The t-test would then be certain, however few the bags.
-        if np.ptp(differences) < _EQUAL < abs(differences[0]):
+        if len(differences) < 2 or np.ptp(differences) < _EQUAL < abs(differences[0]):
             return by_bags
         if plain:
             return corrected_t_test(differences, 0)
         by_folds = corrected_t_test(differences, trial.test_ratio)
-        return max(by_folds, by_bags) if METRICS[metric].counts_bags else by_folds
+        return max(by_folds, by_bags) if _is_by_bags_too(metric) else by_folds
 
     def best_first(rows: list[MethodResult]) -> list[MethodResult]:
         return sorted(rows, key=lambda row: -_merit(row, metric))
@@ -268,11 +315,11 @@ def rank_methods(result: Result, metric: str | None = None) -> Ranking | None:
     -------
     Ranking, or None with fewer than two methods or data sets.
     """
-    metric = metric_key(metric or result.settings.compare_by)
+    metric = _suited(result, metric)
     by_trial = [
         {row.name: _merit(row, metric) for row in rows}
         for rows in map(result.rows_of, result.trials)
-        if rows and not np.isnan(rows[0].metric(metric).mean)
+        if rows and not any(np.isnan(row.metric(metric).mean) for row in rows)
     ]
     names = [name for name in (by_trial or [{}])[0] if all(name in each for each in by_trial)]
     if len(names) < 2 or len(by_trial) < 2:

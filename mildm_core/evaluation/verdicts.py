@@ -1,9 +1,11 @@
 """What an experiment found, in plain sentences."""
 
+from collections.abc import Callable
 from math import isnan
 
 from mildm_core.catalog.metrics import METRICS
-from mildm_core.evaluation.results import DatasetTrial, Result
+from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
+from mildm_core.evaluation.settings import Settings
 from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking, compare, rank_methods
 from mildm_core.support.wording import name_some, plural
 
@@ -17,26 +19,71 @@ def _listed(names: list[str]) -> str:
     return f"{', '.join(others)} and {last}" if 0 < len(others) < 3 else name_some(names, 3)
 
 
+def _amount(value: float) -> str:
+    """Three figures, in the labels' own units."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _with_interval(row: MethodResult, key: str, shown: Callable[[float], str] = "{:.2f}".format) -> str:
+    low, high = row.interval(key)
+    return f"{shown(row.metric(key).mean)} (95% interval {shown(low)} to {shown(high)})"
+
+
+def _class_figures(best: MethodResult, guess: MethodResult, tested: str, compared: str) -> str:
+    low, high = best.interval("accuracy")
+    guessed_right, guessed = guess.metric("accuracy").mean, guess.metric(compared).mean
+    text = (
+        f"labelled {best.metric('accuracy').mean:.0%} of {tested} correctly (95% interval "
+        f"{low:.0%} to {high:.0%}), against {guessed_right:.0%} for always answering the majority class."
+    )
+    # What follows is about the compared metric, so show it where accuracy tells another story.
+    shows_compared = abs(guessed - guessed_right) > 0.05
+    if not (isnan(best.metric("auc").mean) or (shows_compared and compared == "auc")):
+        text += f" Its AUC was {_with_interval(best, 'auc')}."
+    if shows_compared:
+        own = _with_interval(best, compared)
+        text += f" Its {METRICS[compared].words} was {own}, against {guessed:.2f} for that guess."
+    return text
+
+
+def _number_figures(best: MethodResult, guess: MethodResult, tested: str, compared: str) -> str:
+    error = "rmse" if METRICS[compared].higher_is_better else compared
+    text = (
+        f"predicted {tested} with an {METRICS[error].words} of {_with_interval(best, error, _amount)}, "
+        f"against {_amount(guess.metric(error).mean)} for always answering the training mean."
+    )
+    for key in dict.fromkeys(["r2", compared]):
+        if key != error and not isnan(best.metric(key).mean):
+            text += f" Its {METRICS[key].words} was {_with_interval(best, key)}."
+    return text
+
+
+def _cut_off_sentence(settings: Settings, row: MethodResult) -> str:
+    asked = "sensitivity" if settings.sensitivity else "specificity"
+    reached = [
+        f"a {words} of {_with_interval(row, key, '{:.0%}'.format)}"
+        for words, key in (("sensitivity", "recall"), ("specificity", "specificity"))
+        if not isnan(row.metric(key).mean)
+    ]
+    return (
+        f"With the cut-off set in the training bags for a {asked} of "
+        f"{100 * getattr(settings, asked):g}%, it reached {' and '.join(reached)}."
+    )
+
+
 def trial_verdict(result: Result, trial: DatasetTrial, metric: str | None = None) -> str:
     """How good the best method is on one data set, and whether its lead is real."""
     if not result.rows_of(trial):
         return f"No method finished on {trial.name}."
     comparison = compare(result, trial, metric)
     best, check = comparison.ranked[0], comparison.against_baseline[0]
-    accuracy, auc = best.metric("accuracy").mean, best.metric("auc").mean
     lead = f" had the best {METRICS[comparison.metric].words}. It" if comparison.pairs else ""
     guess = result.baseline_of(trial)
     tested = f"the bags of unseen {plural(trial.group_word)}" if trial.group_word else "unseen bags"
-    sentences = [
-        f"On {trial.name}, {best.name}{lead} labelled {accuracy:.0%} of {tested} correctly"
-        + ("" if isnan(auc) else f" (AUC {auc:.2f})")
-        + f", against {guess.metric('accuracy').mean:.0%} for always answering the majority class."
-    ]
-    own, guessed = (row.metric(comparison.metric).mean for row in (best, guess))
-    # What follows is about the compared metric, so show it where accuracy tells another story.
-    if abs(guessed - guess.metric("accuracy").mean) > 0.05:
-        words = METRICS[comparison.metric].words
-        sentences.append(f"Its {words} was {own:.2f}, against {guessed:.2f} for that guess.")
+    figures = _class_figures if trial.classes else _number_figures
+    sentences = [f"On {trial.name}, {best.name}{lead} {figures(best, guess, tested, comparison.metric)}"]
+    if result.settings.has_cut_off:
+        sentences.append(_cut_off_sentence(result.settings, best))
     if check.better is not best:
         sentences.append("It is no better than that guess.")
     elif not check.significant:
