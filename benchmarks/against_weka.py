@@ -43,7 +43,14 @@ def time_mildm(learner: str, path: Path, workers: int | None) -> tuple[float, fl
     mildm_core.build(learner, "ib1")  # imports the method
     evaluate, dataset = mildm_core.evaluate, mildm_core.read(path)
     start = perf_counter()
-    result = evaluate(dataset, methods=[learner], classifiers=["ib1"], repeats=1, workers=workers)
+    result = evaluate(
+        dataset,
+        methods=[learner],
+        classifiers=["ib1"],
+        repeats=1,
+        workers=workers,
+        probabilities=False,
+    )
     seconds = perf_counter() - start
     if result.failures:
         raise SystemExit(f"{learner} failed on {path.name}: {result.failures}")

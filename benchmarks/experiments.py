@@ -44,7 +44,8 @@ def arrays(name: str) -> tuple[list, np.ndarray]:
 
 def evaluate(name: str, **choices: object) -> mildm.Result:
     """From bags that remember nothing of an earlier run."""
-    return mildm.evaluate(replace(data(name), bags=data(name).bags.detached()), **choices)
+    fresh = replace(data(name), bags=data(name).bags.detached())
+    return mildm.evaluate(fresh, probabilities=False, **choices)  # the peers calibrate nothing
 
 
 def loop_time(name: str, variant: str, repeats: int) -> float:

@@ -68,7 +68,12 @@ METRICS = {
     "recall": _ours("Recall", "recall", "recall"),
     "specificity": _ours("Specificity", "specificity", "specificity"),
     "brier": _ours(
-        "Brier score", "Brier score", "brier", "brier_losses", higher_is_better=False, needs_probabilities=True
+        "Brier score",
+        "Brier score",
+        "brier",
+        "brier_losses",
+        higher_is_better=False,
+        needs_probabilities=True,
     ),
     "rmse": _ours("RMSE", "RMSE", "rmse", "squared_errors", suits=_NUMBERS, higher_is_better=False),
     "mae": _ours("MAE", "MAE", "mae", "absolute_errors", suits=_NUMBERS, higher_is_better=False),

@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from mildm_core.catalog.metrics import METRICS
 from mildm_core.evaluation import MethodResult, Result, compare, rank_methods, summary
 from mildm_core.evaluation.results import Sweep
 from mildm_core.evaluation.significance import Comparison
@@ -43,7 +42,9 @@ def _row(row: MethodResult) -> dict[str, Any]:
         "dataset": trial.name,
         "method": row.method,
         "classifier": row.classifier,
-        **{key: {"mean": row.metric(key).mean, "std": row.metric(key).std} for key in METRICS},
+        **{
+            key: {"mean": row.metric(key).mean, "std": row.metric(key).std} for key in trial.metrics
+        },
         "scheme": trial.scheme,
         "folds": row.metric("accuracy").folds,
         "classes": trial.classes,

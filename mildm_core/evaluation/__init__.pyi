@@ -1,6 +1,7 @@
 from .command import command_for as command_for
 from .command import command_of as command_of
 from .cost import estimate as estimate
+from .defaults import settings_for as settings_for
 from .experiment import evaluate as evaluate
 from .results import DatasetTrial as DatasetTrial
 from .results import MethodResult as MethodResult

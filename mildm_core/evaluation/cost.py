@@ -1,6 +1,7 @@
 """A rough forecast of an experiment's time and memory, and the refusal of what cannot fit."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,15 +13,20 @@ from mildm_core.catalog.workloads import Size
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.schema import is_plain
 from mildm_core.distances.cache import SHARED_TABLE_BYTES
-from mildm_core.evaluation.defaults import with_usual_repeats
+from mildm_core.evaluation.defaults import settings_for
 from mildm_core.evaluation.plan import check_testable
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.mappings.units import KEPT_BYTES, learn_factors
 from mildm_core.numerics import is_sparse
-from mildm_core.support.errors import DataError
+from mildm_core.support.errors import DataError, SettingsError
 from mildm_core.support.parallel import worker_count
 
 _PROGRAM_BYTES = 2e8
+
+_QUICK_FITS, _FULL_FITS = 1.5, 4.0
+"""What calibrating a fold adds, in fits of the whole fold: two on 75% of it, or five on 80%."""
+
+_REPEATS_THAT_HIDE_IT, _UNNOTICED_SECONDS = 10, 1.0
 
 
 class Cost(NamedTuple):
@@ -141,6 +147,38 @@ def job_cost(dataset: Dataset, job: Job, settings: Settings, test: Dataset | Non
     )
 
 
+def _repetitions(settings: Settings, test: Dataset | None) -> int:
+    return 1 if test is not None or settings.leave_one_out else settings.repeats
+
+
+def affords_quick_calibration(
+    cost: Cost, dataset: Dataset, settings: Settings, test: Dataset | None
+) -> bool:
+    """Whether two more fits in each fold of the first repetition would hardly be noticed."""
+    repetitions = _repetitions(settings, test)
+    seconds = _QUICK_FITS * cost.fold_seconds * _splits(dataset, settings, test)[0] / repetitions
+    return repetitions >= _REPEATS_THAT_HIDE_IT or seconds < _UNNOTICED_SECONDS
+
+
+def _fits_in_a_fold(
+    cost: Cost, dataset: Dataset, job: Job, settings: Settings, test: Dataset | None
+) -> float:
+    """On average, with those that calibrate it."""
+    if dataset.target_kind == "numbers" or _tests_itself(settings.method(job.method)):
+        return 1
+    if settings.has_cut_off or settings.probabilities:
+        return 1 + _FULL_FITS
+    if settings.probabilities is None and affords_quick_calibration(cost, dataset, settings, test):
+        return 1 + _QUICK_FITS / _repetitions(settings, test)
+    return 1
+
+
+def _tests_itself(entry: catalog.Entry) -> bool:
+    with suppress(SettingsError):  # a plug-in that cannot be loaded fails when it is run
+        return entry.kind == "learner" and getattr(entry.estimator_class(), "has_held_out", False)
+    return False
+
+
 def _table_count(dataset: Dataset, arguments: dict[str, Any], splits: int) -> int:
     """About how many different scales the folds will learn. This decides no result."""
     usable = dataset.labelled().bags
@@ -195,7 +233,10 @@ def estimate(
     """
     seconds, memory, refusals, can_run = 0.0, 0.0, [], False
     datasets = [datasets] if isinstance(datasets, Dataset) else datasets
-    settings = with_usual_repeats(settings, datasets)
+    try:
+        settings = settings_for(settings, datasets)
+    except (DataError, SettingsError) as error:
+        return Estimate(0, 0, (str(error),), can_run=False)
     for dataset in datasets:
         try:
             check_testable(dataset, settings, test)
@@ -210,7 +251,9 @@ def estimate(
                 continue
             can_run = True
             once = max(once, cost.once_seconds)
-            seconds += splits * cost.fold_seconds
+            seconds += (
+                splits * cost.fold_seconds * _fits_in_a_fold(cost, dataset, job, settings, test)
+            )
             at_once = min(splits, workers_for(cost))
             memory = max(memory, cost.once_bytes + at_once * cost.fold_bytes)
         seconds += once

@@ -71,7 +71,11 @@ class Counts(NamedTuple):
 
 
 def counts_at(
-    curve: Curve, positives: float, negatives: float, false_rate: float | None, sensitivity: float | None
+    curve: Curve,
+    positives: float,
+    negatives: float,
+    false_rate: float | None,
+    sensitivity: float | None,
 ) -> Counts:
     """The curve's highest point at a false-positive rate, or its first to reach a sensitivity."""
     if not len(curve.x):

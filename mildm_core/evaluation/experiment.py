@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from mildm_core import __version__
 from mildm_core.data.dataset import Dataset
-from mildm_core.evaluation.cost import Cost, job_cost, shortage
-from mildm_core.evaluation.defaults import with_usual_methods, with_usual_repeats
+from mildm_core.evaluation.cost import Cost, affords_quick_calibration, job_cost, shortage
+from mildm_core.evaluation.defaults import settings_for
 from mildm_core.evaluation.fold_work import Batch, Outcomes
 from mildm_core.evaluation.local import run_here
 from mildm_core.evaluation.plan import as_dataset, make_plan, read_test_file
@@ -75,15 +75,12 @@ def evaluate(
     >>> [row.name for row in result.rows]
     ['MILMR + ib1', 'MILR(ridge=5)']
     """
-    is_unnamed = settings is None and choices.get("methods") is None
     settings = replace(settings, **choices) if settings else Settings(**choices)
     given: list[Any] = [data] if isinstance(data, Data) or is_frame(data) else list(data)
     if not given:
         raise SettingsError("Choose at least one data set.")
     datasets = _named_apart(list(map(as_dataset, given)))
-    settings = with_usual_repeats(settings, datasets)
-    if is_unnamed:
-        settings = with_usual_methods(settings, datasets)
+    settings = settings_for(settings, datasets)
     if test is not None and not isinstance(test, Dataset):
         test = read_test_file(test, datasets[0])
     if test is not None and (settings.holdout is not None or settings.leave_one_out):
@@ -161,6 +158,10 @@ def _findings(
             continue
         baseline = baseline_row(plan)
         costs = {job: job_cost(dataset, job, settings, test) for job in settings.jobs()}
+        quick = [
+            job for job in costs if affords_quick_calibration(costs[job], dataset, settings, test)
+        ]
+        plan = replace(plan, quickly_calibrated=frozenset(quick))
         shortages = {job: shortage(costs[job], settings.method(job.method)) for job in costs}
         refused = {job: why for job, why in shortages.items() if why}
         yield [baseline], [], [Failure(dataset.name, *job, why) for job, why in refused.items()]

@@ -12,12 +12,13 @@ from mildm_core import catalog
 from mildm_core.bags import Bags
 from mildm_core.data.preprocessing import Preprocessor
 from mildm_core.estimator import Verdict
+from mildm_core.evaluation.fold_calibration import Calibrated, Training, calibrated
 from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.plan import Plan
 from mildm_core.evaluation.settings import Job, Settings
-from mildm_core.evaluation.sweep import Swept, by_pool_size, by_sigma
+from mildm_core.evaluation.sweep import Swept, answers, by_pool_size, by_sigma
 from mildm_core.mappings.limits import DEFAULT_POOL_CEILING
-from mildm_core.numerics import Ints
+from mildm_core.numerics import Floats
 from mildm_core.progress import collecting_notes, step
 from mildm_core.support.errors import MildmError
 from mildm_core.support.timing import timed
@@ -34,6 +35,8 @@ class FoldOutcome:
     notes: list[str]
     choice: str
     sweeps: dict[str, Swept]
+    probabilities: Floats | None = None
+    cut: float | None = None
 
 
 Outcomes = list[list[FoldOutcome | str]]
@@ -52,13 +55,14 @@ class Batch:
     def __post_init__(self) -> None:
         self._preprocessor = Preprocessor(self.plan.features, self.settings.standardise)
         self._preprocessing = self._preprocessor.changes(self.plan.bags)
+        self._folds_a_repetition = int(self.plan.trial.fold.max()) + 1
         fewest_bags = min(len(split.train) for split in self.plan.splits)
         self._largest_pool = min(fewest_bags, DEFAULT_POOL_CEILING)
         self._models: dict[Job, Any] = {}
         self._entries: dict[Job, catalog.Entry] = {}
         for job in self.jobs:
             try:
-                self._models[job] = self.settings.build(job)
+                self._models[job] = self.settings.build(job, self.plan.trial.target_kind)
                 self._entries[job] = self.settings.method(job.method)
             except Exception as error:
                 self.failures[job] = _explained(error)
@@ -69,6 +73,7 @@ class Batch:
         with timed() as preparing:
             train, test = self._bags(split)
         shared = {id(self) + index: preparing.seconds} if self._preprocessing else {}
+        training = Training(train, self.plan.y[split.train], self.plan.groups_of(split.train))
         outcomes: list[FoldOutcome | str] = []
         for number, job in enumerate(self.jobs):
             if job in self.failures:
@@ -76,7 +81,7 @@ class Batch:
                 continue
             try:
                 with step(number, len(self.jobs)):
-                    outcome = self._outcome(job, train, self.plan.y[split.train], test, index == 0)
+                    outcome = self._outcome(job, training, test, index)
                 outcome.shared |= shared
                 outcomes.append(outcome)
             except Exception as error:
@@ -96,29 +101,53 @@ class Batch:
             train = train.as_fold()
         return train, test
 
-    def _outcome(self, job: Job, train: Bags, y: Ints, test: Bags, first: bool) -> FoldOutcome:
+    def _outcome(self, job: Job, training: Training, test: Bags, index: int) -> FoldOutcome:
         unfitted, entry, sweeps = self._models[job], self._entries[job], {}
+        train, y, _ = training
         by_size = self.settings.pool_sweep and entry.has_pool
         by_width = self.settings.sigma_sweep and entry.kind == "mapping" and entry.takes("width")
         parts = 1 + sum([by_size, by_width])
+        fit_length = 0.2 if self.settings.has_cut_off or self.settings.probabilities else 0.8
         with collecting_notes() as notes:
-            with step(0, parts, length=0.9), timed() as training:
-                # A MappedClassifier clones its own parts, so the far quicker copy serves for it.
-                model = (copy if entry.kind == "mapping" else clone)(unfitted).fit(train, y)
-            with step(0.9, parts, length=0.1), timed() as testing:
-                verdict = model.classify(test)
-            if not (np.abs(verdict.scores - 0.5) <= 0.5 + 1e-12).all():
-                raise MildmError("It gave scores that are not numbers from 0 to 1.")
+            with step(0, parts, length=fit_length), timed() as fitting:
+                # A mapped model clones its own parts, so the far quicker copy serves for it.
+                model = (copy if entry.kind == "mapping" else clone)(unfitted).fit(*training)
+            with step(fit_length, parts, length=0.1), timed() as testing:
+                verdict = _checked(answers(model, test))
+            found = Calibrated(verdict)
+            if self.plan.trial.classes:
+                is_quick = index < self._folds_a_repetition and job in self.plan.quickly_calibrated
+                with step(fit_length + 0.1, parts, length=0.9 - fit_length):
+                    found = calibrated(model, training, verdict, self.settings, is_quick)
             if by_size:
                 with step(1, parts):
                     sweeps["pool"] = by_pool_size(unfitted, train, y, test, self._largest_pool)
             if by_width:
                 with step(parts - 1, parts):
                     sweeps["sigma"] = by_sigma(unfitted, train, y, test)
-        shared, choice = training.shared | testing.shared, model.describe() if first else ""
+        if sweeps and self.settings.has_cut_off:
+            notes.append(
+                "The sweeps use the method's usual cut-off, not the one that was asked for."
+            )
         return FoldOutcome(
-            verdict, training.seconds, testing.seconds, shared, notes, choice, sweeps
+            found.verdict,
+            fitting.seconds,
+            testing.seconds,
+            fitting.shared | testing.shared,
+            notes,
+            model.describe() if index == 0 else "",
+            sweeps,
+            found.probabilities,
+            found.cut,
         )
+
+
+def _checked(verdict: Verdict) -> Verdict:
+    if not (np.abs(verdict.scores - 0.5) <= 0.5 + 1e-12).all():
+        raise MildmError("It gave scores that are not numbers from 0 to 1.")
+    if not np.isfinite(verdict.predicted).all():
+        raise MildmError("It gave predictions that are not numbers.")
+    return verdict
 
 
 def _explained(error: Exception) -> str:

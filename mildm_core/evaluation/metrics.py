@@ -109,7 +109,9 @@ class Predicted:
     def unit_means(self, values: np.ndarray) -> Floats:
         """The mean in each unit of a value that each prediction has."""
         units = self.units.ravel()
-        return np.bincount(units, np.broadcast_to(values, self.units.shape).ravel()) / np.bincount(units)
+        return np.bincount(units, np.broadcast_to(values, self.units.shape).ravel()) / np.bincount(
+            units
+        )
 
     def centred(self, values: np.ndarray) -> Floats:
         """Each value less its unit's mean."""

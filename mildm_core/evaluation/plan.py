@@ -49,6 +49,11 @@ class Plan:
     features: tuple[Feature, ...]
     splits: list[Split]
     quickly_calibrated: frozenset[Job] = frozenset()
+    groups: Ints | None = None
+
+    def groups_of(self, training_bags: Ints) -> Ints | None:
+        """Known even where a test file has no groups, and so the trial has none."""
+        return None if self.groups is None else self.groups[training_bags]
 
 
 def as_dataset(data: Any) -> Dataset:
@@ -76,7 +81,10 @@ def check_suited(dataset: Dataset, settings: Settings) -> None:
     if settings.compare_by not in (*metrics_for(kind), Settings.compare_by):
         able = ", ".join(metric_names(kind))
         raise DataError(f"{refusal} {METRICS[settings.compare_by].name}. Compare by one of {able}.")
-    if settings.has_cut_off and (count := len(set(dataset.labelled().labels)) if kind == "classes" else 0) != 2:
+    if (
+        settings.has_cut_off
+        and (count := len(set(dataset.labelled().labels)) if kind == "classes" else 0) != 2
+    ):
         raise DataError(
             f"A sensitivity or specificity needs two classes, and {dataset.name} has "
             f"{count or 'numbers as labels'}. Ask for neither."
@@ -193,7 +201,7 @@ def make_plan(dataset: Dataset, settings: Settings, test: Dataset | None = None)
         group_word="" if groups is None else dataset.group_word,
         has_test_file=test is not None,
     )
-    return Plan(trial, bags, y, dataset.features, splits)
+    return Plan(trial, bags, y, dataset.features, splits, groups=_group_codes(usable))
 
 
 def _group_codes(dataset: Dataset) -> Any:
@@ -212,7 +220,7 @@ def read_test_file(path: str | os.PathLike[str], training: Dataset, **choices: A
         decimal=given.decimal,
         sheet=given.sheet,
         match=given.match,
-        task="regression" if training.target_kind == "numbers" else None,
+        task=given.task,
     )
     options = replace(options, **choices)
     reading = partial(read, path, features=training.features, like=training.reading())
@@ -246,7 +254,9 @@ def _test_numbers(test: Dataset, training: Dataset) -> np.ndarray:
     )
 
 
-def _test_bags(test: Dataset, training: Dataset, classes: tuple[str, ...]) -> tuple[Dataset, np.ndarray]:
+def _test_bags(
+    test: Dataset, training: Dataset, classes: tuple[str, ...]
+) -> tuple[Dataset, np.ndarray]:
     """The test file's usable bags, with the training file's features, and their codes or numbers."""
     usable = test.labelled()
     if not usable.ids:

@@ -340,7 +340,9 @@ class MethodResult:
         if len(given) != 1 or not 0 <= given[0] <= 1:
             raise SettingsError("Give a false-positive rate or a sensitivity, from 0 to 1.")
         if (code := self._code(class_name)) not in self._rocs:  # kept, since a drag asks often
-            sizes = np.bincount(self.trial.actual == code, minlength=2) / (self.trial.repeat.max() + 1)
+            sizes = np.bincount(self.trial.actual == code, minlength=2) / (
+                self.trial.repeat.max() + 1
+            )
             self._rocs[code] = self.roc(class_name), float(sizes[1]), float(sizes[0])
         return curves.counts_at(*self._rocs[code], false_positive_rate, sensitivity)
 
@@ -358,14 +360,18 @@ class MethodResult:
             For each bin with bags in it, `predicted`, `observed` and `counts`.
         """
         code, trial = self._code(class_name), self.trial
-        given = np.full(self.scores.shape, np.nan) if self.probabilities is None else self.probabilities
+        given = (
+            np.full(self.scores.shape, np.nan) if self.probabilities is None else self.probabilities
+        )
         return curves.reliability(trial.actual == code, given[:, code], trial.repeat, bins)
 
     def outcomes(self) -> list[Any]:
         """A `BagOutcome` or `NumberOutcome` for each bag that was tested, in the file's order."""
         order = np.argsort(self.trial.bag, kind="stable")
         by_bag = np.split(order, np.flatnonzero(np.diff(self.trial.bag[order])) + 1)
-        return list(map(self._class_outcome if self.trial.classes else self._number_outcome, by_bag))
+        return list(
+            map(self._class_outcome if self.trial.classes else self._number_outcome, by_bag)
+        )
 
     def _class_outcome(self, tests: Ints) -> BagOutcome:
         trial = self.trial
@@ -449,7 +455,11 @@ class Result:
     @property
     def target_kind(self) -> TargetKind:
         """All the data sets of an experiment have the same kind."""
-        return METRICS[self.settings.compare_by].suits[0] if not self.trials else self.trials[0].target_kind
+        return (
+            METRICS[self.settings.compare_by].suits[0]
+            if not self.trials
+            else self.trials[0].target_kind
+        )
 
     @property
     def metrics(self) -> dict[str, Metric]:
@@ -494,7 +504,10 @@ class Result:
             answers = [trial.actual, row.predicted]
             if trial.classes:
                 names = np.array(trial.classes, dtype=object)
-                answers = [*(names[codes] for codes in answers), shown_scores(row.scores, row.predicted)]
+                answers = [
+                    *(names[codes] for codes in answers),
+                    shown_scores(row.scores, row.predicted),
+                ]
             bags = np.array(trial.ids, dtype=object)[trial.bag]
             columns = trial.repeat + 1, trial.fold + 1, bags, *answers
             for line in zip(*(column.tolist() for column in columns), strict=True):
@@ -508,7 +521,11 @@ class Result:
         """
         lines = []
         for row in (*self.rows, *self.baselines):
-            line: dict[str, Any] = {"dataset": row.trial.name, "method": row.method, "classifier": row.classifier}
+            line: dict[str, Any] = {
+                "dataset": row.trial.name,
+                "method": row.method,
+                "classifier": row.classifier,
+            }
             spreads = {key: row.metric(key) for key in self.metrics}
             means = {key: spread.mean for key, spread in spreads.items()}
             deviations = {f"{key}_std": spread.std for key, spread in spreads.items()}
@@ -524,7 +541,9 @@ class Result:
 
     def _repr_html_(self) -> str:
         rows = (*self.rows, *self.baselines)
-        lines = ([r.trial.name, r.name, *(r.metric(key).mean for key in self.metrics)] for r in rows)
+        lines = (
+            [r.trial.name, r.name, *(r.metric(key).mean for key in self.metrics)] for r in rows
+        )
         table = html_of(["Data set", "Method", *metric_names(self.target_kind)], lines, len(rows))
         return table + "".join(f"<p>{escape(str(failure))}</p>" for failure in self.failures)
 

@@ -51,7 +51,9 @@ def _probabilities(outcomes: list[FoldOutcome]) -> Floats | None:
         return None
     return np.concatenate(
         [
-            np.full(each.verdict.scores.shape, np.nan) if each.probabilities is None else each.probabilities
+            np.full(each.verdict.scores.shape, np.nan)
+            if each.probabilities is None
+            else each.probabilities
             for each in outcomes
         ]
     )
@@ -90,7 +92,9 @@ def method_row(job: Job, outcomes: list[FoldOutcome], baseline: MethodResult) ->
 def _warnings(predicted: np.ndarray, baseline: MethodResult, has_cut_off: bool) -> list[str]:
     trial = baseline.trial
     if not trial.classes:
-        own, guessed = (np.square(each - trial.actual).sum() for each in (predicted, baseline.predicted))
+        own, guessed = (
+            np.square(each - trial.actual).sum() for each in (predicted, baseline.predicted)
+        )
         return [] if own < guessed else ["It does not beat always answering the training mean."]
     if len(predicted) > 1 and (predicted == predicted[0]).all():
         return [f"It predicts only one class, {trial.classes[predicted[0]]}."]

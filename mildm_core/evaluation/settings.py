@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from mildm_core import catalog
 from mildm_core.catalog import objects
-from mildm_core.catalog.metrics import metric_key
+from mildm_core.catalog.metrics import METRICS, metric_key
 from mildm_core.support.errors import SettingsError
 from mildm_core.target import TargetKind
 
@@ -40,7 +40,8 @@ class Settings:
     ----------
     methods, classifiers : names in any letter case, as a sequence or joined by commas; or "all".
         With no method named, `auto` is tested beside aMILLDM. If a classifier, an option, `paper`
-        or a sweep is asked for, aMILLDM is tested alone. The classifier is ib1 unless named.
+        or a sweep is asked for, aMILLDM is tested alone. The classifier is ib1 unless named,
+        or ridge for numbers. "all" means all that suit the data.
         An estimator object, ours or scikit-learn's, may stand in place of a name.
     options : values by "option", for each chosen entry that has it, or by "method.option".
     paper : use the paper's σ² of 800,000, on unscaled features.
@@ -50,10 +51,15 @@ class Settings:
     leave_one_out : test on each bag, or each group, in turn.
     seed : repetition r uses seed + r - 1.
     pool_sweep, sigma_sweep : also try the pool methods at a range of pool sizes, or of σ².
-    compare_by : the metric that ranks methods and that significance tests use.
+    compare_by : the metric that ranks methods and that significance tests use. For numbers, RMSE
+        takes the place of the default.
     plain_t_test : use the paper's paired t-test, which is overconfident on overlapping folds.
     sensitivity, specificity : choose the cut-off, inside the training bags, that gives this share.
     estimators : filled in with the objects that were given, by the names that they got.
+    probabilities : True calibrates every fold, with five more fits in each, and False none. By
+        default, methods that test themselves are calibrated in every fold. Others are in the first
+        repetition, if there are at least 10 or it takes under about a second.
+    left_open : filled in with what was not chosen by name, which `settings_for` suits to the data.
 
     Examples
     --------
@@ -78,8 +84,13 @@ class Settings:
     estimators: Mapping[str, Any] = field(default_factory=dict)
     sensitivity: float | None = None
     specificity: float | None = None
+    probabilities: bool | None = None
+    left_open: Mapping[str, tuple[str, tuple[str, ...]]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
 
     def __post_init__(self) -> None:
+        words = {name: self._open_word(name) for name in ("methods", "classifiers")}
         if self.methods is UNNAMED:
             about_pool = self.options or self.paper or self.pool_sweep or self.sigma_sweep
             others = (
@@ -98,9 +109,18 @@ class Settings:
             classifiers = ()
         elif not classifiers:
             raise SettingsError("Choose at least one classifier.")
-        catalog.check_options(self.options, methods + classifiers)
+        # The data may yet turn out to need a regressor, whose options are checked again then.
+        regressors = catalog.classifiers("numbers") if classifiers and words["classifiers"] else ()
+        possible = [
+            e
+            for e in regressors
+            if words["classifiers"] == "all" or e.name == catalog.DEFAULT_REGRESSOR
+        ]
+        catalog.check_options(self.options, (*methods, *classifiers, *possible))
         object.__setattr__(self, "methods", tuple(entry.name for entry in methods))
         object.__setattr__(self, "classifiers", tuple(entry.name for entry in classifiers))
+        left_open = {name: (word, getattr(self, name)) for name, word in words.items() if word}
+        object.__setattr__(self, "left_open", left_open)
         object.__setattr__(self, "options", dict(self.options))
         _require_whole("The number of folds", self.folds, 2, MOST_FOLDS)
         if self.repeats is not UNNAMED:
@@ -121,7 +141,27 @@ class Settings:
             raise SettingsError("Ask for a sensitivity or a specificity. One decides the other.")
         if self.paper and self.standardise:
             raise SettingsError("The paper's settings leave features unscaled: do not standardise.")
-        object.__setattr__(self, "compare_by", metric_key(self.compare_by))
+        object.__setattr__(self, "compare_by", metric_key(self.compare_by or Settings.compare_by))
+        if self.probabilities is False and METRICS[self.compare_by].needs_probabilities:
+            raise SettingsError(f"The {METRICS[self.compare_by].words} needs probabilities.")
+
+    def _open_word(self, name: str) -> str:
+        """Whether the methods or classifiers were given as "all", as "usual", or by name ("")."""
+        given = getattr(self, name)
+        if given is UNNAMED:
+            return "usual"
+        word, filled_in = self.left_open.get(name, ("", None))
+        if given == filled_in:  # these settings are a copy
+            return word
+        items = given if isinstance(given, list | tuple) else [given]
+        texts = " ".join(
+            item for item in items if isinstance(item, str) and item not in self.estimators
+        )
+        return "all" if "all" in texts.lower().replace(",", " ").split() else ""
+
+    @property
+    def has_cut_off(self) -> bool:
+        return self.sensitivity is not None or self.specificity is not None
 
     def _chosen(
         self, given: Any, find: Callable[[str], catalog.Entry], offered: Sequence[catalog.Entry]

@@ -163,7 +163,9 @@ def _merit(row: MethodResult, metric: str) -> float:
     """Higher is better. Rounded, so that means which differ only by rounding are tied."""
     mean = row.metric(metric).mean
     # An error is in the labels' own units, however small those are.
-    return METRICS[metric].direction * (round(mean, 12) if row.trial.classes else float(f"{mean:.12g}"))
+    return METRICS[metric].direction * (
+        round(mean, 12) if row.trial.classes else float(f"{mean:.12g}")
+    )
 
 
 def _fold_differences(first: MethodResult, second: MethodResult, metric: str) -> Floats:

@@ -24,7 +24,9 @@ def _amount(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def _with_interval(row: MethodResult, key: str, shown: Callable[[float], str] = "{:.2f}".format) -> str:
+def _with_interval(
+    row: MethodResult, key: str, shown: Callable[[float], str] = "{:.2f}".format
+) -> str:
     low, high = row.interval(key)
     return f"{shown(row.metric(key).mean)} (95% interval {shown(low)} to {shown(high)})"
 
@@ -81,7 +83,9 @@ def trial_verdict(result: Result, trial: DatasetTrial, metric: str | None = None
     guess = result.baseline_of(trial)
     tested = f"the bags of unseen {plural(trial.group_word)}" if trial.group_word else "unseen bags"
     figures = _class_figures if trial.classes else _number_figures
-    sentences = [f"On {trial.name}, {best.name}{lead} {figures(best, guess, tested, comparison.metric)}"]
+    sentences = [
+        f"On {trial.name}, {best.name}{lead} {figures(best, guess, tested, comparison.metric)}"
+    ]
     if result.settings.has_cut_off:
         sentences.append(_cut_off_sentence(result.settings, best))
     if check.better is not best:

@@ -92,12 +92,17 @@ def results_table(result: Result, trial: DatasetTrial | None = None) -> ReportTa
     rows = listed_rows(result, trial)
     spreads = {spread_words(row.trial) for row in rows}
     caption = spreads.pop() if len(spreads) == 1 else "Mean ± standard deviation"
-    caption += f". {_which_way_is_better(list(METRICS))}"
+    caption += f". {_which_way_is_better(list(result.metrics))}"
     caption += " Majority class always answers the commonest class."
-    cells = [[row.metric(key) for key in METRICS] for row in rows]
-    if any(np.isnan(cell.mean) for line in cells for cell in line):
+    cells = [[row.metric(key) for key in result.metrics] for row in rows]
+    missing = {key for row in rows for key in result.metrics if np.isnan(row.metric(key).mean)}
+    if missing - {"brier"}:
         caption += " A dash means that the test bags lack a class which the metric needs."
-    return _by_method(rows, title="Results", header=metric_names(), cells=cells, caption=caption)
+    if "brier" in missing:
+        caption += " A method that was not calibrated has no Brier score."
+    return _by_method(
+        rows, title="Results", header=metric_names(result.target_kind), cells=cells, caption=caption
+    )
 
 
 def overview_table(result: Result, metric: str) -> ReportTable:
@@ -328,7 +333,7 @@ def sweep_of(row: MethodResult, kind: SweepKind) -> Sweep | None:
 def best_point(sweep: Sweep, metric: str) -> int:
     """The position of the best mean. Of equal ones, the first."""
     # Rounded, so that means which differ only by rounding are tied.
-    merits = METRICS[metric].direction * sweep.means[metric].round(12)
+    merits = METRICS[metric].direction * sweep.mean(metric).round(12)
     return int(np.where(np.isnan(merits), -np.inf, merits).argmax())
 
 
@@ -352,7 +357,7 @@ def sweep_table(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> R
     swept = {row: sweep for row in rows if (sweep := sweep_of(row, kind))}
     cells: list[list[Cell]] = []
     for row, sweep in swept.items():
-        means, best = sweep.means[metric], best_point(sweep, metric)
+        means, best = sweep.mean(metric), best_point(sweep, metric)
         at = None if np.isnan(means[best]) else Plain(sweep.values[best])
         cells.append([row.metric(metric).mean, float(means.mean()), float(means[best]), at])
     header = "As run", "Average", "Best (optimistic)", f"At {SWEPT[kind]}"
@@ -382,18 +387,20 @@ def sweep_points_table(rows: Sequence[MethodResult], kind: SweepKind) -> ReportT
     """
     row_of_each_line: list[MethodResult] = []
     cells: list[list[Cell]] = []
+    suited = rows[0].trial.metrics if rows else {}
+    keys = [key for key, metric in suited.items() if not metric.needs_probabilities]
     for row in rows:
         sweep = sweep_of(row, kind)
         if sweep is None:
             continue
         for position, value in enumerate(sweep.values):
-            means = [float(sweep.means[key][position]) for key in METRICS]
+            means = [float(sweep.mean(key)[position]) for key in keys]
             row_of_each_line.append(row)
             cells.append([Plain(value), *means])
     return _by_method(
         row_of_each_line,
         title=f"Every {SWEPT[kind]}",
-        header=(SWEPT[kind].capitalize(), *metric_names()),
+        header=(SWEPT[kind].capitalize(), *(METRICS[key].name for key in keys)),
         cells=cells,
         caption="Means over the folds.",
     )

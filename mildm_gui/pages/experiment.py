@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout
 
 from mildm_core import catalog
-from mildm_core.catalog.metrics import METRICS, metric_names
+from mildm_core.catalog.metrics import METRICS, metric_names, metrics_for
 from mildm_core.evaluation import Settings, command_for
 from mildm_core.evaluation.defaults import with_usual_methods
 from mildm_core.support.errors import MildmError
@@ -180,7 +180,7 @@ class ExperimentPage(QFrame):
             methods=[entry.name for entry in methods],
             classifiers=[entry.name for entry in classifiers],
             options=self.options.values(),
-            compare_by=list(METRICS)[self.compare_by.currentIndex()],
+            compare_by=list(metrics_for())[self.compare_by.currentIndex()],
             **switches,
             **self.scheme.values(),
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from mildm_core.catalog.metrics import METRICS, metric_names
+from mildm_core.catalog.metrics import METRICS, metric_names, metrics_for
 from mildm_core.evaluation import (
     DatasetTrial,
     MethodResult,
@@ -178,7 +178,7 @@ class Plots(ResultView):
             self._default_metric = self.focus.metric
             self.measure.setCurrentText(METRICS[self.focus.metric].name)
         self.against.offer(["Every class", *self.focus.trial.curve_classes])
-        plots = self._offered(list(METRICS)[self.measure.currentIndex()])
+        plots = self._offered(list(metrics_for())[self.measure.currentIndex()])
         self.kind.offer(plots)
         make, taken = plots[self.kind.currentText()]
         for choice in self.measure, self.against:

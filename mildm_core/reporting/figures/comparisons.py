@@ -85,11 +85,11 @@ def _extreme_name(metrics: Sequence[str]) -> str:
 
 
 def _is_complete(sweep: Sweep, metric: str) -> bool:
-    return bool(np.isfinite(sweep.means[metric]).all())
+    return bool(np.isfinite(sweep.mean(metric)).all())
 
 
 def _average_and_best(sweep: Sweep, metric: str) -> tuple[float, float]:
-    means = sweep.means[metric]
+    means = sweep.mean(metric)
     return means.mean(), means.max() if METRICS[metric].higher_is_better else means.min()
 
 

@@ -179,13 +179,13 @@ def _sweeps(rows: Sequence[MethodResult], theme: Theme, metric: str, kind: Sweep
     entries: list[tuple[Artist, str]] = []
     best = []
     for position, row in enumerate(rows):
-        if (sweep := sweep_of(row, kind)) and not np.isnan(sweep.means[metric]).all():
+        if (sweep := sweep_of(row, kind)) and not np.isnan(sweep.mean(metric)).all():
             gap = ceil(len(sweep.values) / 10)
             style = theme.line(position, markevery=(position % gap, gap))
-            (line,) = axes.plot(sweep.values, sweep.means[metric], label=row.name, **style)
+            (line,) = axes.plot(sweep.values, sweep.mean(metric), label=row.name, **style)
             entries.append((line, plain(row.name)))
             at = best_point(sweep, metric)
-            best.append((sweep.values[at], sweep.means[metric][at], style["color"]))
+            best.append((sweep.values[at], sweep.mean(metric)[at], style["color"]))
     if not entries:
         return canvas.message(theme, why_no_sweep(rows, kind))
     xs, ys, colours = zip(*best, strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mildm_core.catalog.metrics import METRICS, metric_names
+from mildm_core.catalog.metrics import metric_names
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Job
 from mildm_core.io import write_sheets, write_table
@@ -56,14 +56,22 @@ def write_workbook(result: Result, path: Path) -> None:
 def write_csv(result: Result, path: Path) -> None:
     """One rectangular table, which any program can read: a line for each result or failure."""
     times = "Training", "Testing", "Shared"
-    header = ("Data set", "Method", "Test", "Positive class", *metric_names(), *times, "Notes")
+    header = (
+        "Data set",
+        "Method",
+        "Test",
+        "Positive class",
+        *metric_names(result.target_kind),
+        *times,
+        "Notes",
+    )
     lines: list[list[Cell]] = []
     for row in tables.listed_rows(result):
         trial = row.trial
         spent = map(Seconds, (row.train_seconds, row.test_seconds, row.shared_seconds))
         about = trial.name, row.name, trial.scheme, trial.description.positive
         notes = " ".join([*row.notes, *trial.notes])
-        lines.append([*about, *map(row.metric, METRICS), *spent, notes])
+        lines.append([*about, *map(row.metric, result.metrics), *spent, notes])
     problems: list[tuple[Cell, Cell, str]] = [
         (each.dataset, each.method and Job(each.method, each.classifier).name, str(each))
         for each in result.failures

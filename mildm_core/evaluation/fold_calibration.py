@@ -1,0 +1,67 @@
+"""A fold's probabilities and cut-off, which are learned from its training bags alone."""
+
+from copy import copy
+from typing import Any, NamedTuple
+
+from sklearn.base import clone
+
+from mildm_core.bags import Bags
+from mildm_core.estimator import HeldOut, Verdict
+from mildm_core.evaluation.settings import Settings
+from mildm_core.learners.calibration import Calibration, cut_at, cut_off, held_out
+from mildm_core.learners.mapped import MappedClassifier
+from mildm_core.mappings.units import scaled_bags
+from mildm_core.numerics import Floats, Ints
+from mildm_core.support.errors import MildmError
+from mildm_core.support.parallel import using_workers
+
+
+class Training(NamedTuple):
+    """A fold's training bags, with their class codes or numbers, and their groups."""
+
+    bags: Bags
+    y: Any
+    groups: Ints | None
+
+
+class Calibrated(NamedTuple):
+    """The verdict follows the cut-off, if there is one."""
+
+    verdict: Verdict
+    probabilities: Floats | None = None
+    cut: float | None = None
+
+
+def calibrated(
+    model: Any, training: Training, verdict: Verdict, settings: Settings, may_be_quick: bool
+) -> Calibrated:
+    """Add what the settings ask for. `may_be_quick` allows two inner fits that nobody asked for."""
+    is_asked_for = settings.has_cut_off or bool(settings.probabilities)
+    is_cheap = settings.probabilities is None and (model.has_held_out or may_be_quick)
+    if not (is_asked_for or is_cheap):
+        return Calibrated(verdict)
+    try:
+        held = _held_out(model, training, quick=not is_asked_for)
+    except (MildmError, ValueError):
+        if is_asked_for:
+            raise
+        return Calibrated(verdict)  # a method that needs more bags must not fail over an extra
+    probabilities = None
+    if settings.probabilities is not False:
+        probabilities = Calibration.of(held, training.y).probabilities(verdict.scores)
+    if not settings.has_cut_off:
+        return Calibrated(verdict, probabilities)
+    cut = cut_off(held, training.y, settings.sensitivity, settings.specificity)
+    return Calibrated(cut_at(verdict, cut), probabilities, cut)
+
+
+def _held_out(model: Any, training: Training, quick: bool) -> HeldOut:
+    bags = training.bags
+    if isinstance(model, MappedClassifier):
+        mapping = (model.against_rest_ or [model])[0].mapping_
+        if hasattr(mapping, "scaling") and hasattr(mapping, "factors_"):
+            # Inner fits keep the fold's scale, and so its table of distances.
+            bags, model = scaled_bags(bags, mapping.factors_), copy(model)
+            model.mapping = clone(mapping).set_params(scaling="none")
+    with using_workers(1):  # the forecast allows memory for one fit in a fold
+        return held_out(model, bags, training.y, training.groups, quick)
