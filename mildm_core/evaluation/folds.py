@@ -71,7 +71,7 @@ def _holding_out(order: Ints, held: np.ndarray) -> Split:
     return Split(order[~held[order]], order[held[order]])
 
 
-def _value_ranks(values: Floats, order: Ints) -> Ints:
+def _value_ranks(values: np.ndarray, order: Ints) -> Ints:
     """Each bag's rank by its value. `order` decides between equal ones."""
     ranks = np.empty(len(values), dtype=np.intp)
     ranks[order[np.argsort(values[order], kind="stable")]] = np.arange(len(values))

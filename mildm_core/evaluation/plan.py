@@ -228,7 +228,8 @@ def read_test_file(path: str | os.PathLike[str], training: Dataset, **choices: A
         return reading(options)
     # Labels of its own come first, since its bags may have the same names as the training bags.
     with suppress(DataError):
-        if any(label is not None for label in (tested := reading(options)).labels):
+        tested = reading(options)
+        if any(label is not None for label in tested.labels):
             return tested
     return reading(options, labels=given.labels, labels_sheet=given.labels_sheet, join=given.join)
 
@@ -257,7 +258,7 @@ def _test_numbers(test: Dataset, training: Dataset) -> np.ndarray:
 def _test_bags(
     test: Dataset, training: Dataset, classes: tuple[str, ...]
 ) -> tuple[Dataset, np.ndarray]:
-    """The test file's usable bags, with the training file's features, and their codes or numbers."""
+    """The test file's usable bags, with the training features, and their codes or numbers."""
     usable = test.labelled()
     if not usable.ids:
         raise DataError(
@@ -298,7 +299,7 @@ def _resampled(
     counts = np.bincount(y) if classes else np.array([len(y)])
     if not classes and len(y) < _FEWEST_NUMBERS:
         raise DataError(
-            f"{dataset.name} has only {len(y)} labelled bags. A test needs {_FEWEST_NUMBERS} or more."
+            f"{dataset.name} has only {len(y)} labelled bags. A test needs {_FEWEST_NUMBERS}."
         )
     if counts.min() < 2:
         raise DataError(

@@ -56,7 +56,7 @@ class DatasetTrial:
     ----------
     digest : identifies the bags and labels that were learned from.
     ids : the names of the bags that can be tested.
-    classes : in the order of their codes. Of two, the second is the positive one. Numbers have none.
+    classes : in the order of their codes. Of two, the second is the positive one. () for numbers.
     scheme : how the bags were split, in words.
     repeat, fold, bag, actual : one entry for each prediction, all counted from 0. For numbers,
         `actual` is the number itself.

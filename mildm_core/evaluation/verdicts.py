@@ -36,7 +36,8 @@ def _class_figures(best: MethodResult, guess: MethodResult, tested: str, compare
     guessed_right, guessed = guess.metric("accuracy").mean, guess.metric(compared).mean
     text = (
         f"labelled {best.metric('accuracy').mean:.0%} of {tested} correctly (95% interval "
-        f"{low:.0%} to {high:.0%}), against {guessed_right:.0%} for always answering the majority class."
+        f"{low:.0%} to {high:.0%}), against {guessed_right:.0%} for always answering the "
+        "majority class."
     )
     # What follows is about the compared metric, so show it where accuracy tells another story.
     shows_compared = abs(guessed - guessed_right) > 0.05
@@ -51,7 +52,8 @@ def _class_figures(best: MethodResult, guess: MethodResult, tested: str, compare
 def _number_figures(best: MethodResult, guess: MethodResult, tested: str, compared: str) -> str:
     error = "rmse" if METRICS[compared].higher_is_better else compared
     text = (
-        f"predicted {tested} with an {METRICS[error].words} of {_with_interval(best, error, _amount)}, "
+        f"predicted {tested} with an {METRICS[error].words} of "
+        f"{_with_interval(best, error, _amount)}, "
         f"against {_amount(guess.metric(error).mean)} for always answering the training mean."
     )
     for key in dict.fromkeys(["r2", compared]):
