@@ -19,7 +19,7 @@ from mildm_core.numerics import Floats, Ints
 
 _Z = float(special.ndtri(0.975))
 
-_TRAINING_VARIANCE = 0.8
+_TRAINING_VARIANCE = 0.5
 """Where the tested bags also train the models, the variance is larger by up to this share. The
 extra is greatest for a method that is at chance, and vanishes for one that is never wrong."""
 
@@ -158,9 +158,9 @@ def recall(sample: Sample, mean: float) -> Interval:
 
 def specificity(sample: Sample, mean: float) -> Interval:
     found = sample.found
-    parts = [_share(sample, found.predicted != code, found.actual != code) for code in found.scored]
-    # Every class is judged on much the same bags, so their number is not added up.
-    return _wilson(mean, min(count for _, count in parts) / sample.inflation)
+    codes = [code for code in found.scored if (found.actual != code).any()]
+    parts = [_share(sample, found.predicted != code, found.actual != code) for code in codes]
+    return _mean_of_shares(sample, parts)
 
 
 def precision(sample: Sample, mean: float) -> Interval:
@@ -170,7 +170,11 @@ def precision(sample: Sample, mean: float) -> Interval:
         share, count = _share(sample, found.actual == code, called)
         # A bag that was called in only some of its tests counts for that much.
         called_bags = called.mean() * _count(sample.bags)
-        parts.append((share, max(1, min(count, called_bags))))
+        parts.append((share, min(count, called_bags)))
+    if len(parts) == 1 and not parts[0][1]:  # no bag was called, so nothing is known
+        return Interval(0, 1)
+    if len(parts) > 1:  # one class that is hardly ever called must not hide the others
+        parts = [(share, max(1, count)) for share, count in parts]
     return _mean_of_shares(sample, parts)
 
 
@@ -272,7 +276,8 @@ def spearman(sample: Sample, mean: float) -> Interval:
     count = sample.worth(gaps / max(np.ptp(gaps), 1e-12))
     if count <= 3:
         return Interval(-1, 1)
-    nearest = 1 - 1 / count  # a perfect order may be luck
-    middle = np.arctanh(np.clip(mean, -nearest, nearest))
     reach = _Z * np.sqrt((1 + mean**2 / 2) / (count - 3) * sample.inflation)
-    return Interval(np.tanh(middle - reach), np.tanh(middle + reach))
+    # One bag out of place would cost about 1 / count, and a perfect order may just have lacked it.
+    lowest = np.arctanh(np.clip(mean, -1 + 1e-12, 1 - 1 / count)) - reach
+    highest = np.arctanh(np.clip(mean, -1 + 1 / count, 1 - 1e-12)) + reach
+    return Interval(np.tanh(lowest), np.tanh(highest))

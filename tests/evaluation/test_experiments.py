@@ -42,6 +42,12 @@ def test_metrics_and_curves_equal_scikit_learns(seed, classes):
             "accuracy": np.mean(y == guess),
             "precision": precision,
             "recall": recall,
+            "specificity": np.mean(
+                [
+                    metrics.recall_score(y != c, guess != c)
+                    for c in ([1] if classes == 2 else range(classes))
+                ]
+            ),
         }
     )
     folds = [(actual[units == unit] == 1, scores[units == unit, 1]) for unit in range(3)]

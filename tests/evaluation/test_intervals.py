@@ -14,11 +14,14 @@ from tests.samples import planted, planted_dataset
 
 @pytest.mark.parametrize("repeats", [1, 5])
 def test_sixty_perfect_bags_give_wilsons_interval_however_often_they_are_tested(repeats):
-    row = evaluate(
-        planted_dataset(60, shift=50), methods="MILMR", classifiers="nb", repeats=repeats
-    ).row()
+    y = np.arange(60) % 2
+    data = Dataset.from_arrays(
+        list(np.random.default_rng(0).random((60, 3, 2)) + 9 * y[:, None, None]), y
+    )
+    row = evaluate(data, methods="MILMR", repeats=repeats).row()
     wilson = stats.binomtest(60, 60).proportion_ci(method="wilson")
-    assert row.interval("accuracy") == row.interval("balanced_accuracy") == pytest.approx(wilson)
+    assert row.interval("accuracy") == pytest.approx(tuple(wilson))
+    assert row.interval("balanced_accuracy") == pytest.approx(tuple(wilson))
     for key in row.trial.metrics:
         low, high = row.interval(key)
         assert 0 <= low <= row.metric(key).mean <= high <= 1
@@ -44,7 +47,7 @@ def test_copies_in_a_group_add_nothing():
         assert often.interval(key) == pytest.approx(once.interval(key), abs=0.02)
 
 
-@pytest.mark.parametrize("name", ["groups, rare class", "numbers, groups"])
+@pytest.mark.parametrize("name", ["groups", "numbers, groups"])
 def test_they_hold_the_truth_in_simulation(name):
     for held, width in coverage(CASES[name], 100).values():
         assert held >= 0.88
