@@ -19,7 +19,7 @@ from mildm_core.numerics import Floats, Ints
 
 _Z = float(special.ndtri(0.975))
 
-_TRAINING_VARIANCE = 0.5
+_TRAINING_VARIANCE = 0.6
 """Where the tested bags also train the models, the variance is larger by up to this share. The
 extra is greatest for a method that is at chance, and vanishes for one that is never wrong."""
 
@@ -225,16 +225,19 @@ def brier(sample: Sample, mean: float) -> Interval:
     return Interval(most * low, most * high)
 
 
-def _factor(sample: Sample, relative: Floats, least: float) -> float:
-    """What a positive figure may be out by, from each prediction's part in its logarithm.
+def _about(sample: Sample, figure: float, relative: Floats, least: float) -> Interval:
+    """For a figure that grows with the errors, from each prediction's part in its logarithm.
 
-    Small samples often lack the large errors, so the variance is at least `least` over the
-    number of bags, which is what normal errors would give.
+    Small samples often lack the large errors. So the variance is at least `least` over the number
+    of bags, as normal errors would give, and the upper end is further off where it rests on few.
     """
     owners = _count(sample.owners)
     variance = max(sample.variance(relative), least / _count(sample.bags)) + (2 / owners) ** 2
-    reach = special.stdtrit(max(2, owners - 1), 0.975) * np.sqrt(variance * sample.inflation)
-    return float(np.exp(reach))
+    squares = np.bincount(sample.owners, relative - relative.mean()) ** 2
+    telling = squares.sum() ** 2 / (squares @ squares) if squares.max() > 1e-24 else owners
+    freedoms = np.maximum(2, [owners - 1, min(owners - 1, 2 * telling)])
+    below, above = special.stdtrit(freedoms, 0.975) * np.sqrt(variance * sample.inflation)
+    return Interval(figure / np.exp(below), figure * np.exp(above))
 
 
 def _unseen_share(sample: Sample) -> float:
@@ -248,8 +251,7 @@ def _mean_loss(sample: Sample, power: int, least: float) -> Interval:
     guessed = np.mean(np.abs(found.actual - found.actual.mean()) ** power)
     if (mean := losses.mean()) <= 1e-12**power * guessed:
         return Interval(0, _unseen_share(sample) * guessed)
-    factor = _factor(sample, losses / mean, least)
-    return Interval(mean / factor, mean * factor)
+    return _about(sample, mean, losses / mean, least)
 
 
 def rmse(sample: Sample, mean: float) -> Interval:
@@ -266,8 +268,8 @@ def r_squared(sample: Sample, mean: float) -> Interval:
     if (unexplained := errors.mean() / spreads.mean()) < 1e-24:
         return Interval(1 - _unseen_share(sample), 1)
     relative = errors / errors.mean() - spreads / spreads.mean()
-    factor = _factor(sample, relative, least=4 * max(0, 1 - unexplained))
-    return Interval(1 - unexplained * factor, 1 - unexplained / factor)
+    low, high = _about(sample, unexplained, relative, least=4 * max(0, 1 - unexplained))
+    return Interval(1 - high, 1 - low)
 
 
 def spearman(sample: Sample, mean: float) -> Interval:
@@ -277,7 +279,10 @@ def spearman(sample: Sample, mean: float) -> Interval:
     if count <= 3:
         return Interval(-1, 1)
     reach = _Z * np.sqrt((1 + mean**2 / 2) / (count - 3) * sample.inflation)
+    # A sample's ρ leans towards Kendall's smaller τ (Moran), which matters close to 1.
+    kendall = 2 / np.pi * np.arcsin(np.clip(2 * np.sin(np.pi * mean / 6), -1, 1))
+    unbiased = mean + 3 * (mean - kendall) / (count + 1)
     # One bag out of place would cost about 1 / count, and a perfect order may just have lacked it.
-    lowest = np.arctanh(np.clip(mean, -1 + 1e-12, 1 - 1 / count)) - reach
-    highest = np.arctanh(np.clip(mean, -1 + 1 / count, 1 - 1e-12)) + reach
+    lowest = np.arctanh(np.clip(unbiased, -1 + 1e-12, 1 - 1 / count)) - reach
+    highest = np.arctanh(np.clip(unbiased, -1 + 1 / count, 1 - 1e-12)) + reach
     return Interval(np.tanh(lowest), np.tanh(highest))
