@@ -1,9 +1,8 @@
 """A fold's probabilities and cut-off, which are learned from its training bags alone."""
 
 from copy import copy
-from typing import Any, NamedTuple
-
-from sklearn.base import clone
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 from mildm_core.bags import Bags
 from mildm_core.estimator import HeldOut, Verdict
@@ -55,13 +54,32 @@ def calibrated(
     return Calibrated(cut_at(verdict, cut), probabilities, cut)
 
 
+class _Refitted(MappedClassifier):
+    """It clones its own parts when it learns, so inner fits can skip scikit-learn's slow clone."""
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(self.mapping, self.classifier, self.positive)
+
+
+@dataclass
+class _SharedSubsets:
+    """Gives each of a fold's methods the same inner subsets, so they share their work on them."""
+
+    bags: Bags
+
+    def __getitem__(self, positions: Any) -> Any:
+        return self.bags.cache.own(Bags.__getitem__, positions)
+
+
 def _held_out(model: Any, training: Training, quick: bool) -> HeldOut:
-    bags = training.bags
-    if isinstance(model, MappedClassifier):
-        mapping = (model.against_rest_ or [model])[0].mapping_
-        if hasattr(mapping, "scaling") and hasattr(mapping, "factors_"):
+    bags: Any = training.bags
+    if type(model) is MappedClassifier and model.mapping is not None:
+        mapping, fitted = copy(model.mapping), (model.against_rest_ or [model])[0].mapping_
+        if hasattr(mapping, "scaling") and hasattr(fitted, "factors_"):
             # Inner fits keep the fold's scale, and so its table of distances.
-            bags, model = scaled_bags(bags, mapping.factors_), copy(model)
-            model.mapping = clone(mapping).set_params(scaling="none")
+            bags, mapping.scaling = scaled_bags(bags, fitted.factors_), "none"
+            # A subset of a root would keep that root alive, and a lone split has its own.
+            bags = bags if bags is bags.root else _SharedSubsets(bags)
+        model = _Refitted(mapping, model.classifier, model.positive)
     with using_workers(1):  # the forecast allows memory for one fit in a fold
         return held_out(model, bags, training.y, training.groups, quick)

@@ -7,6 +7,7 @@ import pytest
 
 from mildm_core import Settings, SettingsError, evaluate
 from mildm_core.evaluation import cluster as clustering
+from tests.evaluation.test_numbers import amounts
 from tests.samples import planted_dataset
 
 distributed = pytest.importorskip("distributed")
@@ -72,3 +73,17 @@ def test_a_cluster_that_is_lost_ends_the_run_in_words(lone_worker, monkeypatch, 
         on_result=lambda _: once and once.pop()(lone_worker),
     )
     assert result.rows and words in result.failures[-1].message
+
+
+def test_numbers_and_cut_offs_equal_a_local_run():
+    runs = (
+        (amounts(), Settings("aMILLDM", repeats=2)),
+        (DATASETS[0], Settings("aMILLDM", repeats=2, sensitivity=0.8)),
+    )
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        for run in runs:
+            remote, local = evaluate(*run, scheduler=cluster.scheduler_address), evaluate(*run)
+            assert list(remote.predictions()) == list(local.predictions())
+            assert remote.to_frame().equals(local.to_frame())

@@ -25,7 +25,7 @@ def test_captions_say_which_way_is_better(result):
     assert tables.overview_table(result, "error").caption == "Lower is better."
     assert tables.overview_table(result, "auc").caption == "Higher is better."
     caption = tables.results_table(result).caption
-    assert "Lower is better for error, and higher for the rest." in caption
+    assert "Lower is better for Brier score and error, and higher for the rest." in caption
 
 
 def test_the_best_point_of_a_sweep_is_the_lowest(result):
