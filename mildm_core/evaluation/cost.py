@@ -166,7 +166,7 @@ def _fits_in_a_fold(
     """On average, with those that calibrate it."""
     if dataset.target_kind == "numbers" or _tests_itself(settings.method(job.method)):
         return 1
-    if settings.has_cut_off or settings.probabilities:
+    if settings.calibrates_fully:
         return 1 + _FULL_FITS
     if settings.probabilities is None and affords_quick_calibration(cost, dataset, settings, test):
         return 1 + _QUICK_FITS / _repetitions(settings, test)

@@ -31,18 +31,18 @@ class Calibrated(NamedTuple):
     cut: float | None = None
 
 
-def calibrated(
-    model: Any, training: Training, verdict: Verdict, settings: Settings, may_be_quick: bool
-) -> Calibrated:
-    """Add what the settings ask for. `may_be_quick` allows two inner fits that nobody asked for."""
-    is_asked_for = settings.has_cut_off or bool(settings.probabilities)
+def is_calibrated(model: Any, settings: Settings, may_be_quick: bool) -> bool:
+    """`may_be_quick` allows two inner fits that nobody asked for."""
     is_cheap = settings.probabilities is None and (model.has_held_out or may_be_quick)
-    if not (is_asked_for or is_cheap):
-        return Calibrated(verdict)
+    return settings.calibrates_fully or is_cheap
+
+
+def calibrated(model: Any, training: Training, verdict: Verdict, settings: Settings) -> Calibrated:
+    """The verdict with its probabilities, and at the cut-off that the settings ask for."""
     try:
-        held = _held_out(model, training, quick=not is_asked_for)
+        held = _held_out(model, training, quick=not settings.calibrates_fully)
     except (MildmError, ValueError):
-        if is_asked_for:
+        if settings.calibrates_fully:
             raise
         return Calibrated(verdict)  # a method that needs more bags must not fail over an extra
     probabilities = None

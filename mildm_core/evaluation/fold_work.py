@@ -12,7 +12,7 @@ from mildm_core import catalog
 from mildm_core.bags import Bags
 from mildm_core.data.preprocessing import Preprocessor
 from mildm_core.estimator import Verdict
-from mildm_core.evaluation.fold_calibration import Calibrated, Training, calibrated
+from mildm_core.evaluation.fold_calibration import Calibrated, Training, calibrated, is_calibrated
 from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.plan import Plan
 from mildm_core.evaluation.settings import Job, Settings
@@ -107,7 +107,7 @@ class Batch:
         by_size = self.settings.pool_sweep and entry.has_pool
         by_width = self.settings.sigma_sweep and entry.kind == "mapping" and entry.takes("width")
         parts = 1 + sum([by_size, by_width])
-        fit_length = 0.2 if self.settings.has_cut_off or self.settings.probabilities else 0.8
+        fit_length = 0.2 if self.settings.calibrates_fully else 0.8
         with collecting_notes() as notes:
             with step(0, parts, length=fit_length), timed() as fitting:
                 # A mapped model clones its own parts, so the far quicker copy serves for it.
@@ -115,10 +115,10 @@ class Batch:
             with step(fit_length, parts, length=0.1), timed() as testing:
                 verdict = _checked(answers(model, test))
             found = Calibrated(verdict)
-            if self.plan.trial.classes:
-                is_quick = index < self._folds_a_repetition and job in self.plan.quickly_calibrated
+            is_quick = index < self._folds_a_repetition and job in self.plan.quickly_calibrated
+            if self.plan.trial.classes and is_calibrated(model, self.settings, is_quick):
                 with step(fit_length + 0.1, parts, length=0.9 - fit_length):
-                    found = calibrated(model, training, verdict, self.settings, is_quick)
+                    found = calibrated(model, training, verdict, self.settings)
             if by_size:
                 with step(1, parts):
                     sweeps["pool"] = by_pool_size(unfitted, train, y, test, self._largest_pool)

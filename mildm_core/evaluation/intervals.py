@@ -235,7 +235,7 @@ def _about(sample: Sample, figure: float, relative: Floats, least: float) -> Int
     variance = max(sample.variance(relative), least / _count(sample.bags)) + (2 / owners) ** 2
     squares = np.bincount(sample.owners, relative - relative.mean()) ** 2
     telling = squares.sum() ** 2 / (squares @ squares) if squares.max() > 1e-24 else owners
-    freedoms = np.maximum(2, [owners - 1, min(owners - 1, 2 * telling)])
+    freedoms = np.maximum(2, [owners - 1, min(owners - 1, max(4, 2 * telling))])
     below, above = special.stdtrit(freedoms, 0.975) * np.sqrt(variance * sample.inflation)
     return Interval(figure / np.exp(below), figure * np.exp(above))
 

@@ -160,6 +160,11 @@ class Settings:
         return "all" if "all" in texts.lower().replace(",", " ").split() else ""
 
     @property
+    def calibrates_fully(self) -> bool:
+        """Whether every training bag of every fold is held out in turn."""
+        return self.has_cut_off or bool(self.probabilities)
+
+    @property
     def has_cut_off(self) -> bool:
         return self.sensitivity is not None or self.specificity is not None
 

@@ -1,6 +1,7 @@
 """The metrics' 95% intervals."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy import stats
 from benchmarks.intervals import CASES, coverage, study
 from mildm_core import Dataset, evaluate
 from mildm_core.catalog.metrics import METRICS, Metric
+from mildm_core.model import load_project
 from tests.samples import planted, planted_dataset
 
 
@@ -58,3 +60,11 @@ def test_a_metric_without_an_interval_of_its_own_gets_the_jackknife(monkeypatch)
     monkeypatch.setitem(METRICS, "right", Metric("Right", "right", METRICS["accuracy"].function))
     row = study(CASES["300 bags"], np.random.default_rng(0))
     assert row.interval("right") == pytest.approx(row.interval("accuracy"), abs=0.03)
+
+
+def test_a_result_of_format_1_has_intervals_but_no_probabilities():
+    result = load_project(Path(__file__).parents[1] / "format-1" / "project.mildmproj").results[0]
+    row = result.row()
+    assert np.isnan(row.interval("brier")).all() and not len(row.calibration().counts)
+    for key in set(result.metrics) - {"brier"}:
+        assert row.interval(key).low < row.metric(key).mean <= row.interval(key).high
