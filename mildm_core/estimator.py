@@ -1,6 +1,7 @@
 """What every estimator shares: label handling, graded scores and one-against-rest."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -25,6 +26,12 @@ class Estimator(BaseEstimator):
 
     takes_float32: ClassVar[bool] = False
     """Whether float32 bags are passed on as they are. Otherwise they are copied to float64."""
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        # Inspecting the constructor for every clone shows in the time of a small fold.
+        return list(super()._get_param_names())
 
     def _require_fit(self) -> None:
         if not hasattr(self, "n_features_in_"):

@@ -12,8 +12,6 @@ TargetKind = Literal["classes", "numbers"]
 
 TASKS: dict[str, TargetKind] = {"classification": "classes", "regression": "numbers"}
 
-CLASSES_ONLY = "MILDM cannot learn a number yet. Use classes, such as high and low."
-
 _MOST_FRACTIONAL_CLASSES = 10
 """A few values such as 0.5 and 1.5 may be doses or grades, and so classes."""
 

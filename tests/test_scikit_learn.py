@@ -119,7 +119,7 @@ def test_mapped_columns_have_names():
 
 def test_numbers_are_not_learned_as_classes():
     amounts = np.random.default_rng(0).normal(size=len(BAGS))
-    with pytest.raises(mildm.DataError, match="cannot learn a number"):
+    with pytest.raises(mildm.DataError, match="Use a regressor"):
         mildm.MILR().fit(BAGS, amounts)
-    with pytest.raises(mildm.DataError, match="cannot learn a number"):
-        mildm.evaluate(mildm.Dataset.from_arrays(BAGS, amounts))
+    with pytest.raises(mildm.DataError, match="MILR"):
+        mildm.evaluate(mildm.Dataset.from_arrays(BAGS, amounts), methods="MILR")

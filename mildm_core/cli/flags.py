@@ -53,7 +53,7 @@ _READING = together(
     click.option(
         "--bag-column", metavar="COLUMN", help='Names each row\'s bag; "" if a file is one bag.'
     ),
-    click.option("--label-column", metavar="COLUMN", help="The column of class labels."),
+    click.option("--label-column", metavar="COLUMN", help="The column of the labels."),
     click.option("--group-column", metavar="COLUMN", help='Keep its groups together; "" for none.'),
     click.option(
         "--group-ids",
@@ -120,6 +120,18 @@ def _names(flag: str, name: str, help: str) -> Decorator:
     )
 
 
+_cut_off = together(
+    *(
+        click.option(
+            f"--{name}",
+            type=float,
+            metavar="SHARE",
+            help=f"Set the cut-off so that this share of {bags} bags is right, such as 0.95.",
+        )
+        for name, bags in (("sensitivity", "positive"), ("specificity", "negative"))
+    )
+)
+
 learning = together(
     _names(
         "--method",
@@ -127,7 +139,11 @@ learning = together(
         "Names joined by commas, or all. By default evaluate tests auto beside aMILLDM, and train "
         "uses auto. A classifier, an option, --paper or a sweep makes it aMILLDM alone.",
     ),
-    _names("--classifier", "classifiers", "For methods that need one. By default ib1."),
+    _names(
+        "--classifier",
+        "classifiers",
+        "For methods that need one. By default ib1, or for numbers ridge.",
+    ),
     click.option(
         "--option",
         "options",
@@ -138,6 +154,7 @@ learning = together(
     ),
     click.option("--paper", is_flag=True, help="The paper's settings: unscaled, σ² = 800,000."),
     click.option("--standardise", is_flag=True, help="Divide each feature by its deviation."),
+    _cut_off,
 )
 
 
@@ -147,7 +164,7 @@ class ListsTheCatalog(click.Command):
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, entries in (
             ("Methods", catalog.methods()),
-            ("Classifiers", catalog.classifiers()),
+            ("Classifiers", catalog.classifiers(None)),
         ):
             with formatter.section(title):
                 formatter.write_dl([(entry.name, entry.summary) for entry in entries])

@@ -36,17 +36,6 @@ _force = click.option(
 )
 _applying = flags.together(_model, flags.DATA, _table, _force, flags.reading)
 _showing = flags.together(_model, flags.DATA, _table_or_screen, _force, flags.reading)
-_cut_off = flags.together(
-    *(
-        click.option(
-            f"--{name}",
-            type=float,
-            metavar="SHARE",
-            help=f"Set the cut-off so that this share of {bags} bags is right, such as 0.95.",
-        )
-        for name, bags in (("sensitivity", "positive"), ("specificity", "negative"))
-    )
-)
 _MOST_PRINTED_FEATURES = 30
 
 
@@ -54,7 +43,6 @@ _MOST_PRINTED_FEATURES = 30
 @flags.DATA
 @flags.output("a .mildm file")
 @flags.learning
-@_cut_off
 @click.option("--estimate", is_flag=True, help="Cross-validate first, and keep the figures.")
 @flags.reading
 def train(
@@ -72,9 +60,6 @@ def train(
     check_output(output, [MODEL_SUFFIX], paths)
     with working():
         dataset = io.read(paths, read_options)
-        takes_classifier = settings.jobs()[0].classifier is not None
-        if dataset.target_kind == "numbers" and takes_classifier and not choices["classifiers"]:
-            settings = training.one_method(**choices | {"classifiers": catalog.DEFAULT_REGRESSOR})
         if estimate:
             result = evaluation.evaluate(dataset, settings)
             if not result.finished:

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.norms import Norms
 from mildm_core.data.preprocessing import Preprocessor
 from mildm_core.estimator import HeldOut
 from mildm_core.evaluation.cost import job_cost, shortage
+from mildm_core.evaluation.defaults import settings_for
 from mildm_core.evaluation.plan import as_dataset, check_suited, digest_of, learnable, make_plan
 from mildm_core.evaluation.results import MethodResult, Result
 from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.learners.calibration import Calibration, cut_off, half_width, held_out
 from mildm_core.learners.inner_folds import INNER_FOLDS
+from mildm_core.model.features.telling import with_telling_limits
 from mildm_core.model.trained import Model
 from mildm_core.numerics import Ints
 from mildm_core.progress import Progress, collecting_notes, reporting_to, step
@@ -58,9 +59,6 @@ def train(
     >>> train("molecules.arff", "MILR")
     <Model MILR, trained on molecules>
     """
-    dataset = as_dataset(data)
-    if classifier is None and dataset.target_kind == "numbers" and (method or options or paper):
-        classifier = catalog.DEFAULT_REGRESSOR
     settings = one_method(
         methods=method,
         classifiers=classifier,
@@ -71,7 +69,7 @@ def train(
         specificity=specificity,
     )
     with reporting_to(progress):
-        return train_with(dataset, settings)
+        return train_with(as_dataset(data), settings)
 
 
 def one_method(**choices: Any) -> Settings:
@@ -86,6 +84,7 @@ def one_method(**choices: Any) -> Settings:
 
 def train_with(dataset: Dataset, settings: Settings) -> Model:
     """Train the one method of settings that `one_method` made."""
+    settings = settings_for(settings, dataset)
     (job,) = settings.jobs()
     return _fitted(dataset, settings, job)
 
@@ -179,7 +178,7 @@ def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None 
             held = held_out(estimator, ready, y, groups)
         certainty = _certainty(held, y, settings)
         norms = Norms.of(bags, usable.features)
-    return Model(
+    model = Model(
         method=job.method,
         classifier=job.classifier,
         options=settings.effective_options(),
@@ -199,6 +198,8 @@ def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None 
         held_out_values=held.values,
         **certainty,
     )
+    with one_blas_thread(), step(1, 1, length=0):
+        return with_telling_limits(model, bags)
 
 
 def _certainty(held: HeldOut, y: np.ndarray, settings: Settings) -> dict[str, Any]:
