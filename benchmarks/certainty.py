@@ -9,7 +9,8 @@ from sklearn.model_selection import KFold
 
 from benchmarks.common import BENCHMARKS, NINE_SETS, best_time, print_table
 from benchmarks.regression import SETS
-from mildm_core import Dataset, build, evaluate, read, train
+from mildm_core import Dataset, Preprocessor, build, evaluate, read, train
+from mildm_core.data.norms import Norms
 from mildm_core.evaluation.folds import stratified_splits
 from mildm_core.numerics import Floats
 
@@ -68,18 +69,25 @@ def numbers() -> None:
     print_table(["Covered by the 90% interval", *METHODS], rows())
 
 
+def train_plainly(data: Dataset, method: str) -> None:
+    """All of training but the held-out tests and the line for telling instances."""
+    bags = data.bags.detached()
+    build(method).fit(Preprocessor(data.features).fit_transform(bags), data.labels)
+    Norms.of(bags, data.features)
+
+
 def costs() -> None:
     def rows() -> Iterator[list[str]]:
         for name in "musk1", "musk2", "elephant":
             data, ratios = read(BENCHMARKS / f"{name}.arff"), []
             for method in *METHODS, "MILR":
-                plain = best_time(lambda: build(method).fit(data.bags.detached(), data.labels))  # noqa: B023
+                plain = best_time(partial(train_plainly, data, method))
                 ratios.append(best_time(partial(train, data, method)) / plain)
             tested = partial(evaluate, data, methods="aMILLDM")
             ratios.append(best_time(tested, 9) / best_time(partial(tested, probabilities=False), 9))
             yield [name, *(f"{ratio:.2f}x" for ratio in ratios)]
 
-    print_table(["Against a bare fit", *METHODS, "MILR", "10×10 folds of aMILLDM"], rows())
+    print_table(["Against plain training", *METHODS, "MILR", "10×10 folds of aMILLDM"], rows())
 
 
 if __name__ == "__main__":

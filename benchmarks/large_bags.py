@@ -74,7 +74,7 @@ def noise() -> None:
     random = np.random.default_rng(1)
 
     def rows() -> Iterator[list[str]]:
-        for kind, draws in ("cells", 12), ("tiles", 4):
+        for kind, draws in ("cells", 12), ("tiles", 12):
             dataset, aucs = from_generator(kind, SEEDS[0]).dataset, []
             for _ in range(draws):
                 shuffled = replace(

@@ -159,8 +159,6 @@ def _as_tested(dataset: Dataset, row: MethodResult) -> Dataset:
 def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None = None) -> Model:
     check_suited(dataset, settings)
     usable, classes, y = learnable(dataset)
-    if (settings.sensitivity or settings.specificity) and len(classes) != 2:
-        raise SettingsError("A cut-off for a sensitivity or a specificity needs two classes.")
     cost = job_cost(usable, job, settings, test=usable.subset([0]))
     if why := shortage(cost, settings.method(job.method)):
         raise SettingsError(f"{job.name} cannot be trained on {dataset.name}. {why}")
@@ -173,7 +171,8 @@ def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None 
         ready, estimator = preprocessor.fit_transform(bags), settings.build(job, kind)
         fits = 1 if estimator.has_held_out else 1 + INNER_FOLDS
         with step(0, fits):
-            estimator.fit(ready, y, groups)
+            # As a fold, it shares one table of distances with the fits that follow.
+            estimator.fit(ready.as_fold(), y, groups)
         with step(1, fits, length=fits - 1):
             held = held_out(estimator, ready, y, groups)
         certainty = _certainty(held, y, settings)

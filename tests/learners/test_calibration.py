@@ -8,7 +8,7 @@ from sklearn.calibration import _sigmoid_calibration
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
-from mildm_core import Bags, Dataset, SettingsError, aMILGDM, catalog, load_model, train
+from mildm_core import Bags, DataError, Dataset, aMILGDM, catalog, load_model, train
 from mildm_core.estimator import HeldOut
 from mildm_core.learners.auto import ridge, sampling
 from mildm_core.learners.calibration import Calibration, cut_off, half_width, held_out
@@ -115,7 +115,7 @@ def test_a_model_keeps_its_cut_off(tmp_path):
     assert ((answers["predicted"] == "1") == (answers["score"] >= model.cut_off)).all()
     assert np.mean(answers["predicted"][y == 1] == "1") > 0.9
     assert "sensitivity of 95%" in model.describe()
-    with pytest.raises(SettingsError, match="two classes"):
+    with pytest.raises(DataError, match="two classes"):
         train(planted_dataset(30, 3), "MILR", specificity=0.9)
 
 

@@ -1,16 +1,17 @@
 """Learning, from training bags, the limits within which a new bag's values should mostly lie."""
 
 import warnings
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from mildm_core.bags import Bags, as_matrix
-from mildm_core.numerics import Floats, Matrix, dense
+from mildm_core.numerics import Floats, Matrix, blocks, dense
 from mildm_core.progress import checkpoint
 
-_MOST_BAGS, _MOST_INSTANCES = 1000, 20_000
+_MOST_BAGS, _MOST_INSTANCES = 1000, 5000
+_VALUES_AT_ONCE = 2**20
 _UNLIMITED = np.array([[-np.inf], [np.inf]])
 
 
@@ -41,16 +42,27 @@ def learn_limits(bags: Bags, is_common: np.ndarray, is_rare: np.ndarray) -> Limi
     return Limits(*np.where(np.isnan(limits), _UNLIMITED, limits))
 
 
+def _quantile(values: Floats, share: float) -> Floats:
+    """`np.nanquantile` down the last axis but one, without its loop over the columns."""
+    ordered = np.sort(values, axis=-2)  # with NaN last
+    place = share * np.maximum(0, np.count_nonzero(~np.isnan(ordered), axis=-2, keepdims=True) - 1)
+    below, above = (
+        np.take_along_axis(ordered, end(place).astype(np.intp), -2) for end in (np.floor, np.ceil)
+    )
+    return (below + place % 1 * (above - below))[..., 0, :]
+
+
 def _bag_medians(bags: Bags) -> tuple[Floats, Floats]:
-    """Of the values and of their sizes, in a sample of the bags."""
-    medians, sizes = [], []
-    for position in np.random.default_rng(0).permutation(len(bags))[:_MOST_BAGS]:
-        checkpoint()
-        sample = as_matrix(bags[position])
-        median = np.nanmedian if np.isnan(sample).any() else np.median
-        medians.append(median(sample, axis=0))
-        sizes.append(median(np.abs(sample), axis=0))
-    return np.array(medians), np.array(sizes)
+    """Of the values and of their sizes, in a sample of the bags. Bags of one size go together."""
+    chosen, medians, sizes = np.random.default_rng(0).permutation(len(bags))[:_MOST_BAGS], [], []
+    for size in np.unique(bags.sizes[chosen]):
+        starts = bags.offsets[chosen[bags.sizes[chosen] == size]]
+        for part in blocks(len(starts), _VALUES_AT_ONCE // (size * bags.n_features)):
+            checkpoint()
+            stacked = as_matrix(bags.instances[starts[part, None] + np.arange(size)])
+            medians.append(_quantile(stacked, 0.5))
+            sizes.append(_quantile(np.abs(stacked), 0.5))
+    return np.vstack(medians), np.vstack(sizes)
 
 
 def _of_common(bags: Bags) -> Limits:
@@ -62,9 +74,7 @@ def _of_common(bags: Bags) -> Limits:
     span += 1e-6 * np.maximum(np.abs(low), np.abs(high))  # another file may round differently
     usual = np.array([low - span / 2, high + span / 2])
     # Values around zero can change their unit without moving their median.
-    usual_size = np.array(
-        [np.nanquantile(sizes, 0.05, axis=0) / 3, np.nanmax(sizes, axis=0) + span]
-    )
+    usual_size = np.array([_quantile(sizes, 0.05) / 3, np.nanmax(sizes, axis=0) + span])
 
     lowest, highest = np.nanmin(bags.instances, axis=0), np.nanmax(bags.instances, axis=0)
     reach = np.maximum(highest - lowest, 1.5 * span)
@@ -72,7 +82,7 @@ def _of_common(bags: Bags) -> Limits:
     floor = np.where(lowest > 0, np.maximum(lowest - reach, lowest / 20), lowest - reach)
     possible = np.array([floor, highest + reach])
     # Where most instances share one value, the few others say little about what is possible.
-    is_mostly_one_value = (sample == np.nanmedian(sample, axis=0)).mean(axis=0) > 0.5
+    is_mostly_one_value = (sample == _quantile(sample, 0.5)).mean(axis=0) > 0.5
     possible[:, is_mostly_one_value] = _UNLIMITED
     return Limits(usual, usual_size, possible)
 
@@ -88,9 +98,9 @@ def _of_rare(instances: Matrix) -> Limits:
     return Limits(np.array([-usual, usual]), no_limits, np.array([-possible, possible]))
 
 
-def typical_size(instances: Matrix, position: int) -> float:
-    """The median size of a feature's values that are not zero, or NaN."""
-    sample = instances[:: 1 + instances.shape[0] // _MOST_INSTANCES, position : position + 1]
-    sizes = np.abs(dense(sample).ravel())
-    sizes = sizes[sizes > 0]
-    return float(np.median(sizes)) if len(sizes) else np.nan
+def typical_sizes(instances: Matrix, positions: Any) -> Floats:
+    """The median size of each of these features' values that are not zero, or NaN."""
+    sample = instances[:: 1 + instances.shape[0] // _MOST_INSTANCES][:, positions]
+    sizes = np.abs(as_matrix(dense(sample)))
+    sizes[sizes == 0] = np.nan
+    return _quantile(sizes, 0.5)

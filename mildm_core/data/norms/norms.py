@@ -11,7 +11,7 @@ from scipy import sparse
 from mildm_core.bags import Bags
 from mildm_core.data.features import Feature
 from mildm_core.data.norms.counting import Tally, Test, empty_features
-from mildm_core.data.norms.limits import learn_limits, typical_size
+from mildm_core.data.norms.limits import learn_limits, typical_sizes
 from mildm_core.numerics import Floats, Ints, is_sparse, rescale
 from mildm_core.progress import note
 from mildm_core.support.wording import counted, name_some
@@ -55,17 +55,16 @@ class Norms:
         instances = sample.instances
         is_number = np.array([feature.kind != "nominal" for feature in features], dtype=bool)
         is_rare = (instances != 0).sum(axis=0) < sample.n_instances / 2
-        sizes = [
-            # The columns of sparse data are slow to take.
-            np.nan if is_sparse(instances) and not feature.percent else typical_size(instances, at)
-            for at, feature in enumerate(features)
-        ]
+        # Sparse data may be very wide, and only percentages must have a size.
+        has_size = np.array([feature.percent or not is_sparse(instances) for feature in features])
+        sizes = np.full(len(features), np.nan)
+        sizes[has_size] = typical_sizes(instances, has_size)
         return cls(
             features=tuple(features),
             smallest_bag=int(bags.sizes.min()),
             largest_bag=int(bags.sizes.max()),
             is_rare=is_rare,
-            typical_size=np.array(sizes),
+            typical_size=sizes,
             empty_share=empty_features(sample).sum(axis=0) / len(bags),
             **learn_limits(sample, is_number & ~is_rare, is_number & is_rare)._asdict(),
         )
@@ -78,7 +77,7 @@ class Norms:
         for position, feature in enumerate(self.features):
             if has_sign.get(feature.name, feature.percent) != feature.percent:
                 factor = 0.01 if feature.percent else 100.0
-                ratio = typical_size(bags.instances, position) / self.typical_size[position]
+                ratio = typical_sizes(bags.instances, [position])[0] / self.typical_size[position]
                 if abs(np.log10(ratio * factor)) < abs(np.log10(ratio)) - 0.5:
                     factors[position] = factor
         if (factors == 1).all():
@@ -167,7 +166,7 @@ class Norms:
 
     def _comparison(self, bags: Bags, position: int) -> str:
         feature, then = self.features[position], self.typical_size[position]
-        now = np.nan_to_num(typical_size(bags.instances, position))
+        now = np.nan_to_num(typical_sizes(bags.instances, [position])[0])
         if feature.kind == "date" or np.isnan(then) or 0.8 < now / then < 1.25:
             return ""
         return f" The typical size of {feature.name} is {now:,.4g} here, and was {then:,.4g}."

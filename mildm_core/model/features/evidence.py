@@ -70,6 +70,8 @@ def affordable(model: Model, bags: Bags, outcomes: np.ndarray, effort: float = 1
     instances = min(_MOST_INSTANCES, _MOST_VALUES // _values_a_row(bags))
     fewest = _FEWEST_A_CLASS * max(2, len(model.classes))
     count = int(effort * min(max(len(bags) * instances / bags.n_instances, fewest), _MOST_BAGS))
+    if effort < 1:  # even of small data
+        count = min(count, max(fewest, int(effort**2 * len(bags))))
     order = np.random.default_rng(0).permutation(len(bags))
     kinds = np.unique(outcomes[order], return_inverse=True)[1]
     by_kind = np.argsort(kinds, kind="stable")
