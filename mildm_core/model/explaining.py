@@ -14,7 +14,7 @@ from mildm_core.evaluation.results import shown_scores
 from mildm_core.io.tables.naming import words_of
 from mildm_core.model import pools
 from mildm_core.model.answers import Explanation, texts, yes_or_no
-from mildm_core.model.features.contrasts import effects_of
+from mildm_core.model.features.contrasts import effects_of, leads_of
 from mildm_core.model.features.evidence import Evidence, affordable, answers, by_target, strengths
 from mildm_core.model.features.telling import are_telling, limits_for
 from mildm_core.numerics import Ints, dense, is_sparse, ranks_in_segments
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 MOST_FEATURES = 300
 MOST_VALUES = 30_000_000
 _FEWEST_FEATURES = 20
+_FEWEST_TO_COMPARE = 12
+"""Among fewer bags, many features follow the scores by luck."""
 
 
 def explain(model: Model, given: Given) -> Explanation:
@@ -106,8 +108,13 @@ def _telling_first(model: Model, given: Given, evidence: Evidence, telling: np.n
     chosen = affordable(model, bags, evidence.predicted)
     some = bags[chosen]
     units, scores = np.arange(len(chosen)), evidence.scores[chosen]
-    effects = effects_of(some, model.features, scores, telling[some.instance_rows], units)
-    order = np.argsort(-np.abs([own.size for own in effects]).max(axis=0), kind="stable")
+    own = telling[some.instance_rows]
+    if len(chosen) < _FEWEST_TO_COMPARE and own.any():
+        sizes = leads_of(some, model.features, scores, own.any(axis=1))
+    else:
+        effects = effects_of(some, model.features, scores, own, units)
+        sizes = np.abs([each.size for each in effects]).max(axis=0)
+    order = np.argsort(-sizes, kind="stable")
     most = int(np.clip(MOST_VALUES // bags.n_instances, _FEWEST_FEATURES, MOST_FEATURES))
     if len(order) > most:
         note(f"The table has the values of the {most} most telling of {len(order):,} features.")

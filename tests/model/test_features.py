@@ -168,3 +168,12 @@ def test_a_long_listing_is_written_whole(tmp_path):
     columns = {f"c{number}": np.arange(3000) + number for number in range(200)}
     mildm.model.Listing(columns).save(tmp_path / "long.csv")
     assert pd.read_csv(tmp_path / "long.csv").equals(pd.DataFrame(columns))
+
+
+@pytest.mark.parametrize("positions", [[1], [0, 1, 2]])
+def test_a_few_bags_still_show_the_telling_features_first(positions):
+    random = np.random.default_rng(0)
+    bags = random.normal(size=(40, 300, 12))
+    bags[1::2, :12, [4, 9]] += 5
+    model = mildm.train(mildm.Dataset.from_arrays(bags, np.arange(40) % 2))
+    assert set(model.explain(bags[positions]).feature_columns[:2]) == {"f5", "f10"}

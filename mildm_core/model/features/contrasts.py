@@ -105,6 +105,16 @@ def effects_of(
     return found
 
 
+def leads_of(
+    bags: Bags, features: Sequence[Feature], scores: Floats, telling: np.ndarray
+) -> Floats:
+    """How far each feature sets the telling instances apart. This needs no more than one bag."""
+    columns, leads = _columns(bags, features, scores), np.zeros(len(features))
+    lead, _ = _lead_of_telling(bags, columns, telling, np.arange(len(bags)), _CHANCE)
+    np.maximum.at(leads, columns.feature, np.abs(lead))
+    return leads
+
+
 def _columns(bags: Bags, features: Sequence[Feature], scores: Floats) -> _Columns:
     kept = np.arange(len(features))
     if is_sparse(bags.root.instances) and len(kept) > _MOST_SPARSE_COLUMNS:
