@@ -48,10 +48,16 @@ def bags_table(dataset: Dataset) -> ReportTable:
     columns: dict[str, Any] = {"Bag": dataset.ids}
     if dataset.classes:
         columns["Class"] = dataset.labels
+    elif dataset.has_labels:
+        columns["Label"] = [_number(value) for value in dataset.label_values().tolist()]
     if dataset.groups:
         columns["Group"] = dataset.groups
     columns["Instances"] = dataset.bags.sizes.tolist()
     return ReportTable("Bags", list(columns), _rows(*columns.values()))
+
+
+def _number(value: float) -> Cell:
+    return None if isnan(value) else Plain(value)
 
 
 def _cell(feature: Feature, value: float) -> Cell:

@@ -1,16 +1,20 @@
 """Step 2: which methods to try, and how to test them."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout
 
 from mildm_core import catalog
-from mildm_core.catalog.metrics import METRICS, metric_names, metrics_for
-from mildm_core.evaluation import Settings, command_for
-from mildm_core.evaluation.defaults import with_usual_methods
-from mildm_core.support.errors import MildmError
+from mildm_core.catalog.metrics import METRICS, USUAL_METRIC, metric_names, metrics_for
+from mildm_core.evaluation import Settings, command_for, settings_for
+from mildm_core.evaluation.defaults import target_kind_of, with_usual_methods
+from mildm_core.support.errors import MildmError, SettingsError
+from mildm_core.target import TargetKind
 from mildm_gui import glossary
 from mildm_gui.opening import Opener
+from mildm_gui.pages.cut_off import CutOffForm
 from mildm_gui.pages.data import PositiveChoice
 from mildm_gui.pages.forms import EntryList, OptionForm
 from mildm_gui.pages.scheme import SchemeForm
@@ -41,8 +45,15 @@ _SWITCHES = {
     "sigma_sweep": "σ² curves",
     "paper": "The paper's σ²",
     "plain_t_test": "Plain t-test",
+    "probabilities": "Probabilities in every fold",
 }
 """Each yes-or-no field of `Settings`, and its glossary term."""
+
+_ROW_LEARNERS: dict[TargetKind, tuple[str, str]] = {
+    "classes": ("Classifiers", catalog.DEFAULT_CLASSIFIER),
+    "numbers": ("Regressors", catalog.DEFAULT_REGRESSOR),
+}
+"""What they are called, and the usual one."""
 
 _SIDE_WIDTH = 350
 
@@ -51,9 +62,12 @@ class ExperimentPage(QFrame):
     def __init__(self, session: Session, opener: Opener) -> None:
         super().__init__()
         self.session = session
+        self._kind: TargetKind = "classes"
         self._usual = Settings().methods
         self.presets = {
-            name: button(name, lambda s=settings: self._load(s), tip=glossary.meaning(name))  # type: ignore[misc]
+            name: button(
+                name, lambda s=settings: self._load(self._suited(s)), tip=glossary.meaning(name)
+            )  # type: ignore[misc]
             for name, settings in PRESETS.items()
         }
         for preset in self.presets.values():
@@ -70,22 +84,24 @@ class ExperimentPage(QFrame):
         side.setFixedWidth(_SIDE_WIDTH)
         body = row(self.entries, side, spacing=12)
         self.setLayout(page_layout(header, body, self.run_bar, grow=body))
-        for part in self.automatic, self.methods, self.classifiers, self.scheme, self.options:
+        lists = self.automatic, self.methods, self.classifiers
+        for part in *lists, self.scheme, self.cut_off, self.options:
             part.changed.connect(self._changed)
-        session.data_changed.connect(self._show_files)
-        session.restored.connect(lambda: self._load(session.settings, session.uses_test))
-        self._load(session.settings)
-        self._show_files()
+        session.data_changed.connect(self._follow_data)
+        session.restored.connect(self._restore)
+        self._restore()
+        self._follow_data()
 
     def _methods(self) -> QLayout:
         first, *others = catalog.methods()
         self.automatic = EntryList([first], role="strong")
         self.methods = EntryList(others, headed=True)
-        self.classifiers = EntryList(catalog.classifiers())
+        self.classifiers = EntryList(catalog.classifiers(None))
+        self.jump = button("", self._show_classifiers, "link")
         heading = row(
             term("Methods", "heading"),
             None,
-            button("Classifiers ↓", self._show_classifiers, "link"),
+            self.jump,
             button("All", lambda: self._tick([entry.name for entry in catalog.methods()]), "link"),
             button("None", lambda: self._tick([]), "link"),
         )
@@ -93,9 +109,10 @@ class ExperimentPage(QFrame):
         prominent = framed(column(self.automatic, advice, margin=10, spacing=4), "info")
         problems = Notice(" ".join(catalog.plugin_problems()), "warning")
         self.classifier_hint = label("", "muted")
-        second = row(
-            term("Classifiers", "heading"), self.classifier_hint, grow=self.classifier_hint
-        )
+        self.headings = {
+            kind: framed(term(name, "heading")) for kind, (name, _) in _ROW_LEARNERS.items()
+        }
+        second = row(*self.headings.values(), self.classifier_hint, grow=self.classifier_hint)
         return column(
             card(heading, prominent, self.methods, problems, spacing=6),
             card(second, self.classifiers),
@@ -107,10 +124,11 @@ class ExperimentPage(QFrame):
         self.files = grid()
         self.scheme = SchemeForm(self.session, opener)
         self.switches = {key: QCheckBox(name) for key, name in _SWITCHES.items()}
-        lines = []
+        self.lines = {}
         for key, box in self.switches.items():
             explained(box, glossary.meaning(_SWITCHES[key])).clicked.connect(self._changed)
-            lines.append(row(box, help_button(_SWITCHES[key]), None, spacing=5))
+            self.lines[key] = framed(row(box, help_button(_SWITCHES[key]), None, spacing=5))
+        lines = list(self.lines.values())
         self.compare_by = Choice("Compare by", metric_names())
         self.compare_by.activated.connect(self._changed)
         self.options = OptionForm()
@@ -120,8 +138,11 @@ class ExperimentPage(QFrame):
         self.unfold = button("", lambda: self._fold(not self.advanced.isHidden()), "link")
         self._fold(True)
         self.command = CommandBox(self.session, 4)
+        self.cut_off = CutOffForm()
+        heading = row(term("Positive class", "heading"), None)
+        self.about_classes = card(heading, self.files, self.cut_off, spacing=6)
         return column(
-            card(row(term("Positive class", "heading"), None), self.files, spacing=6),
+            self.about_classes,
             card(row(term("Testing", "heading"), None), self.scheme, spacing=6),
             card(*lines[:2], row(self.unfold, None), self.advanced, spacing=8),
             card(self.command),
@@ -136,21 +157,74 @@ class ExperimentPage(QFrame):
         self.advanced.setVisible(not folded)
         self.unfold.setText(f"{'Show' if folded else 'Hide'} advanced options")
 
-    def _tick(self, names: list[str]) -> None:
-        self.automatic.tick(names)
-        self.methods.tick(names)
+    def _ticked(self) -> list[catalog.Entry]:
+        return self.automatic.ticked() + self.methods.ticked()
+
+    def _tick(self, names: Iterable[str]) -> None:
+        suited = [entry.name for entry in catalog.methods(self._kind) if entry.name in names]
+        self.automatic.tick(suited)
+        self.methods.tick(suited)
         self._changed()
 
+    def _tick_classifiers(self, names: Iterable[str]) -> None:
+        suited = [entry.name for entry in catalog.classifiers(self._kind) if entry.name in names]
+        self.classifiers.tick(suited or [_ROW_LEARNERS[self._kind][1]])
+
+    def _kind_of_data(self, otherwise: TargetKind) -> TargetKind:
+        """`otherwise` is for data that has no labels, or labels of both kinds."""
+        kinds = {dataset.target_kind for dataset in self.session.datasets if dataset.has_labels}
+        return kinds.pop() if len(kinds) == 1 else otherwise
+
+    def _suited(self, settings: Settings) -> Settings:
+        """With what they leave open filled in, but for the repetitions, which stay automatic."""
+        datasets = [each for each in self.session.datasets if each.target_kind == self._kind]
+        return replace(settings_for(settings, datasets), repeats=settings.repeats)
+
+    def _offer(self, kind: TargetKind) -> None:
+        self._kind = kind
+        self.methods.offer(kind)
+        self.classifiers.offer(kind)
+        self.jump.setText(f"{_ROW_LEARNERS[kind][0]} ↓")
+        for own, heading in self.headings.items():
+            heading.setVisible(own == kind)
+        for part in self.about_classes, self.lines["probabilities"]:
+            part.setVisible(kind == "classes")
+        usual = list(metrics_for(kind)).index(USUAL_METRIC[kind])
+        self.compare_by.offer(metric_names(kind), usual)
+
+    def _restore(self) -> None:
+        settings = self.session.settings
+        # If the project's data is missing, its metric still tells what kind it was.
+        self._offer(self._kind_of_data(otherwise=METRICS[settings.compare_by].suits[0]))
+        self._usual = with_usual_methods(Settings(), self.session.datasets).methods
+        self._load(self._suited(settings), self.session.uses_test)
+
     def _load(self, settings: Settings, uses_test: bool = False) -> None:
-        self.classifiers.tick(settings.classifiers or [catalog.DEFAULT_CLASSIFIER])
+        self._tick_classifiers(settings.classifiers)
+        self.cut_off.load(settings)
         self.scheme.load(settings, uses_test)
         for key, box in self.switches.items():
-            box.setChecked(getattr(settings, key))
+            box.setChecked(bool(getattr(settings, key)))
         self.compare_by.setCurrentText(METRICS[settings.compare_by].name)
         self.options.load(settings.options)
-        if settings.options:
+        if settings.options or settings.probabilities:
             self._fold(False)
-        self._tick(list(settings.methods))
+        self._tick(settings.methods)
+
+    def _follow_data(self) -> None:
+        """Ticks that the user has not touched follow the data. Others stay, if they suit it."""
+        self._show_files()
+        if (kind := self._kind_of_data(otherwise=self._kind)) != self._kind:
+            names = [entry.name for entry in self.classifiers.ticked()]
+            is_untouched = names == [_ROW_LEARNERS[self._kind][1]]
+            self._offer(kind)
+            self._tick_classifiers([] if is_untouched else names)
+        ticked = self._ticked()
+        methods = tuple(entry.name for entry in ticked)
+        none_suits = bool(ticked) and not any(kind in entry.suits for entry in ticked)
+        is_untouched = methods == self._usual
+        self._usual = with_usual_methods(Settings(), self.session.datasets).methods
+        self._tick(self._usual if is_untouched or none_suits else methods)
 
     def _show_files(self) -> None:
         clear(self.files)
@@ -162,34 +236,42 @@ class ExperimentPage(QFrame):
             self.files.addWidget(positive, line, 1)
         if not self.session.files:
             self.files.addWidget(label("No file is open yet.", "muted"))
-        usual = with_usual_methods(Settings(), self.session.datasets).methods
-        is_untouched, self._usual = self.session.settings.methods == self._usual, usual
-        if is_untouched:
-            self._tick(list(usual))
-        self._changed()
+
+    def _allows_cut_off(self) -> bool:
+        labelled = (dataset for dataset in self.session.datasets if dataset.has_labels)
+        return self._kind == "classes" and all(len(each.classes) == 2 for each in labelled)
 
     def _settings(self) -> Settings:
-        methods = self.automatic.ticked() + self.methods.ticked()
+        methods = self._ticked()
         needed = any(entry.uses_classifier for entry in methods)
         classifiers = self.classifiers.ticked() if needed else []
         self.classifiers.setEnabled(needed)
         self.classifier_hint.setText("" if needed else "The ticked methods need none.")
         self.options.offer(methods + classifiers)
-        switches: dict[str, Any] = {key: box.isChecked() for key, box in self.switches.items()}
+        if needed and not classifiers:
+            raise SettingsError(f"Tick at least one of the {_ROW_LEARNERS[self._kind][0].lower()}.")
+        choices: dict[str, Any] = {key: box.isChecked() for key, box in self.switches.items()}
+        # Unticked, it leaves the probabilities to the usual rule.
+        choices["probabilities"] = (choices["probabilities"] and self._kind == "classes") or None
+        if self._allows_cut_off():
+            choices |= self.cut_off.values()
         return Settings(
             methods=[entry.name for entry in methods],
             classifiers=[entry.name for entry in classifiers],
             options=self.options.values(),
-            compare_by=list(metrics_for())[self.compare_by.currentIndex()],
-            **switches,
+            compare_by=list(metrics_for(self._kind))[self.compare_by.currentIndex()],
+            **choices,
             **self.scheme.values(),
         )
 
     def _changed(self) -> None:
         session, uses_test = self.session, self.scheme.uses_test
         self.scheme.refresh()
+        self.cut_off.refresh()
+        self.cut_off.setVisible(self._allows_cut_off())
         try:
             settings = self._settings()
+            target_kind_of(session.datasets)  # which refuses classes beside numbers
             problem = ""
             if uses_test and session.test is None:
                 problem = "Choose the test file, under Testing in the Experiment step."
@@ -197,7 +279,8 @@ class ExperimentPage(QFrame):
             settings, problem = session.settings, str(error)
         session.set_settings(settings, uses_test, problem)
         for name, preset in self.presets.items():
-            preset.setChecked(settings == PRESETS[name] and not (uses_test or problem))
+            is_same = settings == self._suited(PRESETS[name])
+            preset.setChecked(is_same and not (uses_test or problem))
         sources = [] if problem else [source_of(dataset) for dataset in session.datasets]
         test = session.test_in_use
         self.command.set(command_for(settings, sources, test.source if test else None))

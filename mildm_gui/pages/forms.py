@@ -5,10 +5,11 @@ from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
 from mildm_core.catalog import Entry, Option
 from mildm_core.support.wording import name_some
+from mildm_core.target import TargetKind
 from mildm_gui.widgets.basics import Choice, clear, explained, grid, label, literal, styled
 
 
@@ -20,15 +21,18 @@ class EntryList(QFrame):
     def __init__(self, entries: Sequence[Entry], headed: bool = False, role: str = "") -> None:
         super().__init__()
         self.boxes: dict[Entry, QCheckBox] = {}
+        self._shown_for: list[tuple[QWidget, list[Entry]]] = []
         lines = grid()
         self.setLayout(lines)
         lines.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("aMILGDM") + 36)
         lines.setColumnStretch(1, 1)
-        for family, members in groupby(entries, lambda entry: entry.family):
+        for family, group in groupby(entries, lambda entry: entry.family):
+            members = list(group)
             if headed:
                 heading = label(family, "strong")
                 heading.setContentsMargins(0, 6, 0, 0)
                 lines.addWidget(heading, lines.rowCount(), 0, 1, 2)
+                self._shown_for.append((heading, members))
             for entry in members:
                 box = styled(QCheckBox(literal(entry.name)), role)
                 explained(box, f"{entry.summary}\n\n{entry.citation}".strip())
@@ -36,7 +40,14 @@ class EntryList(QFrame):
                 self.boxes[entry] = box
                 line = lines.rowCount()
                 lines.addWidget(box, line, 0)
-                lines.addWidget(label(entry.summary, "" if role else "muted"), line, 1)
+                summary = label(entry.summary, "" if role else "muted")
+                lines.addWidget(summary, line, 1)
+                self._shown_for += [(box, [entry]), (summary, [entry])]
+
+    def offer(self, kind: TargetKind) -> None:
+        """Show only the entries that can learn this kind of target."""
+        for widget, entries in self._shown_for:
+            widget.setVisible(any(kind in entry.suits for entry in entries))
 
     def ticked(self) -> list[Entry]:
         return [entry for entry, box in self.boxes.items() if box.isChecked()]

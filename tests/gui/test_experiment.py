@@ -1,0 +1,111 @@
+"""The Experiment step follows the open data: classes or numbers, small or large."""
+
+import numpy as np
+import pytest
+
+from mildm_core import catalog
+from mildm_core.catalog.metrics import metric_names
+from mildm_gui.steps import Step
+
+
+def offered(entries):
+    return [entry.name for entry, box in entries.boxes.items() if box.isVisible()]
+
+
+def test_numbers_are_offered_only_what_suits_them(user, files):
+    page, session = user.space.experiment, user.session
+    user.load(files / "potency.csv")
+    user.go(Step.EXPERIMENT)
+    assert ["auto", *offered(page.methods)] == [e.name for e in catalog.methods("numbers")]
+    assert offered(page.classifiers) == ["ib1", "svm", "ridge"]
+    assert page.compare_by.count() == len(metric_names("numbers"))
+    assert not page.about_classes.isVisible()
+    assert page.presets["Recommended"].isChecked() and page.run_bar.button.isEnabled()
+    assert "aMILLDM + ridge" in page.run_bar.forecast.text()
+    for text in "Paper", "All":
+        user.click(text)
+        assert page.run_bar.button.isEnabled() and not page.run_bar.notice.isVisible()
+    user.click("Recommended")
+
+    user.load(files / "molecules.arff")
+    user.go(Step.EXPERIMENT)
+    assert page.presets["Recommended"].isChecked() and page.about_classes.isVisible()
+    assert session.settings.classifiers == ("ib1",)
+
+    user.choose("MILR")
+    user.load(files / "potency.csv")
+    assert session.settings.methods == ("auto", "aMILLDM") and not session.problem
+
+
+def test_classes_beside_numbers_get_a_message(user, files):
+    user.open(files / "potency.csv", files / "molecules.arff")
+    bar = user.space.data.run_bar
+    assert "separate runs" in bar.notice.text() and not bar.button.isEnabled()
+    user.click("Close")
+    assert bar.button.isEnabled() and user.session.settings.compare_by == "balanced_accuracy"
+
+
+def test_a_project_keeps_the_settings_for_numbers(user, files, tmp_path):
+    user.load(files / "potency.csv")
+    user.choose("MILMR")
+    user.click("ib1")
+    user.pick(user.space.experiment.compare_by, "MAE")
+    before, path = user.session.settings, tmp_path / "a.mildmproj"
+    assert (before.classifiers, before.compare_by) == (("ib1", "ridge"), "mae")
+    assert reopened(user, path) == before
+
+
+def reopened(user, path):
+    user.answers.append(path)
+    user.space.projects.save()
+    user.settle()
+    user.space.projects.start_afresh()
+    assert user.space.experiment.presets["Recommended"].isChecked()
+    user.open(path)
+    return user.session.settings
+
+
+def test_a_cut_off_is_for_two_classes_and_is_kept(user, files, tmp_path):
+    page = user.space.experiment
+    user.load(files / "molecules.arff")
+    user.choose("MILMR")
+    user.pick(page.cut_off.aim, "For a specificity of")
+    page.cut_off.share.setValue(90)
+    user.click("Show advanced options")
+    user.click("Probabilities in every fold")
+    before = user.session.settings
+    assert (before.sensitivity, before.specificity, before.probabilities) == (None, 0.9, True)
+    assert reopened(user, tmp_path / "a.mildmproj") == before
+    user.load(files / "potency.csv")
+    assert not user.session.settings.calibrates_fully
+
+
+@pytest.fixture
+def large(tmp_path):
+    """50,040 instances in 20 bags."""
+    values = np.random.default_rng(0).normal(size=(20, 2502))
+    lines = (f"b{i},{x:.3f},{'ab'[i % 2]}" for i, bag in enumerate(values) for x in bag)
+    path = tmp_path / "large.csv"
+    path.write_text("\n".join(["bag,size,class", *lines]))
+    return path
+
+
+def test_large_data_runs_only_auto_unless_others_are_ticked(user, large, tmp_path, monkeypatch):
+    asked = []
+
+    def evaluate(datasets, settings, **_):
+        asked.append(settings.methods)
+        return user.session.runs[-1]
+
+    monkeypatch.setattr("mildm_gui.session.evaluate", evaluate)
+    user.open(large)
+    user.click("Run")  # from the Data step
+    user.go(Step.EXPERIMENT)
+    assert user.space.experiment.scheme.repeats.text() == "Automatic: 3"
+    user.click("Recommended")
+    user.click("Run")
+    user.go(Step.EXPERIMENT)
+    user.click("aMILLDM")
+    reopened(user, tmp_path / "a.mildmproj")
+    user.click("Run")
+    assert asked == [("auto",), ("auto",), ("auto", "aMILLDM")]
