@@ -1,19 +1,40 @@
 """Bags, instances and a model's answers, laid out as tables for the screen. All run on workers."""
 
 from collections.abc import Sequence
-from math import isnan
+from math import floor, isfinite, isnan, log10
 from typing import Any
 
 import numpy as np
 
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.features import Feature, date_of
-from mildm_core.model import Listing, Model
+from mildm_core.model import Explanation, Listing, Model
 from mildm_core.numerics import dense, is_sparse
 from mildm_core.reporting.tables import Cell, Plain, ReportTable
 
 _MOST_FEATURES = 200
 _MOST_CELLS = 400_000
+
+
+class _Rounded(Plain):
+    """Shown to so many decimals. It is sorted, copied and saved in full."""
+
+    decimals = 0
+
+    def __format__(self, _spec: str) -> str:
+        return f"{float(self):,.{self.decimals}f}"
+
+
+def _rounded(value: float, decimals: int) -> _Rounded:
+    cell = _Rounded(value)
+    cell.decimals = decimals
+    return cell
+
+
+def _decimals(model: Model) -> int:
+    """Enough for two digits of the interval's reach. More would be noise."""
+    reach = model.half_width
+    return max(0, 1 - floor(log10(reach))) if reach and isfinite(reach) else 3
 
 
 def _heading(column: str) -> str:
@@ -30,11 +51,43 @@ def listing_table(listing: Listing, title: str, caption: str = "") -> ReportTabl
     return ReportTable(title, [*map(_heading, listing.header)], _rows(*columns), caption)
 
 
-def predictions_table(predictions: Listing, caption: str) -> ReportTable:
-    columns = dict(predictions.columns)
-    if not any(columns["doubt"]):
-        del columns["doubt"]
-    return listing_table(Listing(columns), "Predictions", caption)
+def _about_columns(model: Model) -> str:
+    if not model.classes:
+        return "Nine in ten true values should lie between Low and High."
+    scored = f"class {model.classes[1]}" if len(model.classes) == 2 else "the predicted class"
+    if model.calibration is None:
+        return f"The score is for {scored}. For probabilities, train this model again."
+    return f"The score and the probability are for {scored}."
+
+
+def predictions_table(
+    model: Model, dataset: Dataset, predictions: Listing, by_bag: Listing | None
+) -> ReportTable:
+    """With each bag's telling instances, once `by_bag` is known."""
+    columns = {name: np.asarray(values).tolist() for name, values in predictions.columns.items()}
+    if not model.classes:
+        decimals = _decimals(model)
+        for name in columns.keys() & {"predicted", "low", "high", "actual"}:
+            columns[name] = [_rounded(value, decimals) for value in columns[name]]
+    caption = _about_columns(model)
+    # The reasons are too long for a column, and are shown for the chosen bag.
+    if any(doubts := columns.pop("doubt")):
+        answers = zip(columns["predicted"], doubts, strict=True)
+        columns["predicted"] = ["In doubt" if doubt else answer for answer, doubt in answers]
+        caption += " Click a bag that is in doubt to see why."
+    if by_bag is not None:
+        counts: list[Cell] = [None] * len(doubts)
+        shares = counts.copy()
+        found = by_bag["telling_count"].tolist(), by_bag["telling_share"].tolist()
+        for at, count, share in zip(np.flatnonzero(dataset.bags.sizes), *found, strict=True):
+            if not doubts[at]:
+                counts[at], shares[at] = count, _rounded(100 * share, 2)
+        columns |= {"telling": counts, "share (%)": shares}
+    # Of many classes, each has columns of its own. They go last.
+    of_each_class = ("score_", "probability_")
+    names = sorted(columns, key=lambda name: name.startswith(of_each_class))
+    rows = _rows(*(columns[name] for name in names))
+    return ReportTable("Predictions", [*map(_heading, names)], rows, caption)
 
 
 def pool_table(model: Model) -> ReportTable:
@@ -86,24 +139,51 @@ def instances_table(dataset: Dataset, position: int) -> ReportTable:
 
 
 def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = "") -> ReportTable:
-    """One bag's instances with their features, the most important first."""
+    """Explain one bag, and lay it out as `explained_table` does."""
     name = dataset.ids[position]
     if not dataset.bags.sizes[position]:
         return ReportTable(name, (), (), f"{name} has no instances.")
-    ranked = model.explain(dataset.subset([position]), force=True).of_bag(0)
-    values, numbers = instances_table(dataset, position), ranked["instance"].tolist()
-    columns = {"Instance": numbers, "Importance": ranked["importance"].tolist()}
+    alone = dataset.subset([position])
+    return explained_table(model, alone, model.explain(alone, force=True), 0, remark)
+
+
+def _as_read(values: np.ndarray) -> list[Cell]:
+    cells = values.tolist()
+    return [_number(cell) for cell in cells] if values.dtype.kind == "f" else cells
+
+
+def explained_table(
+    model: Model, dataset: Dataset, explanation: Explanation, position: int, remark: str = ""
+) -> ReportTable:
+    """One bag's instances, the most important first, with the most telling features first."""
+    name, ranked = dataset.ids[position], explanation.of_bag(position)
+    # An explanation lists the columns that name an instance before its other ones.
+    naming = sum(column.holds_names for column in dataset.instance_columns)
+    names, others = explanation.instance_columns[:naming], explanation.instance_columns[naming:]
+    features = explanation.feature_columns[: min(_MOST_FEATURES, _MOST_CELLS // len(ranked))]
+    columns: dict[str, Any] = {"Instance": ranked["instance"].tolist()}
+    columns |= {own: _as_read(ranked[own]) for own in names}
+    columns["Importance"] = ranked["importance"].tolist()
+    columns["Telling"] = ranked["telling"].tolist()
+    columns |= {own: _as_read(ranked[own]) for own in (*features, *others)}
+    header, cells = list(columns), list(columns.values())
     if model.has_pool:
         sources = zip(ranked["resembles_bag"], ranked["resembles_instance"], strict=True)
-        columns["Resembles"] = [f"{bag}, instance {number}" for bag, number in sources]
-    rows = []
-    for number, ranking in zip(numbers, _rows(*columns.values()), strict=True):
-        _, *features = values.rows[number - 1]
-        rows.append((*ranking, *features))
-    predicted = ranked["predicted"][0]
-    towards = model.classes[1] if len(model.classes) == 2 else predicted
-    caption = (
-        f"{name} is predicted as {predicted}. Of its instances, number {numbers[0]} speaks most "
-        f"strongly for {towards}. {remark}"
+        header.append("Resembles")
+        cells.append([f"{bag}, instance {number}" for bag, number in sources])
+    caption = f"{_about_bag(model, name, ranked)} {remark}".strip()
+    if len(features) < len(model.features):
+        caption += f" The {len(features):,} most telling features are shown."
+    return ReportTable(f"Ranked instances of {name}", header, _rows(*cells), caption)
+
+
+def _about_bag(model: Model, name: str, ranked: Listing) -> str:
+    predicted = towards = ranked["predicted"][0]
+    if not model.classes:
+        predicted, towards = _rounded(predicted, _decimals(model)), "a high number"
+    elif len(model.classes) == 2:
+        towards = model.classes[1]
+    return (
+        f"{name} is predicted as {predicted}. Of its instances, number {ranked['instance'][0]} "
+        f"speaks most strongly for {towards}."
     )
-    return ReportTable(f"Ranked instances of {name}", [*columns, *values.header[1:]], rows, caption)

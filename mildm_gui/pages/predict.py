@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import isnan
 from pathlib import Path
 
 import mildm_resources
@@ -16,9 +17,11 @@ from mildm_core.reporting.tables import cell_text
 from mildm_core.storage.archive import MODEL_SUFFIX
 from mildm_core.support.errors import MildmError, UnlikeTraining
 from mildm_core.support.wording import counted, name_some
-from mildm_gui import dialogs, listings, preferences
+from mildm_gui import dialogs, preferences
 from mildm_gui.exports import export, save_model
 from mildm_gui.opening import Opener
+from mildm_gui.pages.answers import Answer, AnswerPanel
+from mildm_gui.pages.model_features import ModelFeatures
 from mildm_gui.pages.pool import PoolPanel
 from mildm_gui.pages.results import ResultsPage
 from mildm_gui.pages.welcome import NEW_BAGS_PREFIX
@@ -36,11 +39,12 @@ from mildm_gui.widgets.basics import (
     page_layout,
     row,
     selectable,
-    side_by_side,
     term,
 )
 from mildm_gui.widgets.notices import NoteList, Notice
-from mildm_gui.widgets.table import TablePanel
+
+_EVERY_INSTANCE = "A row for each instance of every bag, with its importance and its values."
+_EVERY_COUNT = "A row for each bag, with the count and share of its telling instances."
 
 
 class _Pool(View):
@@ -50,7 +54,7 @@ class _Pool(View):
         self.setLayout(column(self.panel))
 
     def refresh(self) -> None:
-        model, dataset = self.page.model, self.page.answer and self.page.answer[0]
+        model, dataset = self.page.model, self.page.answer and self.page.answer.dataset
         if model and model.can_map:
             self.panel.load(lambda: (model, dataset))
 
@@ -60,8 +64,7 @@ class PredictPage(QFrame):
         super().__init__()
         self.session, self.opener, self.results = session, opener, results
         self.model: Model | None = None
-        self.answer: tuple[Dataset, Predictions] | None = None
-        self._is_forced = False
+        self.answer: Answer | None = None
         self.save_button = button("Save model…", self.save_model, tip=PRIVACY_NOTICE)
         self.export_button = button("Export predictions…", self._export_predictions, "primary")
         header = row(
@@ -78,9 +81,11 @@ class PredictPage(QFrame):
         self.about.setMinimumWidth(100)
         self.notice = Notice()
         self.pool, self.notes = _Pool(self), NoteList()
+        self.features = ModelFeatures(session)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views of the model")
         self.tabs.addTab(self._predictions(), "Predictions")
+        self.tabs.addTab(self.features, "Features")
         self.tabs.addTab(self.pool, "Pool")
         self.tabs.addTab(self.notes, "Notes")
         model = card(row(term("Model", "strong"), self.about, spacing=14, grow=self.about))
@@ -106,21 +111,22 @@ class PredictPage(QFrame):
         )
         self.finding = selectable(label())
         self.finding.setMinimumWidth(100)
-        self.bags = TablePanel(self.session, "Predictions", headed=True)
-        self.bags.chosen.connect(self._explain)
-        self.bags.loaded.connect(self.bags.choose_first)
-        self.instances = TablePanel(self.session, "Ranked instances", headed=True)
-        self.explain_button = button("Export all rankings…", self._export_rankings, "link")
+        self.panel = panel = AnswerPanel(self.session)
+        self.bags, self.instances = panel.bags, panel.instances
+        exports = (
+            button("Export instances…", panel.export_instances, "link", _EVERY_INSTANCE),
+            button("Export counts…", panel.export_counts, "link", _EVERY_COUNT),
+        )
         others = (
             button("Other files…", self._choose_bags, "link"),
             button("Another folder…", self._choose_folder, "link"),
         )
         self.force_button = button("Label those anyway", self._label_all, "link")
-        top = row(self.finding, self.force_button, *others, self.explain_button, grow=self.finding)
-        tables = side_by_side(self.bags, self.instances, 0.38)
+        links = column(row(None, *others), row(None, *exports), spacing=0)
+        top = row(self.finding, self.force_button, links, grow=self.finding)
         self.answers = QStackedWidget()
         self.answers.addWidget(invitation)
-        self.answers.addWidget(framed(column(top, tables, margin=12, grow=tables)))
+        self.answers.addWidget(framed(column(top, panel, margin=12, spacing=6, grow=panel)))
         return self.answers
 
     def showEvent(self, _event: object) -> None:
@@ -193,8 +199,7 @@ class PredictPage(QFrame):
 
     def _label(self, model: Model, dataset: Dataset, force: bool = False) -> None:
         def show(predictions: Predictions) -> None:
-            self._is_forced = force
-            self._show((dataset, predictions))
+            self._show(Answer(model, dataset, predictions, is_forced=force))
 
         def stopped(error: MildmError) -> None:
             self._show(None)  # or an earlier file's answers would stand under this message
@@ -218,54 +223,40 @@ class PredictPage(QFrame):
 
     def _label_all(self) -> None:
         assert self.model and self.answer
-        self._label(self.model, self.answer[0], force=True)
+        self._label(self.model, self.answer.dataset, force=True)
 
-    def _show(self, answer: tuple[Dataset, Predictions] | None) -> None:
+    def _show(self, answer: Answer | None) -> None:
         model, self.answer = self.model, answer
-        self.session.labelled = answer[0] if answer else None
-        self.bags.say("")
-        self.instances.say("")
+        self.session.labelled = answer.dataset if answer else None
+        self.panel.load(answer)
         self.answers.setCurrentIndex(answer is not None)
         self.export_button.setEnabled(answer is not None)
         if model is None:
             return
-        notes = [*(answer[1].notes if answer else ()), *model.notes]
+        notes = [*(answer.predictions.notes if answer else ()), *model.notes]
         self.about.setText(model.describe())
-        is_doubtful = answer is not None and (self._is_forced or any(answer[1]["doubt"]))
+        is_doubtful = answer is not None and (answer.is_forced or any(answer.predictions["doubt"]))
         if is_doubtful:
             # Notes with "Unlike" or "unlike" in them explain the doubt, so they come first.
             notes.sort(key=lambda text: "nlike" not in text)
         self.notice.say_first(notes, "warning" if is_doubtful else "info", "Notes")
         self.notes.list([*notes, PRIVACY_NOTICE], "")
         self.example_button.setVisible(self._example() is not None)
-        self.tabs.setTabVisible(1, model.can_map)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.pool), model.can_map)
         self.tabs.setCurrentIndex(0)
         self.pool.invalidate()
+        self.features.is_forced = answer is not None and answer.is_forced
+        self.features.invalidate()
         if answer:
-            dataset, predictions = answer
+            _, dataset, predictions, _ = answer
             self.finding.setText(_finding(model, dataset, predictions))
-            scored = (
-                f"class {model.classes[1]}" if len(model.classes) == 2 else "the predicted class"
-            )
-            caption = f"The score is for {scored}. It is not a probability."
             # An empty bag can never be labelled, so it is no reason to offer the button.
             can_be_forced = (predictions["doubt"] != "") & (dataset.bags.sizes > 0)
             self.force_button.setVisible(bool(can_be_forced.any()))
-            self.bags.load(lambda: listings.predictions_table(predictions, caption))
-
-    def _explain(self, position: int) -> None:
-        assert self.model and self.answer
-        model, dataset = self.model, self.answer[0]
-        if doubt := self.answer[1]["doubt"][position]:
-            self.instances.say(f"{dataset.ids[position]} has no answer. {doubt}")
-            return
-        self.instances.load(
-            lambda: listings.ranked_table(model, dataset, position), "Ranking the instances"
-        )
 
     def _export_predictions(self) -> None:
         assert self.answer
-        dataset, predictions = self.answer
+        _, dataset, predictions, _ = self.answer
         stem = f"{dataset.name} predictions"
         export(
             self,
@@ -276,30 +267,25 @@ class PredictPage(QFrame):
             write=predictions.save,
         )
 
-    def _export_rankings(self) -> None:
-        assert self.model and self.answer
-        model, dataset, force = self.model, self.answer[0], self._is_forced
-        export(
-            self,
-            self.session,
-            title="Export every instance's importance",
-            stem=f"{dataset.name} instances",
-            suffixes=io.TABLE_SUFFIXES,
-            write=lambda path: model.explain(dataset, force=force).save(path),
-        )
-
 
 def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
-    counts = Counter(predictions["predicted"])
-    shares = name_some([f"{counts[name]:,} as {name}" for name in reversed(model.classes)])
-    share = f"{len(predictions) - counts[None]:,} of the" if counts[None] else "the"
-    words = f"Labelled {share} {counted(len(predictions), 'bag')} of {dataset.name}: {shares}."
-    if not predictions.metrics:
+    answered = int((predictions["doubt"] == "").sum())
+    share = f"{answered:,} of the" if answered < len(predictions) else "the"
+    bags = f"{share} {counted(len(predictions), 'bag')} of {dataset.name}"
+    if model.classes:
+        counts = Counter(predictions["predicted"])
+        shares = name_some([f"{counts[name]:,} as {name}" for name in reversed(model.classes)])
+        words = f"Labelled {bags}: {shares}."
+    else:
+        words = f"Predicted a number for {bags}."
+    metrics = [
+        f"{METRICS[key].name} {cell_text(value)}"
+        for key, value in predictions.metrics.items()
+        if not isnan(value)
+    ]
+    if not metrics:
         return words
-    metrics = ", ".join(
-        f"{METRICS[key].name} {cell_text(value)}" for key, value in predictions.metrics.items()
-    )
-    words += f" Against their own labels: {metrics}."
+    words += f" Against their own labels: {', '.join(metrics)}."
     if dataset.name == model.trained_on:
         words += " If these are the training bags, the figures are optimistic."
     return words

@@ -14,7 +14,7 @@ def offered(entries):
 
 def test_numbers_are_offered_only_what_suits_them(user, files):
     page, session = user.space.experiment, user.session
-    user.load(files / "potency.csv")
+    user.open(files / "potency.csv")
     user.go(Step.EXPERIMENT)
     assert ["auto", *offered(page.methods)] == [e.name for e in catalog.methods("numbers")]
     assert offered(page.classifiers) == ["ib1", "svm", "ridge"]
@@ -27,13 +27,13 @@ def test_numbers_are_offered_only_what_suits_them(user, files):
         assert page.run_bar.button.isEnabled() and not page.run_bar.notice.isVisible()
     user.click("Recommended")
 
-    user.load(files / "molecules.arff")
+    user.open(files / "molecules.arff")
     user.go(Step.EXPERIMENT)
     assert page.presets["Recommended"].isChecked() and page.about_classes.isVisible()
     assert session.settings.classifiers == ("ib1",)
 
     user.choose("MILR")
-    user.load(files / "potency.csv")
+    user.open(files / "potency.csv")
     assert session.settings.methods == ("auto", "aMILLDM") and not session.problem
 
 
@@ -46,7 +46,7 @@ def test_classes_beside_numbers_get_a_message(user, files):
 
 
 def test_a_project_keeps_the_settings_for_numbers(user, files, tmp_path):
-    user.load(files / "potency.csv")
+    user.open(files / "potency.csv")
     user.choose("MILMR")
     user.click("ib1")
     user.pick(user.space.experiment.compare_by, "MAE")
@@ -56,7 +56,7 @@ def test_a_project_keeps_the_settings_for_numbers(user, files, tmp_path):
 
 
 def reopened(user, path):
-    user.answers.append(path)
+    user.answers.append([path])
     user.space.projects.save()
     user.settle()
     user.space.projects.start_afresh()
@@ -67,7 +67,7 @@ def reopened(user, path):
 
 def test_a_cut_off_is_for_two_classes_and_is_kept(user, files, tmp_path):
     page = user.space.experiment
-    user.load(files / "molecules.arff")
+    user.open(files / "molecules.arff")
     user.choose("MILMR")
     user.pick(page.cut_off.aim, "For a specificity of")
     page.cut_off.share.setValue(90)
@@ -76,7 +76,7 @@ def test_a_cut_off_is_for_two_classes_and_is_kept(user, files, tmp_path):
     before = user.session.settings
     assert (before.sensitivity, before.specificity, before.probabilities) == (None, 0.9, True)
     assert reopened(user, tmp_path / "a.mildmproj") == before
-    user.load(files / "potency.csv")
+    user.open(files / "potency.csv")
     assert not user.session.settings.calibrates_fully
 
 
@@ -86,7 +86,7 @@ def large(tmp_path):
     values = np.random.default_rng(0).normal(size=(20, 2502))
     lines = (f"b{i},{x:.3f},{'ab'[i % 2]}" for i, bag in enumerate(values) for x in bag)
     path = tmp_path / "large.csv"
-    path.write_text("\n".join(["bag,size,class", *lines]))
+    path.write_text("\n".join(["bag,glow,class", *lines]))
     return path
 
 

@@ -1,0 +1,128 @@
+"""A model's answer for each bag, beside the instances of the chosen one."""
+
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget
+
+from mildm_core import io
+from mildm_core.data.dataset import Dataset
+from mildm_core.model import Explanation, Listing, Model, Predictions
+from mildm_core.reporting import figures
+from mildm_core.reporting.tables import ReportTable
+from mildm_gui import listings
+from mildm_gui.exports import export
+from mildm_gui.session import Session
+from mildm_gui.widgets.basics import button, column, framed, row, side_by_side
+from mildm_gui.widgets.plot import Plot
+from mildm_gui.widgets.table import TablePanel
+
+
+class Answer(NamedTuple):
+    model: Model
+    dataset: Dataset
+    predictions: Predictions
+    is_forced: bool
+
+    def explain(self) -> Explanation:
+        return self.model.explain(self.dataset, force=self.is_forced)
+
+
+class AnswerPanel(QFrame):
+    """The predictions are shown at once. Explaining all the bags takes longer, and follows."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.answer: Answer | None = None
+        self.explanation: Explanation | None = None
+        self.bags = TablePanel(session, "Predictions", headed=True)
+        self.bags.chosen.connect(self._show_bag)
+        self.bags.loaded.connect(self.bags.choose_first)
+        self.instances = TablePanel(session, "Ranked instances", headed=True)
+        self.heat_map = Plot(session, "Heat map", (400, 280))
+        self.views = QStackedWidget()
+        self.switches = QButtonGroup(self)
+        for name, view in ("Table", self.instances), ("Heat map", self.heat_map):
+            switch = button(name, lambda: None)
+            switch.setCheckable(True)
+            self.switches.addButton(switch, self.views.addWidget(view))
+        self.switches.idClicked.connect(self.views.setCurrentIndex)
+        self.switch_row = framed(row(*self.switches.buttons(), None))
+        right = framed(column(self.switch_row, self.views, spacing=4, grow=self.views))
+        self.setLayout(column(side_by_side(self.bags, right, 0.5)))
+
+    def load(self, answer: Answer | None) -> None:
+        self.answer, self.explanation = answer, None
+        self.session.tasks.drop(self)
+        self.bags.say("")
+        self.instances.say("")
+        self.heat_map.say("")
+        self.switch_row.hide()
+        self.switches.button(0).click()
+        if answer is None:
+            return
+
+        def work() -> tuple[Explanation, Listing]:
+            explanation = answer.explain()
+            return explanation, explanation.by_bag()
+
+        def done(found: tuple[Explanation, Listing]) -> None:
+            self.explanation, by_bag = found
+            self.switch_row.setVisible(self.explanation.positions is not None)
+            self._list(answer, by_bag)
+
+        self._list(answer, None)
+        self.session.tasks.start(
+            work, done, ended=self._show_bag, title="Finding the telling instances", key=self
+        )
+
+    def _list(self, answer: Answer, by_bag: Listing | None) -> None:
+        model, dataset, predictions, _ = answer
+        self.bags.load(
+            lambda: listings.predictions_table(model, dataset, predictions, by_bag), keep=True
+        )
+
+    def _show_bag(self) -> None:
+        explanation, position = self.explanation, self.bags.position
+        if self.answer is None or position is None:
+            return
+        model, dataset, predictions, _ = self.answer
+        if doubt := predictions["doubt"][position]:
+            for view in self.instances, self.heat_map:
+                view.say(f"{dataset.ids[position]} has no answer. {doubt}")
+            return
+        if explanation is None and self.session.tasks.is_running(self):
+            self.instances.say("Ranking the instances…")
+            return
+
+        def work() -> ReportTable:
+            if explanation is None:  # explaining them all was cancelled
+                return listings.ranked_table(model, dataset, position)
+            return listings.explained_table(model, dataset, explanation, position)
+
+        self.instances.load(work, "Ranking the instances")
+        if explanation is not None and explanation.positions:
+            self.heat_map.draw(lambda theme: figures.heat_map_figure(explanation, position, theme))
+
+    def export_instances(self) -> None:
+        self._export("Export every instance's importance", "instances", by_bag=False)
+
+    def export_counts(self) -> None:
+        self._export("Export each bag's count of telling instances", "counts", by_bag=True)
+
+    def _export(self, title: str, what: str, by_bag: bool) -> None:
+        answer, ready = self.answer, self.explanation
+        assert answer
+
+        def listing() -> Listing:
+            explanation = answer.explain() if ready is None else ready
+            return explanation.by_bag() if by_bag else explanation
+
+        export(
+            self,
+            self.session,
+            title=title,
+            stem=f"{answer.dataset.name} {what}",
+            suffixes=io.TABLE_SUFFIXES,
+            write=lambda path: listing().save(path),
+        )
