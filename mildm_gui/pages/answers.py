@@ -49,7 +49,8 @@ class AnswerPanel(QFrame):
         self.switches.idClicked.connect(self.views.setCurrentIndex)
         self.switch_row = framed(row(*self.switches.buttons(), None))
         right = framed(column(self.switch_row, self.views, spacing=4, grow=self.views))
-        self.setLayout(column(side_by_side(self.bags, right, 0.5)))
+        self.splitter = side_by_side(self.bags, right, 0.5)
+        self.setLayout(column(self.splitter))
 
     def load(self, answer: Answer | None) -> None:
         self.answer, self.explanation = answer, None
@@ -61,6 +62,8 @@ class AnswerPanel(QFrame):
         self.switches.button(0).click()
         if answer is None:
             return
+        has_labels = "actual" in answer.predictions.header  # which take a column more
+        self.splitter.setSizes([600, 400] if has_labels else [520, 480])
 
         def work() -> tuple[Explanation, Listing]:
             explanation = answer.explain()

@@ -77,8 +77,10 @@ class _Overview(View):
             values, name = dataset.label_values(), dataset.label_column or "Label"
             bands, order = label_bands(values)
             coloured = replace(dataset, labels=bands, classes=order, target_kind="classes")
+            self.balance.rename("Spread of the labels")
             self.balance.draw(lambda theme: figures.label_histogram_figure(values, theme, name))
         else:
+            self.balance.rename("Class balance")
             self.balance.draw(lambda theme: figures.class_balance_figure(about.classes, theme))
 
         def draw(picture: Picture) -> None:

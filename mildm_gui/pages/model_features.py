@@ -36,10 +36,10 @@ class ModelFeatures(View):
         self.data = Choice("Bags to look at", width=20)
         self.data.activated.connect(self._rank)
         self.export_button = button("Export features…", self._export, "link")
-        self.plot = Plot(session, "Ranked features")
+        self.plot = Plot(session, "Ranked features", (640, 320))
         self.table = TablePanel(session, "Ranked features as a table")
         top = row(self.sentence, self.data, self.export_button, spacing=12, grow=self.sentence)
-        body = side_by_side(self.plot, self.table, 0.5)
+        body = side_by_side(self.plot, self.table, 0.52)
         self.setLayout(column(top, body, margin=12, grow=body))
         session.data_changed.connect(self.invalidate)
 

@@ -84,7 +84,7 @@ def test_a_cut_off_is_for_two_classes_and_is_kept(user, files, tmp_path):
 def large(tmp_path):
     """50,040 instances in 20 bags."""
     values = np.random.default_rng(0).normal(size=(20, 2502))
-    lines = (f"b{i},{x:.3f},{'ab'[i % 2]}" for i, bag in enumerate(values) for x in bag)
+    lines = (f"b{i},{x:.3f},{i % 2}" for i, bag in enumerate(values) for x in bag)
     path = tmp_path / "large.csv"
     path.write_text("\n".join(["bag,glow,class", *lines]))
     return path

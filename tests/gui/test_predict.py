@@ -86,3 +86,15 @@ def test_a_model_of_format_1_has_no_probability(user):
     page = user.space.predict
     assert "Score" in page.bags.table.header and "Probability" not in page.bags.table.header
     assert shown(page.instances) and user.tab("Features").ranking is not None
+
+
+def test_a_bag_in_doubt_says_why_when_it_is_chosen(user, slides):
+    data = read(slides, bag_column="slide", ignore=("tile", "x", "y"), positive="ill")
+    odd = "".join(f"\nodd,o{tile},{tile},0,900,{tile % 2},ill" for tile in range(25))
+    slides.write_text(slides.read_text() + odd)
+    page = use(user, train(data, "MILR"), slides)
+    assert by_heading(page.bags)["Predicted"][-1] == "In doubt"
+    assert not page.bags.view.horizontalScrollBar().isVisible()
+    page.bags.view.selectRow(24)
+    assert "odd has no answer" in page.instances.message.text()
+    assert "noise" in page.instances.message.text()
