@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout
@@ -65,10 +66,8 @@ class ExperimentPage(QFrame):
         self._kind: TargetKind = "classes"
         self._usual = Settings().methods
         self.presets = {
-            name: button(
-                name, lambda s=settings: self._load(self._suited(s)), tip=glossary.meaning(name)
-            )  # type: ignore[misc]
-            for name, settings in PRESETS.items()
+            name: button(name, partial(self._load_preset, name), tip=glossary.meaning(name))
+            for name in PRESETS
         }
         for preset in self.presets.values():
             preset.setCheckable(True)
@@ -198,6 +197,9 @@ class ExperimentPage(QFrame):
         self._offer(self._kind_of_data(otherwise=METRICS[settings.compare_by].suits[0]))
         self._usual = with_usual_methods(Settings(), self.session.datasets).methods
         self._load(self._suited(settings), self.session.uses_test)
+
+    def _load_preset(self, name: str) -> None:
+        self._load(self._suited(PRESETS[name]))
 
     def _load(self, settings: Settings, uses_test: bool = False) -> None:
         self._tick_classifiers(settings.classifiers)

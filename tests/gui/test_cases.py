@@ -79,7 +79,7 @@ def test_new_bags_are_checked(user, tmp_path):
     answer(user, "lacks the feature f1", "It is f-1")
     user.click("Open")
     assert "Labelled 59 of the 60 bags" in page.finding.text()
-    assert shown(page.bags)[0][1] == "–" and "in f3" in shown(page.bags)[0][-1]
+    assert shown(page.bags)[0][1] == "In doubt" and "in f3" in page.instances.message.text()
     user.click("Label those anyway")
     assert "Labelled the 60 bags" in page.finding.text()
 

@@ -90,7 +90,7 @@ def test_a_model_of_format_1_has_no_probability(user):
 
 def test_a_bag_in_doubt_says_why_when_it_is_chosen(user, slides):
     data = read(slides, bag_column="slide", ignore=("tile", "x", "y"), positive="ill")
-    odd = "".join(f"\nodd,o{tile},{tile},0,900,{tile % 2},ill" for tile in range(25))
+    odd = "".join(f"\nodd,o{tile},{tile},0,{900 + tile},{tile % 2},ill" for tile in range(25))
     slides.write_text(slides.read_text() + odd)
     page = use(user, train(data, "MILR"), slides)
     assert by_heading(page.bags)["Predicted"][-1] == "In doubt"
