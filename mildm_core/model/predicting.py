@@ -26,11 +26,19 @@ def as_floats(labels: Any) -> Floats:
         raise DataError(f"The model predicts numbers, and these labels are not: {error}.") from None
 
 
-def _metrics(actual: np.ndarray, verdict: Verdict, known: np.ndarray) -> dict[str, float]:
+def _metrics(
+    actual: np.ndarray, verdict: Verdict, known: np.ndarray, found: Floats | None = None
+) -> dict[str, float]:
     if not known.any():
         return {}
     one_unit = np.zeros(known.sum(), dtype=np.intp)
-    measured = measure(actual[known], verdict.predicted[known], verdict.scores[known], one_unit)
+    measured = measure(
+        actual[known],
+        verdict.predicted[known],
+        verdict.scores[known],
+        one_unit,
+        None if found is None else found[known],
+    )
     return {key: float(values[0]) for key, values in measured.items()}
 
 
@@ -42,8 +50,8 @@ def of_classes(
     columns["score"] = shown_scores(scores, predicted)
     if len(classes) > 2:
         columns |= {f"score_{name}": own for name, own in zip(classes, scores.T, strict=True)}
-    if calibration:
-        found = calibration.probabilities(scores)
+    found = calibration.probabilities(scores) if calibration else None
+    if found is not None:
         columns["probability"] = shown_scores(found, predicted)
         if len(classes) > 2:
             pairs = zip(classes, found.T, strict=True)
@@ -51,7 +59,7 @@ def of_classes(
     actual = positions_in(classes, labels)
     if foreign := sorted(set(labels[actual < 0]) - {None}):
         note(f"The metrics leave out classes that training did not have: {name_some(foreign)}.")
-    return columns, _metrics(actual, verdict, actual >= 0)
+    return columns, _metrics(actual, verdict, actual >= 0, found)
 
 
 def of_numbers(predicted: Any, labels: Any, half_width: float | None) -> Answers:

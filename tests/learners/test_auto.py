@@ -189,3 +189,13 @@ def test_musk1(shared):
     result = evaluate(shared / "data/benchmarks/musk1.arff", methods=["auto", "MInD"], repeats=1)
     assert result.row("auto").metric("auc").mean > 0.94
     assert result.row("MInD").metric("auc").mean > 0.92
+
+
+def test_held_out_scores_lie_where_those_of_new_bags_do():
+    random = np.random.default_rng(0)
+    bags = Bags.from_arrays([random.normal(size=(n, 40)) for n in random.integers(2, 9, 400)])
+    y = bags.sizes + random.normal(0, 2, 400)
+    group = panel.Panel(["matches", "summary", "alike"], 1200)
+    held_out = group.learn(bags[:200], Lesson.of(y[:200]))
+    gaps = group.scores(bags[200:]).mean(axis=1) - held_out.mean(axis=1)
+    assert (np.abs(gaps) < 0.5 * held_out.std(axis=1)).all()

@@ -19,7 +19,7 @@ BLOCK = 1000
 
 
 class Panel(Estimator):
-    """A linear and a curved ridge model on each of the named `views`.
+    """A linear and, as a rule, a curved ridge model on each of the named `views`.
 
     The reference bags are thinned to `instances` instances in all.
     """
@@ -46,7 +46,7 @@ class Panel(Estimator):
             for part in blocks(len(others), BLOCK):
                 distances[:, others[part]] = self._distances(bags[others[part]].detached())
 
-        self.models_ = [[DistanceRidge(curved=False), DistanceRidge(curved=True)] for _ in rows]
+        self.models_ = [[DistanceRidge(curved) for curved in VIEWS[name].curves] for name in rows]
         held_out = []
         for models, view_distances in zip(self.models_, distances, strict=True):
             for model in models:
@@ -67,7 +67,8 @@ class Panel(Estimator):
 
     def subjects(self) -> list[str]:
         """What each model looks at, in words."""
-        return [VIEWS[name].words for name in self.views for _ in range(2)]
+        pairs = zip(self.views, self.models_, strict=True)
+        return [VIEWS[name].words for name, models in pairs for _ in models]
 
     def _rows(self, name: str, bags: Bags) -> Matrix:
         return as_matrix(VIEWS[name].rows(bags, self.references_))

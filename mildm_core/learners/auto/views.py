@@ -76,11 +76,16 @@ class View(NamedTuple):
     rows: Callable[[Bags, Bags], Matrix]  # from bags and the reference bags
     words: str
     mixed_units: bool = False
+    curves: tuple[bool, ...] = (False, True)
 
 
 VIEWS = {
     "distances": View(rows=_distances, words="how near the bag comes to each known instance"),
-    "matches": View(rows=_matches, words="which known instances have a close match in the bag"),
+    # A training bag matches its own instances exactly, which puts it far from every other bag. No
+    # new bag is that far out, so a curved model would score it on another scale.
+    "matches": View(
+        rows=_matches, words="which known instances have a close match in the bag", curves=(False,)
+    ),
     "mind": View(rows=_mind, words="how near the bag's instances lie to each known bag"),
     "totals": View(rows=_totals, words="each feature's total over the bag"),
     "alike": View(rows=_alike, words="how many of the bag's instances are like each known one"),
