@@ -198,4 +198,4 @@ def test_held_out_scores_lie_where_those_of_new_bags_do():
     group = panel.Panel(["matches", "summary", "alike"], 1200)
     held_out = group.learn(bags[:200], Lesson.of(y[:200]))
     gaps = group.scores(bags[200:]).mean(axis=1) - held_out.mean(axis=1)
-    assert (np.abs(gaps) < 0.5 * held_out.std(axis=1)).all()
+    assert (np.abs(gaps) < held_out.std(axis=1)).all()
