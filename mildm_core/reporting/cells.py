@@ -1,9 +1,10 @@
 """What a table's cell can hold, how it is shown, and how it sorts."""
 
-from math import isnan
+from math import ceil, floor, isfinite, isnan
 from numbers import Integral
 
-from mildm_core.evaluation.results import Spread
+from mildm_core.catalog.metrics import METRICS
+from mildm_core.evaluation.results import MethodResult, Spread
 
 DASH = "–"
 
@@ -22,10 +23,56 @@ class Plain(float):
     """Shown without padding to three decimals."""
 
 
+class Amount(float):
+    """In the label's unit, which may be tiny or huge. Shown to three significant digits or more."""
+
+
+class Estimate(Spread):
+    """A metric with the ends of its 95% interval, which are shown in place of its deviation."""
+
+    low: float
+    high: float
+
+
+def is_in_label_units(metric: str) -> bool:
+    """Whether a metric is an error in a predicted number."""
+    return "numbers" in METRICS[metric].suits and not METRICS[metric].higher_is_better
+
+
+def measured(metric: str, value: float) -> float:
+    """A value of a metric, as the kind of cell that suits it."""
+    return Amount(value) if is_in_label_units(metric) else float(value)
+
+
+def estimate(row: MethodResult, metric: str) -> Estimate:
+    """A method's metric, with its interval."""
+    mean, deviation, folds = row.metric(metric)
+    cell = Estimate(measured(metric, mean), deviation, folds)
+    cell.low, cell.high = row.interval(metric)
+    return cell
+
+
+def _amount_text(value: float) -> str:
+    if value == 0 or 99.95 <= abs(value) < 1e9:
+        return f"{value:,.0f}"
+    return f"{value:#.3g}"
+
+
+def _interval_text(cell: Estimate) -> str:
+    if isinstance(cell.mean, Amount):
+        return f"{_amount_text(cell.low)} to {_amount_text(cell.high)}"
+    # Rounded outwards, so that a narrow interval stays open and holds its mean.
+    low, high = floor(round(100 * cell.low, 6)), ceil(round(100 * cell.high, 6))
+    return f"{low / 100:.2f} to {high / 100:.2f}"
+
+
 def cell_text(cell: Cell) -> str:
     """A cell as people read it. A missing value is a dash."""
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, Estimate):
+        mean = cell_text(cell.mean)
+        return f"{mean} ({_interval_text(cell)})" if isfinite(cell.high - cell.low) else mean
     if isinstance(cell, Spread):
         mean = cell_text(cell.mean)
         has_deviation = cell.folds > 1 and not isnan(cell.std)
@@ -38,6 +85,8 @@ def cell_text(cell: Cell) -> str:
         return "< 0.001"
     if isinstance(cell, Seconds):
         return f"{cell * 1000:,.2f} ms" if cell < 1 else f"{cell:,.2f} s"
+    if isinstance(cell, Amount):
+        return _amount_text(cell)
     if isinstance(cell, Plain):
         return f"{cell:,g}"
     return f"{cell:.3f}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from mildm_core.evaluation.results import Spread
-from mildm_core.reporting.cells import Cell, Seconds
+from mildm_core.reporting.cells import Cell, Estimate, Seconds
 from mildm_core.support.frames import frame_of
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class ReportTable:
     header : sequence of str
         The name of each column.
     rows : sequence of sequences
-        Each cell is text, a number, a mean with its deviation, or None.
+        Each cell is text, a number, a metric with its interval, or None.
     caption : str, optional
         How to read the table.
     """
@@ -50,8 +50,8 @@ class ReportTable:
         Returns
         -------
         pandas.DataFrame
-            The columns of an exported sheet. A mean ± deviation becomes two, such as "AUC" and
-            "AUC deviation". Times are in seconds, and a missing number is NaN.
+            The columns of an exported sheet. A metric becomes several: "AUC", "AUC deviation",
+            "AUC low" and "AUC high". Times are in seconds, and a missing number is NaN.
         """
         header, rows = flat(self)
         # With None, a column in which every number is missing would not be numeric.
@@ -73,7 +73,7 @@ class ReportTable:
 
 
 def flat(table: ReportTable) -> tuple[list[str], list[list[Any]]]:
-    """The header and rows for a spreadsheet: each mean and deviation is a number of its own."""
+    """The header and rows for a spreadsheet: each part of a metric is a number of its own."""
     columns: list[tuple[str, list[Any]]] = []
     for position, name in enumerate(table.header):
         columns += _flat_columns(name, [row[position] for row in table.rows])
@@ -83,13 +83,16 @@ def flat(table: ReportTable) -> tuple[list[str], list[list[Any]]]:
 
 
 def _flat_columns(name: str, cells: list[Any]) -> list[tuple[str, list[Any]]]:
-    """The one or two named columns that a column becomes."""
+    """The named columns that a column becomes."""
     if any(isinstance(cell, Spread) for cell in cells):
-        means = [cell.mean if cell else None for cell in cells]
+        columns = [(name, [float(cell.mean) if cell else None for cell in cells])]
         deviations = [cell.std if cell and cell.folds > 1 else None for cell in cells]
-        if all(deviation is None for deviation in deviations):
-            return [(name, means)]
-        return [(name, means), (f"{name} deviation", deviations)]
+        if any(deviation is not None for deviation in deviations):
+            columns.append((f"{name} deviation", deviations))
+        if any(isinstance(cell, Estimate) for cell in cells):
+            for end in "low", "high":
+                columns.append((f"{name} {end}", [getattr(cell, end, None) for cell in cells]))
+        return columns
     if any(isinstance(cell, Seconds) for cell in cells):
         name += " (s)"
     # Our kinds of float say only how to show a number, so other libraries get plain ones.

@@ -1,15 +1,27 @@
 """Every table of results. Cells hold raw values, so that they sort and export exactly."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from mildm_core.catalog.metrics import METRICS, metric_names
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result, Sweep
+from mildm_core.evaluation.settings import Settings
 from mildm_core.evaluation.significance import LEVEL, Comparison, Pair, Ranking
 from mildm_core.evaluation.verdicts import p_text, ranking_test
-from mildm_core.reporting.cells import DASH, Cell, Plain, PValue, Seconds, cell_text
+from mildm_core.reporting.cells import (
+    DASH,
+    Amount,
+    Cell,
+    Plain,
+    PValue,
+    Seconds,
+    cell_text,
+    estimate,
+    measured,
+)
 from mildm_core.reporting.cells import sort_key as sort_key
 from mildm_core.reporting.report_table import ReportTable
 from mildm_core.reporting.report_table import flat as flat
@@ -21,6 +33,10 @@ SWEPT: dict[SweepKind, str] = {"pool": "pool size", "sigma": "relative σ²"}
 """What each kind of sweep varies."""
 
 OPTIMISTIC = "was picked by looking at the test bags, so it is optimistic"
+
+_HEADLINE = ("balanced_accuracy", "auc", "recall", "specificity")
+_READABLE_NAMES = {"Recall": "Recall (sensitivity)"}
+_INTERVALS = "In brackets is the 95% interval."
 
 
 def listed_rows(result: Result, trial: DatasetTrial | None = None) -> list[MethodResult]:
@@ -71,11 +87,87 @@ def spread_words(trial: DatasetTrial) -> str:
     count = int(trial.units.max()) + 1
     if count == 1:
         return "Measured once, over all the test bags"
-    return f"Mean ± standard deviation over {counted(count, unit_name(trial))}"
+    return f"Mean over {counted(count, unit_name(trial))}"
+
+
+def cut_off_words(settings: Settings) -> str:
+    """A sentence about the cut-off that was asked for, or "" if none was."""
+    if not settings.has_cut_off:
+        return ""
+    name = "sensitivity" if settings.sensitivity else "specificity"
+    return (
+        f"Each cut-off was set on the training bags for a {name} of "
+        f"{getattr(settings, name):g}. The test bags show what it achieved."
+    )
+
+
+def _why_dashes(result: Result, rows: Sequence[MethodResult], keys: Sequence[str]) -> Iterator[str]:
+    missing = [key for key in keys if any(np.isnan(row.metric(key).mean) for row in rows)]
+    if any(not METRICS[key].needs_probabilities for key in missing):
+        if result.target_kind == "classes":
+            yield "A dash means that the test bags lack a class which the metric needs."
+        else:
+            yield "A dash means that the numbers do not vary, which the metric needs."
+    if any(METRICS[key].needs_probabilities for key in missing):
+        is_off = result.settings.probabilities is False
+        reason = "were turned off" if is_off else "need extra training, which was left out"
+        yield f"A dash for the Brier score: probabilities {reason}."
+
+
+def _metrics_table(
+    result: Result, trial: DatasetTrial | None, keys: Sequence[str], title: str, lead: str = ""
+) -> ReportTable:
+    rows = listed_rows(result, trial)
+    sentences = [lead, _INTERVALS, _which_way_is_better(keys), *_why_dashes(result, rows, keys)]
+    return _by_method(
+        rows,
+        title=title,
+        header=[METRICS[key].name for key in keys],
+        cells=[[estimate(row, key) for key in keys] for row in rows],
+        caption=" ".join(filter(None, sentences)),
+    )
+
+
+def _how_measured(result: Result, trial: DatasetTrial | None) -> str:
+    spreads = {spread_words(each) for each in ([trial] if trial else result.trials)}
+    sentences = [f"{spreads.pop()}." if len(spreads) == 1 else "", cut_off_words(result.settings)]
+    if result.target_kind == "classes":
+        sentences.append("Majority class always answers the commonest class.")
+    else:
+        sentences.append("Training mean always answers the mean of the training labels.")
+        sentences.append("Errors are in the label's unit.")
+    return " ".join(filter(None, sentences))
+
+
+def results_tables(result: Result, trial: DatasetTrial | None = None) -> list[ReportTable]:
+    """`results_table` in parts that fit a page: the headline metrics, then any others.
+
+    Parameters
+    ----------
+    result : Result
+        What `evaluate` returned.
+    trial : DatasetTrial, optional
+        One of `result.trials`. By default, all of them.
+
+    Returns
+    -------
+    list of ReportTable
+        Two for classes, and one for numbers. The first has the metric that ranks the methods.
+    """
+    usual = [key for key in _HEADLINE if key in result.metrics] or list(result.metrics)
+    if (ranking := result.settings.compare_by) in result.metrics and ranking not in usual:
+        usual[0] = ranking
+    parts = [_metrics_table(result, trial, usual, "Results", _how_measured(result, trial))]
+    if rest := [key for key in result.metrics if key not in usual]:
+        parts.append(_metrics_table(result, trial, rest, "More metrics"))
+    return [
+        replace(part, header=[_READABLE_NAMES.get(name, name) for name in part.header])
+        for part in parts
+    ]
 
 
 def results_table(result: Result, trial: DatasetTrial | None = None) -> ReportTable:
-    """Every metric of every method, beside the majority class, for one data set or for all.
+    """Every metric of every method, with its interval, for one data set or for all.
 
     Parameters
     ----------
@@ -89,20 +181,10 @@ def results_table(result: Result, trial: DatasetTrial | None = None) -> ReportTa
     ReportTable
         Its `to_frame()` gives a DataFrame.
     """
-    rows = listed_rows(result, trial)
-    spreads = {spread_words(row.trial) for row in rows}
-    caption = spreads.pop() if len(spreads) == 1 else "Mean ± standard deviation"
-    caption += f". {_which_way_is_better(list(result.metrics))}"
-    caption += " Majority class always answers the commonest class."
-    cells = [[row.metric(key) for key in result.metrics] for row in rows]
-    missing = {key for row in rows for key in result.metrics if np.isnan(row.metric(key).mean)}
-    if missing - {"brier"}:
-        caption += " A dash means that the test bags lack a class which the metric needs."
-    if "brier" in missing:
-        caption += " A method that was not calibrated has no Brier score."
-    return _by_method(
-        rows, title="Results", header=metric_names(result.target_kind), cells=cells, caption=caption
-    )
+    lead = _how_measured(result, trial)
+    if "recall" in result.metrics:
+        lead += " Recall is also called sensitivity."
+    return _metrics_table(result, trial, list(result.metrics), "Results", lead)
 
 
 def overview_table(result: Result, metric: str) -> ReportTable:
@@ -120,18 +202,19 @@ def overview_table(result: Result, metric: str) -> ReportTable:
     ReportTable
         Its `to_frame()` gives a DataFrame.
     """
-    found = {(row.name, row.trial): row.metric(metric) for row in (*result.rows, *result.baselines)}
+    rows = (*result.rows, *result.baselines)
+    found = {(row.name, row.trial): estimate(row, metric) for row in rows}
     methods = dict.fromkeys(name for name, _ in found)
     lines = [(name, *(found.get((name, trial)) for trial in result.trials)) for name in methods]
     header = ("Method", *(trial.name for trial in result.trials))
-    caption = _which_way_is_better([metric])
+    caption = f"{_INTERVALS} {_which_way_is_better([metric])}"
     if any(cell_text(cell) == DASH for line in lines for cell in line[1:]):
-        caption += " A dash means that the method did not finish, or the test bags lack a class."
+        caption += " A dash means that the method did not finish, or this could not be measured."
     return ReportTable(f"{METRICS[metric].name} on each data set", header, lines, caption)
 
 
 def data_table(trials: Sequence[DatasetTrial]) -> ReportTable:
-    """The size and the classes of each data set.
+    """The size and the labels of each data set.
 
     Parameters
     ----------
@@ -143,7 +226,9 @@ def data_table(trials: Sequence[DatasetTrial]) -> ReportTable:
     ReportTable
         Its `to_frame()` gives a DataFrame.
     """
-    header = "Data set", "Bags", "Instances", "Features", "Bag sizes", "Bags by class", "Positive"
+    are_classes = all(trial.classes for trial in trials)
+    labels = ("Bags by class", "Positive") if are_classes else ("Labels",)
+    header = "Data set", "Bags", "Instances", "Features", "Bag sizes", *labels
     lines = [_data_line(trial) for trial in trials]
     caption = "Counts include any bags that are empty or have no label."
     return ReportTable("Data", header, lines, caption)
@@ -152,9 +237,12 @@ def data_table(trials: Sequence[DatasetTrial]) -> ReportTable:
 def _data_line(trial: DatasetTrial) -> tuple[Cell, ...]:
     about = trial.description
     sizes = f"{about.smallest_bag:,} to {about.largest_bag:,}, median {about.median_bag:,g}"
+    counts = trial.name, about.bags, about.instances, about.features, sizes
+    if not trial.classes:
+        return *counts, about.span
     classes = ", ".join(f"{name}: {count:,}" for name, count in about.classes.items())
     positive = about.positive or "each in turn"
-    return trial.name, about.bags, about.instances, about.features, sizes, classes, positive
+    return *counts, classes, positive
 
 
 def _pairs_table(title: str, comparison: Comparison, pairs: Sequence[Pair]) -> ReportTable:
@@ -162,7 +250,7 @@ def _pairs_table(title: str, comparison: Comparison, pairs: Sequence[Pair]) -> R
         (
             pair.better.name,
             pair.worse.name,
-            abs(pair.difference),
+            measured(comparison.metric, abs(pair.difference)),
             PValue(pair.p),
             PValue(pair.adjusted_p),
             "significant" if pair.significant else "could be chance",
@@ -195,7 +283,7 @@ def significance_table(comparison: Comparison) -> ReportTable:
 
 
 def baseline_table(comparison: Comparison) -> ReportTable:
-    """Each method against the majority class.
+    """Each method against the majority class, or the training mean.
 
     Parameters
     ----------
@@ -207,7 +295,8 @@ def baseline_table(comparison: Comparison) -> ReportTable:
     ReportTable
         Its `to_frame()` gives a DataFrame.
     """
-    return _pairs_table("Against the majority class", comparison, comparison.against_baseline)
+    baseline = "majority class" if comparison.trial.classes else "training mean"
+    return _pairs_table(f"Against the {baseline}", comparison, comparison.against_baseline)
 
 
 def ranks_table(ranking: Ranking) -> ReportTable:
@@ -312,6 +401,8 @@ def outcomes_table(row: MethodResult) -> ReportTable:
         Its `to_frame()` gives a DataFrame.
     """
     classes = row.trial.classes
+    if not classes:
+        return _errors_table(row)
     scored = f"class {classes[1]}" if len(classes) == 2 else "that class"
     lines = [
         (bag.name, bag.actual, bag.predicted, bag.score, bag.wrong, bag.tests)
@@ -326,6 +417,19 @@ def outcomes_table(row: MethodResult) -> ReportTable:
     )
 
 
+def _errors_table(row: MethodResult) -> ReportTable:
+    lines = [
+        (bag.name, Plain(bag.actual), Plain(bag.predicted), Amount(bag.error), bag.tests)
+        for bag in row.outcomes()
+    ]
+    return ReportTable(
+        "Outcome of each bag",
+        ("Bag", "Actual", "Predicted", "Error", "Times tested"),
+        lines,
+        f"The mean of what {row.name} predicted, and the mean size of its errors.",
+    )
+
+
 def sweep_of(row: MethodResult, kind: SweepKind) -> Sweep | None:
     return row.pool_sweep if kind == "pool" else row.sigma_sweep
 
@@ -333,7 +437,10 @@ def sweep_of(row: MethodResult, kind: SweepKind) -> Sweep | None:
 def best_point(sweep: Sweep, metric: str) -> int:
     """The position of the best mean. Of equal ones, the first."""
     # Rounded, so that means which differ only by rounding are tied.
-    merits = METRICS[metric].direction * sweep.mean(metric).round(12)
+    means = sweep.mean(metric)
+    merits = METRICS[metric].direction * (means / (np.abs(np.nan_to_num(means)).max() or 1)).round(
+        12
+    )
     return int(np.where(np.isnan(merits), -np.inf, merits).argmax())
 
 
@@ -359,7 +466,8 @@ def sweep_table(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> R
     for row, sweep in swept.items():
         means, best = sweep.mean(metric), best_point(sweep, metric)
         at = None if np.isnan(means[best]) else Plain(sweep.values[best])
-        cells.append([row.metric(metric).mean, float(means.mean()), float(means[best]), at])
+        values = row.metric(metric).mean, means.mean(), means[best]
+        cells.append([*(measured(metric, value) for value in values), at])
     header = "As run", "Average", "Best (optimistic)", f"At {SWEPT[kind]}"
     caption = (
         f"{METRICS[metric].name} with the run's own settings, averaged over the values tried, "
@@ -394,7 +502,7 @@ def sweep_points_table(rows: Sequence[MethodResult], kind: SweepKind) -> ReportT
         if sweep is None:
             continue
         for position, value in enumerate(sweep.values):
-            means = [float(sweep.mean(key)[position]) for key in keys]
+            means = [measured(key, sweep.mean(key)[position]) for key in keys]
             row_of_each_line.append(row)
             cells.append([Plain(value), *means])
     return _by_method(

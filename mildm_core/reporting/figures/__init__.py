@@ -4,6 +4,11 @@ Every line in an axes' `lines`, and every bar, is data, and its label is its nam
 Guides, such as the diagonal of chance, are collections.
 """
 
+from mildm_core.reporting.figures.agreement import (
+    calibration_figure,
+    predicted_figure,
+    residuals_figure,
+)
 from mildm_core.reporting.figures.canvas import FIGURE_SUFFIXES, save_figure
 from mildm_core.reporting.figures.comparisons import (
     comparison_figure,
@@ -37,6 +42,7 @@ __all__ = [
     "LIGHT",
     "Theme",
     "bag_sizes_figure",
+    "calibration_figure",
     "class_balance_figure",
     "comparison_figure",
     "confusion_figure",
@@ -48,7 +54,9 @@ __all__ = [
     "max_average_figure",
     "pool_size_figure",
     "precision_recall_figure",
+    "predicted_figure",
     "ranks_figure",
+    "residuals_figure",
     "roc_figure",
     "save_figure",
     "scatter_figure",

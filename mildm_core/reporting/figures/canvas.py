@@ -6,12 +6,15 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from mildm_core.io.writing.result_tables import checked_suffix
 from mildm_core.reporting.figures.themes import Theme
@@ -25,6 +28,9 @@ WIDTH, HEIGHT = 7.0, 4.0
 
 NO_ROWS = "No method has finished."
 NO_CLASS = "The test bags lack a class that this plot needs."
+NO_METRIC = "This run did not measure that metric."
+NEEDS_CLASSES = "This plot needs labels that are classes."
+NEEDS_NUMBERS = "This plot needs labels that are numbers."
 
 _LEGEND_ROWS, _MOST_IN_LEGEND = 26, 52
 _MOST_BELOW = 72
@@ -82,6 +88,21 @@ def name_rows(figure: Figure, axes: Axes, theme: Theme, names: Sequence[str]) ->
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(False, axis="y")
+
+
+def padded(values: np.ndarray) -> tuple[float, float]:
+    """Limits for an axis, with a margin around the finite values whatever their unit."""
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0, 1)
+    margin = 0.06 * (high - low or abs(high) or 1)
+    return low - margin, high + margin
+
+
+def tick_in_full(*axes: Axis) -> None:
+    """Write each tick's whole value. A factor in the corner is easily missed."""
+    for axis in axes:
+        axis.set_major_formatter("{x:,.9g}")
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
 
 
 def guide(axes: Axes, theme: Theme, *points: Sequence[float]) -> Line2D:

@@ -5,17 +5,19 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from mildm_core.catalog.metrics import METRICS
+from mildm_core.catalog.metrics import METRICS, USUAL_METRIC
 from mildm_core.evaluation.results import MethodResult, Sweep
 from mildm_core.evaluation.significance import Ranking
 from mildm_core.evaluation.verdicts import p_text
+from mildm_core.reporting.cells import cell_text, is_in_label_units, measured
 from mildm_core.reporting.figures import canvas
 from mildm_core.reporting.figures.canvas import plain
-from mildm_core.reporting.figures.curves import why_no_sweep
+from mildm_core.reporting.figures.curves import why_no_sweep, why_unmeasured
 from mildm_core.reporting.figures.themes import LIGHT, Theme
 from mildm_core.reporting.tables import spread_words
 
@@ -31,48 +33,68 @@ def _dot(lines: int) -> float:
     return min(6, 170 / lines)
 
 
+def _fit_metric(axes: Axes, metric: str, values: np.ndarray) -> None:
+    """Leave enough room around the values that noise does not look like a finding."""
+    low, high = canvas.padded(values)
+    if is_in_label_units(metric):
+        low = 0
+    else:
+        low, high = low - 0.03, high + 0.03
+    axes.set_xlim(low, high)
+    canvas.tick_in_full(axes.xaxis)
+
+
 def comparison_figure(
     rows: Sequence[MethodResult],
     baseline: MethodResult,
     theme: Theme = LIGHT,
-    metric: str = "balanced_accuracy",
+    metric: str | None = None,
 ) -> Figure:
-    """Each method's mean ± deviation on one data set, best first, against the majority class.
+    """Each method's mean and 95% interval on one data set, best first, against the baseline.
 
     Parameters
     ----------
     rows : sequence of MethodResult
         Such as `result.rows_of(trial)`.
     baseline : MethodResult
-        The majority class, from `result.baseline_of(trial)`.
+        The majority class or the training mean, from `result.baseline_of(trial)`.
     theme : Theme, default LIGHT
         The colours: `LIGHT` or `DARK`.
-    metric : str
-        The key of a metric, such as "auc".
+    metric : str, optional
+        The key of a metric, such as "auc". By default balanced accuracy, or RMSE for numbers.
 
     Returns
     -------
     matplotlib.figure.Figure
         A new figure, which `save_figure` can write.
     """
+    trial = baseline.trial
+    metric = metric or USUAL_METRIC[trial.target_kind]
+    if not rows:
+        return canvas.message(theme, canvas.NO_ROWS)
+    rows = [row for row in rows if not np.isnan(row.metric(metric).mean)]
+    if not rows:
+        return canvas.message(theme, why_unmeasured(trial, metric))
     guess = baseline.metric(metric).mean
-    if not rows or np.isnan(guess):
-        return canvas.message(theme, canvas.NO_CLASS if rows else canvas.NO_ROWS)
     figure, (axes,) = canvas.new_figure(theme, height=_height(len(rows) + 1))
     direction = METRICS[metric].direction
-    ranked = sorted(rows, key=lambda row: -direction * round(row.metric(metric).mean, 12))
+    # Rounded, so that means which differ only by rounding are tied.
+    ranked = sorted(rows, key=lambda row: -direction * float(f"{row.metric(metric).mean:.12g}"))
     means = np.array([row.metric(metric).mean for row in ranked])
-    deviations = np.array([row.metric(metric).std for row in ranked])
+    low, high = np.array([row.interval(metric) for row in ranked]).T
     colour = theme.colours[0]
-    low, high = (means - deviations).clip(0, 1), (means + deviations).clip(0, 1)
     axes.hlines(range(len(rows)), low, high, colour, linewidth=1.5)
     for position, (row, mean) in enumerate(zip(ranked, means, strict=True)):
         axes.plot(mean, position, "o", color=colour, ms=_dot(len(rows)), label=row.name)
     canvas.name_rows(figure, axes, theme, [row.name for row in ranked])
-    axes.set_xlim(max(min(low.min(), guess) - 0.05, -0.02), 1.02)
-    line = canvas.guide(axes, theme, (guess, -1), (guess, len(rows)))
-    canvas.describe(axes, theme, title=METRICS[metric].name, x=spread_words(baseline.trial))
-    canvas.legend(figure, theme, [(line, f"{baseline.name} ({guess:.3f})")])
+    _fit_metric(axes, metric, np.concatenate([low, means, high, [guess]]))
+    way = "higher" if direction > 0 else "lower"
+    words = f"{spread_words(trial)}, with its 95% interval; {way} is better"
+    canvas.describe(axes, theme, title=METRICS[metric].name, x=words)
+    if not np.isnan(guess):
+        line = canvas.guide(axes, theme, (guess, -1), (guess, len(rows)))
+        name = f"{baseline.name} ({cell_text(measured(metric, guess))})"
+        canvas.legend(figure, theme, [(line, name)])
     return figure
 
 
@@ -94,7 +116,7 @@ def _average_and_best(sweep: Sweep, metric: str) -> tuple[float, float]:
 
 
 def max_average_figure(
-    rows: Sequence[MethodResult], theme: Theme = LIGHT, metrics: Sequence[str] = ("f1", "auc")
+    rows: Sequence[MethodResult], theme: Theme = LIGHT, metrics: Sequence[str] = ()
 ) -> Figure:
     """The best value and the average over pool sizes on one data set, as in the paper's Fig. 18.
 
@@ -105,19 +127,22 @@ def max_average_figure(
     theme : Theme, default LIGHT
         The colours: `LIGHT` or `DARK`.
     metrics : sequence of str
-        The keys of the metrics, each of which gets a panel.
+        The keys of the metrics, each of which gets a panel. By default F-measure and AUC, or for
+        numbers RMSE and R².
 
     Returns
     -------
     matplotlib.figure.Figure
         A new figure, which `save_figure` can write.
     """
+    if not metrics:
+        metrics = ("f1", "auc") if all(row.trial.classes for row in rows) else ("rmse", "r2")
     swept = {row.name: row.pool_sweep for row in rows if row.pool_sweep}
     known = [
         metric for metric in metrics if any(_is_complete(sweep, metric) for sweep in swept.values())
     ]
     if not known:
-        return canvas.message(theme, why_no_sweep(rows, "pool"))
+        return canvas.message(theme, why_no_sweep(rows, "pool", metrics[0]))
     figure, panels = canvas.new_figure(
         theme, panels=len(known), columns=len(known), height=_height(len(swept) + 1)
     )
@@ -135,8 +160,8 @@ def max_average_figure(
                 axes.plot(value, position, label=f"{name}: {kind.lower()}", **style)
         canvas.name_rows(figure, axes, theme, list(swept))
         axes.tick_params(labelleft=axes is panels[0])
-        axes.set_xlim(max(ends.min() - 0.05, -0.01), min(ends.max() + 0.05, 1.01))
-        axes.locator_params(axis="x", nbins=5)
+        _fit_metric(axes, metric, ends)
+        axes.locator_params(axis="x", nbins=4)
         canvas.describe(axes, theme, METRICS[metric].name)
     canvas.legend(
         figure, theme, [(Line2D([], [], **style), kind) for kind, style in styles.items()]
@@ -190,6 +215,8 @@ def confusion_figure(row: MethodResult, theme: Theme = LIGHT) -> Figure:
     matplotlib.figure.Figure
         A new figure, which `save_figure` can write.
     """
+    if not row.trial.classes:
+        return canvas.message(theme, canvas.NEEDS_CLASSES)
     counts, classes = row.confusion(), row.trial.classes
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     figure, (axes,) = canvas.new_figure(theme)

@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from mildm_core.catalog.metrics import METRICS
+from mildm_core.catalog.metrics import METRICS, USUAL_METRIC
 from mildm_core.evaluation.curves import Curve
-from mildm_core.evaluation.results import MethodResult
+from mildm_core.evaluation.results import DatasetTrial, MethodResult
+from mildm_core.reporting.cells import is_in_label_units
 from mildm_core.reporting.figures import canvas
 from mildm_core.reporting.figures.canvas import plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
@@ -78,11 +79,13 @@ def _class_curves(
     if not rows:
         return canvas.message(theme, canvas.NO_ROWS)
     trial = rows[0].trial
+    if not trial.classes:
+        return canvas.message(theme, canvas.NEEDS_CLASSES)
     is_roc = curve_of is MethodResult.roc
     if is_roc:
-        title, area, x, y = "ROC", "AUC", "False positive rate", "True positive rate"
+        title, area, x, y = "ROC", "AUC", "False positive rate", "True positive rate (sensitivity)"
     else:
-        title, area, x, y = "Precision-recall", "AP", "Recall", "Precision"
+        title, area, x, y = "Precision-recall", "AP", "Recall (sensitivity)", "Precision"
     classes = classes or trial.curve_classes
     by_class = len(rows) == 1 and len(classes) > 1
     panels = [classes] if by_class else [[name] for name in classes[:_MOST_PANELS]]
@@ -131,7 +134,7 @@ def _class_curves(
 
 
 def pool_size_figure(
-    rows: Sequence[MethodResult], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
+    rows: Sequence[MethodResult], theme: Theme = LIGHT, metric: str | None = None
 ) -> Figure:
     """A metric at each pool size, for the rows that were swept.
 
@@ -141,8 +144,8 @@ def pool_size_figure(
         Such as `result.rows_of(trial)`.
     theme : Theme, default LIGHT
         The colours: `LIGHT` or `DARK`.
-    metric : str
-        The key of a metric, such as "auc".
+    metric : str, optional
+        The key of a metric, such as "auc". By default balanced accuracy, or RMSE for numbers.
 
     Returns
     -------
@@ -153,7 +156,7 @@ def pool_size_figure(
 
 
 def sigma_figure(
-    rows: Sequence[MethodResult], theme: Theme = LIGHT, metric: str = "balanced_accuracy"
+    rows: Sequence[MethodResult], theme: Theme = LIGHT, metric: str | None = None
 ) -> Figure:
     """A metric at each σ², for the rows that were swept.
 
@@ -163,8 +166,8 @@ def sigma_figure(
         Such as `result.rows_of(trial)`.
     theme : Theme, default LIGHT
         The colours: `LIGHT` or `DARK`.
-    metric : str
-        The key of a metric, such as "auc".
+    metric : str, optional
+        The key of a metric, such as "auc". By default balanced accuracy, or RMSE for numbers.
 
     Returns
     -------
@@ -174,7 +177,10 @@ def sigma_figure(
     return _sweeps(rows, theme, metric, "sigma")
 
 
-def _sweeps(rows: Sequence[MethodResult], theme: Theme, metric: str, kind: SweepKind) -> Figure:
+def _sweeps(
+    rows: Sequence[MethodResult], theme: Theme, metric: str | None, kind: SweepKind
+) -> Figure:
+    metric = metric or USUAL_METRIC[rows[0].trial.target_kind if rows else "classes"]
     figure, (axes,) = canvas.new_figure(theme)
     entries: list[tuple[Artist, str]] = []
     best = []
@@ -187,19 +193,26 @@ def _sweeps(rows: Sequence[MethodResult], theme: Theme, metric: str, kind: Sweep
             at = best_point(sweep, metric)
             best.append((sweep.values[at], sweep.mean(metric)[at], style["color"]))
     if not entries:
-        return canvas.message(theme, why_no_sweep(rows, kind))
+        return canvas.message(theme, why_no_sweep(rows, kind, metric))
     xs, ys, colours = zip(*best, strict=True)
     axes.scatter(xs, ys, s=110, facecolors="none", edgecolors=colours, linewidths=1.4, zorder=3)
     ring = Line2D([], [], ls="", marker="o", ms=9, mfc="none", color=theme.muted)
     canvas.legend(figure, theme, [*entries, (ring, "Best point (optimistic)")])
-    _sweep_axis(axes, theme, METRICS[metric].name, kind)
+    _sweep_axis(axes, theme, metric, kind)
     return figure
 
 
-def _sweep_axis(axes: Axes, theme: Theme, metric: str, kind: SweepKind) -> None:
+def _sweep_axis(axes: Axes, theme: Theme, key: str, kind: SweepKind) -> None:
+    metric = METRICS[key].name
     low, high = axes.dataLim.intervaly
-    span = 1.12 * max(high - low, _LEAST_SPAN)  # a closer view would make noise look like a finding
-    top = min((low + high + span) / 2, 1 + 0.05 * span)
+    # A closer view would make noise look like a finding.
+    if is_in_label_units(key):
+        span = 1.12 * (max(high - low, 2 * _LEAST_SPAN * high) or 1)
+        top = (low + high + span) / 2
+        canvas.tick_in_full(axes.yaxis)
+    else:
+        span = 1.12 * max(high - low, _LEAST_SPAN)
+        top = min((low + high + span) / 2, max(1, high) + 0.05 * span)
     axes.set_ylim(top - span, top)
     if kind == "pool":
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
@@ -216,7 +229,13 @@ def _sweep_axis(axes: Axes, theme: Theme, metric: str, kind: SweepKind) -> None:
     )
 
 
-def why_no_sweep(rows: Sequence[MethodResult], kind: SweepKind) -> str:
-    if any(sweep_of(row, kind) for row in rows):
+def why_unmeasured(trial: DatasetTrial, metric: str) -> str:
+    if trial.classes and metric in trial.metrics and not METRICS[metric].needs_probabilities:
         return canvas.NO_CLASS
+    return canvas.NO_METRIC
+
+
+def why_no_sweep(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> str:
+    if any(sweep_of(row, kind) for row in rows):
+        return why_unmeasured(rows[0].trial, metric)
     return f"This run has no sweep of {'pool size' if kind == 'pool' else 'σ²'}."
