@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import shutil
 import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -50,18 +51,48 @@ def print_json(answer: Any) -> None:
     click.echo(json.dumps(plain, indent=2))
 
 
+def _terminal_width() -> int:
+    """In a file or a pipe, lines are as long as they need to be."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+
+
+def text_width() -> int:
+    return min(_terminal_width(), 100)
+
+
+def _widths(lines: Sequence[Sequence[str]]) -> list[int]:
+    return [max(map(len, column)) for column in zip(*lines, strict=True)]
+
+
+def _folded(line: Sequence[str], numeric: Sequence[bool], at: str) -> Iterator[Sequence[str]]:
+    """A line and, if any of its numeric columns holds `at`, a second with the text from there."""
+    places = [
+        text.find(at) if is_numeric and at in text else len(text)
+        for text, is_numeric in zip(line, numeric, strict=True)
+    ]
+    yield [text[:place] for text, place in zip(line, places, strict=True)]
+    if any(rest := [text[place:].strip() for text, place in zip(line, places, strict=True)]):
+        yield rest
+
+
 def print_table(table: "ReportTable") -> None:
+    """In a narrow terminal, intervals go under their figures."""
     from mildm_core.reporting.tables import cell_text
 
-    lines = [table.header, *([cell_text(cell) for cell in row] for row in table.rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    pads = [str.rjust if numeric else str.ljust for numeric in table.numeric_columns()]
+    numeric = table.numeric_columns()
+    body = [[cell_text(cell) for cell in row] for row in table.rows]
+    lines = [table.header, *body]
+    if sum(_widths(lines)) + 2 * (len(numeric) - 1) > _terminal_width():
+        lines = list(_folded(table.header, numeric, " "))
+        lines += [part for line in body for part in _folded(line, numeric, " (")]
+    widths = _widths(lines)
+    pads = [str.rjust if is_numeric else str.ljust for is_numeric in numeric]
     click.secho(f"\n{table.title}", bold=True)
     for line in lines:
         cells = (pad(text, width) for pad, text, width in zip(pads, line, widths, strict=True))
         click.echo("  ".join(cells).rstrip())
     if table.caption:
-        click.echo(click.wrap_text(table.caption, 100))
+        click.echo(click.wrap_text(table.caption, text_width()))
 
 
 @contextmanager

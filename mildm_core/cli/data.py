@@ -102,16 +102,20 @@ def examples(folder: Path) -> None:
 
 @click.command()
 def methods() -> None:
-    """List the methods and classifiers, with their options."""
-    for title, entries in ("Methods", catalog.methods()), ("Classifiers", catalog.classifiers()):
+    """List the methods and classifiers, with what they learn and their options."""
+    for title, entries in (
+        ("Methods", catalog.methods()),
+        ("Classifiers", catalog.classifiers(None)),
+    ):
         click.secho(title, bold=True)
         for entry in entries:
             click.echo(f"  {entry.name:9} {entry.summary}")
+            click.echo(f"{'':12}Learns: {' and '.join(entry.suits)}")
             if entry.options:
                 click.echo(f"{'':12}Options: {', '.join(option.name for option in entry.options)}")
         click.echo()
     click.secho("Options, for --option NAME=VALUE", bold=True)
-    every_entry = (*catalog.methods(), *catalog.classifiers())
+    every_entry = (*catalog.methods(), *catalog.classifiers(None))
     offered = [option for entry in every_entry for option in entry.options]
     for option in dict.fromkeys(offered):
         text = f"{option.help} {option.range_and_default()}"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mildm_core import catalog
-from mildm_core.catalog.metrics import METRICS
+from mildm_core.catalog.metrics import METRICS, USUAL_METRIC, metrics_for
 from mildm_core.cli import flags
 from mildm_core.cli.console import (
     check_not_read,
@@ -49,8 +49,13 @@ _experiment_flags = flags.together(
         type=click.Choice(list(METRICS), case_sensitive=False),
         metavar="METRIC",
         default=Settings.compare_by,
-        show_default=True,
-        help=f"One of {', '.join(METRICS)}.",
+        help=f"For classes: {', '.join(metrics_for('classes'))}. For numbers: "
+        f"{', '.join(metrics_for('numbers'))}. By default {' or '.join(USUAL_METRIC.values())}.",
+    ),
+    click.option(
+        "--probabilities/--no-probabilities",
+        default=None,
+        help="Measure the Brier score in every fold, or in none. By default, where it is cheap.",
     ),
     click.option("--plain-t-test", is_flag=True, help="The paper's test, which is overconfident."),
     flags.as_json,
@@ -104,28 +109,27 @@ def _experiment(
     **choices: Any,
 ) -> int:
     from mildm_core import evaluation, io, model, reporting
-    from mildm_core.cli.plain import as_plain
+    from mildm_core.cli.plain import as_plain, prediction_table
     from mildm_core.evaluation.command import TEST_CHOICES
-    from mildm_core.evaluation.defaults import with_usual_methods
+    from mildm_core.evaluation.defaults import target_kind_of
     from mildm_core.evaluation.plan import read_test_file
-    from mildm_core.evaluation.results import PREDICTION_COLUMNS
 
     tell_notes(catalog.plugin_problems())
     if scheduler:
         logging.disable()  # Dask logs a lost scheduler with tracebacks; the result says it plainly
     of_test = {name: own for name in TEST_CHOICES if (own := choices.pop(f"test_{name}"))}
     settings, inputs = Settings(**choices), [*paths, test]
-    tell_notes(without_effect(settings, bool(test)))
     _check_outputs(inputs, predictions=predictions, project=project, reports=reports)
     with working():
         datasets = [io.read(path, options) for path, options in io.gather(paths, read_options)]
         tested = read_test_file(test, datasets[0], **of_test) if test else None
     check_not_read([predictions, *reports], [*datasets, tested])
-    if choices["methods"] is None and (usual := with_usual_methods(settings, datasets)) != settings:
+    tell_notes(without_effect(settings, bool(test), target_kind_of(datasets)))
+    asked, settings = settings, evaluation.settings_for(settings, datasets)
+    if choices["methods"] is None and settings.methods != asked.methods:
         tell_notes(
-            [f"The data is large, so only {usual.methods[0]} is tested. --method names others."]
+            [f"The data is large, so only {settings.methods[0]} is tested. --method names others."]
         )
-        settings = usual
     forecast = evaluation.estimate(datasets, settings, tested)
     if forecast.can_run:
         tell(str(forecast))
@@ -148,16 +152,17 @@ def _experiment(
         unprinted = error
     writers: dict[Path, Callable[[Path], object]] = {}
     if predictions:
-        writers[predictions] = partial(
-            io.write_table, header=PREDICTION_COLUMNS, rows=result.predictions()
-        )
+        header, rows = prediction_table(result)
+        writers[predictions] = partial(io.write_table, header=header, rows=rows)
     if project:
         sources = tuple(dataset.source for dataset in datasets if dataset.source)
         test_source = tested.source if tested else None
         writers[project] = model.Project(
             sources=sources, settings=settings, results=(result,), test=test_source
         ).save
-    writers |= {report: partial(reporting.write_report, result) for report in reports}
+    writers |= {
+        report: partial(reporting.write_report, result, datasets=datasets) for report in reports
+    }
     _write_each(writers)
     if unprinted:
         raise unprinted

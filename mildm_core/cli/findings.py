@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING
 import click
 
 from mildm_core import catalog
-from mildm_core.cli.console import print_table, tell, tell_notes
+from mildm_core.cli.console import print_table, tell, tell_notes, text_width
 from mildm_core.evaluation.settings import Settings
 
 if TYPE_CHECKING:
     from mildm_core.evaluation.results import Result
+    from mildm_core.target import TargetKind
 
 
-def without_effect(settings: Settings, has_test_file: bool) -> Iterator[str]:
+def without_effect(
+    settings: Settings, has_test_file: bool, target: TargetKind = "classes"
+) -> Iterator[str]:
     once = has_test_file or settings.leave_one_out
     entries = list(map(catalog.method, settings.methods))
     idle = {
@@ -29,6 +32,9 @@ def without_effect(settings: Settings, has_test_file: bool) -> Iterator[str]:
     for name, is_idle in idle.items():
         if is_idle and getattr(settings, name) != getattr(Settings, name):
             yield f"--{name.replace('_', '-')} has no effect with these settings."
+    if target == "numbers" and settings.probabilities is not None:
+        flag = "--probabilities" if settings.probabilities else "--no-probabilities"
+        yield f"{flag} has no effect where the labels are numbers."
     options = settings.effective_options()
     if any({"sigma2", "width"} <= entry.arguments(options).keys() for entry in entries):
         yield "width has no effect where σ² is given, as it is by --paper."
@@ -47,12 +53,13 @@ def print_result(result: Result) -> None:
     from mildm_core.evaluation import compare, rank_methods, summary
     from mildm_core.reporting import tables
 
-    click.echo("\n".join(click.wrap_text(verdict, 100) for verdict in summary(result)))
+    click.echo("\n".join(click.wrap_text(verdict, text_width()) for verdict in summary(result)))
     for trial in result.trials:
-        table = tables.results_table(result, trial)
+        headline, *others = tables.results_tables(result, trial)
         about = f", positive class {trial.classes[1]}" if len(trial.classes) == 2 else ""
         title = f"{trial.name}: {trial.scheme}{about}"
-        print_table(replace(table, title=title))
+        for table in replace(headline, title=title), *others:
+            print_table(table)
         comparison = compare(result, trial)
         if comparison.pairs:
             table = tables.significance_table(comparison)

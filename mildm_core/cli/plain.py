@@ -1,10 +1,12 @@
-"""A result in the shape that `--json` prints. Scripts depend on these keys."""
+"""A result in the shape of `--json` and `--predictions`. Scripts depend on these names."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
+from math import isnan
 from typing import Any
 
 from mildm_core.evaluation import MethodResult, Result, compare, rank_methods, summary
-from mildm_core.evaluation.results import Sweep
+from mildm_core.evaluation.results import Sweep, shown_scores
 from mildm_core.evaluation.significance import Comparison
 
 
@@ -20,6 +22,22 @@ def as_plain(result: Result) -> dict[str, Any]:
         "settings": asdict(result.settings),
         "finished": result.finished,
     }
+
+
+def prediction_table(result: Result) -> tuple[tuple[str, ...], Iterator[tuple[Any, ...]]]:
+    """The header and lines. For classes, the probability that goes with each score comes last."""
+    if result.target_kind == "numbers":
+        return result.prediction_columns, result.predictions()
+    chances = (chance for row in result.rows for chance in _probabilities(row))
+    lines = ((*line, chance) for line, chance in zip(result.predictions(), chances, strict=True))
+    return (*result.prediction_columns, "probability"), lines
+
+
+def _probabilities(row: MethodResult) -> list[float | None]:
+    if row.probabilities is None:
+        return [None] * len(row.predicted)
+    shown = shown_scores(row.probabilities, row.predicted).tolist()
+    return [None if isnan(chance) else chance for chance in shown]
 
 
 def _pairs(comparison: Comparison) -> list[dict[str, Any]]:
@@ -42,13 +60,11 @@ def _row(row: MethodResult) -> dict[str, Any]:
         "dataset": trial.name,
         "method": row.method,
         "classifier": row.classifier,
-        **{
-            key: {"mean": row.metric(key).mean, "std": row.metric(key).std} for key in trial.metrics
-        },
+        **{key: _metric(row, key) for key in trial.metrics},
         "scheme": trial.scheme,
-        "folds": row.metric("accuracy").folds,
+        "folds": int(trial.units.max()) + 1,
         "classes": trial.classes,
-        "confusion": row.confusion().tolist(),
+        "confusion": row.confusion().tolist() if trial.classes else None,
         "train_seconds": row.train_seconds,
         "test_seconds": row.test_seconds,
         "shared_seconds": row.shared_seconds,
@@ -57,6 +73,11 @@ def _row(row: MethodResult) -> dict[str, Any]:
         "pool_sweep": row.pool_sweep and _sweep(row.pool_sweep),
         "sigma_sweep": row.sigma_sweep and _sweep(row.sigma_sweep),
     }
+
+
+def _metric(row: MethodResult, key: str) -> dict[str, float]:
+    mean, deviation, _ = row.metric(key)
+    return {"mean": mean, "std": deviation, **row.interval(key)._asdict()}
 
 
 def _sweep(sweep: Sweep) -> dict[str, list[float]]:

@@ -28,6 +28,8 @@ def _settings_flags(settings: Settings, has_test_file: bool) -> list[str]:
     for name in "sensitivity", "specificity":
         if (value := getattr(settings, name)) is not None:
             flags += as_flag(name, value)
+    if settings.probabilities is not None:
+        flags.append("--probabilities" if settings.probabilities else "--no-probabilities")
     if settings.compare_by not in USUAL_METRIC.values():
         flags += ["--compare-by", settings.compare_by]
     switches = "paper", "standardise", "leave_one_out", "pool_sweep", "sigma_sweep", "plain_t_test"

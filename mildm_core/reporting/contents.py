@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
 
-from mildm_core import reporting
 from mildm_core.catalog.metrics import METRICS
+from mildm_core.data.dataset import Dataset
 from mildm_core.data.source import Source
 from mildm_core.evaluation.command import command_of
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
@@ -15,9 +15,19 @@ from mildm_core.evaluation.verdicts import summary
 from mildm_core.io.hashing import combined
 from mildm_core.progress import checkpoint
 from mildm_core.reporting import tables
-from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot, Section
+from mildm_core.reporting.document import (
+    Block,
+    Code,
+    Document,
+    Items,
+    Paragraph,
+    Plot,
+    Section,
+    plot_of,
+)
 from mildm_core.reporting.methods_text import methods_blocks, uses_seed
 from mildm_core.reporting.tables import OPTIMISTIC, ReportTable
+from mildm_core.reporting.which_features import feature_blocks
 from mildm_core.support.wording import counted, name_some
 
 UNFINISHED = "This run was cancelled, or had not ended yet. Only what had finished is reported."
@@ -27,9 +37,10 @@ _MOST_CURVES = 15
 _MOST_MISTAKES = 10
 _CLASSES_IN_A_PLOT = 12
 _MOST_CONFUSED_CLASSES = 20
+_MOST_CALIBRATED_CLASSES = 3
 
 
-def report_of(result: Result, in_full: bool = False) -> Document:
+def report_of(result: Result, datasets: Sequence[Dataset] = (), in_full: bool = False) -> Document:
     """`in_full` adds the tables that are too long to read, for a spreadsheet."""
     comparisons = []
     for trial in filter(result.rows_of, result.trials):
@@ -40,7 +51,7 @@ def report_of(result: Result, in_full: bool = False) -> Document:
         Section("Summary", list(_summary(result))),
         Section("Data", list(_data(result.trials))),
         Section("Across data sets", list(_overview(result, ranking))),
-        *(_results_section(result, comparison, in_full) for comparison in comparisons),
+        *(part for each in comparisons for part in _sections_on(result, each, datasets, in_full)),
         Section("Methods", methods_blocks(result, comparisons, ranking)),
         Section("Repeating this run", list(_repeating(result))),
     ]
@@ -62,6 +73,8 @@ def _summary(result: Result) -> Iterator[Block]:
     if not result.finished:
         yield Paragraph(UNFINISHED, warning=True)
     yield from map(Paragraph, summary(result) or ["No method finished."])
+    if cut_off := tables.cut_off_words(result.settings):
+        yield Paragraph(cut_off)
     if any(len(result.rows_of(trial)) > 1 for trial in result.trials):
         yield Paragraph(
             "The best of several methods is picked on the same test bags that measure it, so "
@@ -99,49 +112,93 @@ def _data(trials: Sequence[DatasetTrial]) -> Iterator[Block]:
         yield from _items(f"Notes on {trial.name}", trial.description.notes)
 
 
-def _plot(caption: str, function: str, *data: Any, **choices: Any) -> Plot:
-    """The function goes by name, so that formats without plots never import matplotlib."""
-    return Plot(caption, lambda: getattr(reporting.figures, function)(*data, **choices))
-
-
 def _overview(result: Result, ranking: Ranking | None) -> Iterator[Block]:
     if len(result.trials) > 1 and result.rows:
         yield tables.overview_table(result, result.settings.compare_by)
     if ranking:
         yield tables.ranks_table(ranking)
-        yield _plot("Each method's mean rank. Further left is better.", "ranks_figure", ranking)
+        yield plot_of("Each method's mean rank. Further left is better.", "ranks_figure", ranking)
 
 
-def _results_section(result: Result, comparison: Comparison, in_full: bool) -> Section:
+def _sections_on(
+    result: Result, comparison: Comparison, datasets: Sequence[Dataset], in_full: bool
+) -> Iterator[Section]:
     name = comparison.trial.name
-    return Section(f"Results on {name}", list(_findings(result, comparison, in_full)), dataset=name)
+    yield Section(f"Results on {name}", list(_findings(result, comparison, in_full)), dataset=name)
+    if result.finished:  # whoever cancelled a run does not want to wait for more training
+        blocks = feature_blocks(result, comparison.ranked[0], datasets, in_full)
+    else:
+        blocks = [Paragraph("The features were not ranked, because the run did not finish.")]
+    title = "Which features" if len(result.trials) == 1 else f"Which features in {name}"
+    yield Section(title, blocks, dataset=name)
 
 
 def _findings(result: Result, comparison: Comparison, in_full: bool) -> Iterator[Block]:
     trial, metric, best = comparison.trial, comparison.metric, comparison.ranked[0]
     rows = result.rows_of(trial)
-    yield tables.results_table(result, trial)
+    if in_full:
+        yield tables.results_table(result, trial)
+    else:
+        yield from tables.results_tables(result, trial)
     if len(rows) > 1:
         caption = f"Methods from best to worst by {METRICS[metric].words}."
-        yield _plot(caption, "comparison_figure", rows, result.baseline_of(trial), metric=metric)
+        yield plot_of(caption, "comparison_figure", rows, result.baseline_of(trial), metric=metric)
     choices = [f"{row.name}: {row.choice}" for row in rows if row.choice]
     yield from _items("Chosen in the first fold, from its training bags", choices)
     yield tables.baseline_table(comparison)
     if comparison.pairs:
         yield _differences(comparison, in_full)
-    if len(trial.classes) > 2:
-        yield tables.class_auc_table(rows)
-    yield from _curves(rows, comparison)
-    if in_full or len(trial.classes) <= _MOST_CONFUSED_CLASSES:
-        yield tables.confusion_table(best)
+    if trial.classes:
+        yield from _about_classes(rows, comparison, in_full)
     else:
-        yield _plot("Darker cells hold more of their actual class.", "confusion_figure", best)
+        yield from _about_numbers(best)
     if in_full:
         yield tables.outcomes_table(best)
     else:
-        yield from _mistakes(best)
+        yield from _mistakes(best) if trial.classes else [_largest_errors(best)]
     yield from _sweeps(rows, comparison, in_full)
     yield tables.times_table(rows)
+
+
+def _about_classes(
+    rows: Sequence[MethodResult], comparison: Comparison, in_full: bool
+) -> Iterator[Block]:
+    trial, best = comparison.trial, comparison.ranked[0]
+    if len(trial.classes) > 2:
+        yield tables.class_auc_table(rows)
+    yield from _curves(rows, comparison)
+    yield from _calibration(rows, comparison)
+    if in_full or len(trial.classes) <= _MOST_CONFUSED_CLASSES:
+        yield tables.confusion_table(best)
+    else:
+        yield plot_of("Darker cells hold more of their actual class.", "confusion_figure", best)
+
+
+def _about_numbers(best: MethodResult) -> Iterator[Plot]:
+    mean = ", at its mean prediction" if best.trial.repeat.any() else ""
+    caption = f"Each dot is a test bag{mean}. Nearer the diagonal is better."
+    yield plot_of(caption, "predicted_figure", best)
+    caption = "Errors should lie evenly around zero. A curve or a funnel shows where they do not."
+    yield plot_of(caption, "residuals_figure", best)
+
+
+def _largest_errors(row: MethodResult) -> ReportTable:
+    table = tables.outcomes_table(row)
+    error = table.header.index("Error")
+    worst = sorted(table.rows, key=lambda line: tables.sort_key(line[error]), reverse=True)
+    return replace(table, title="Bags with the largest errors", rows=worst[:_MOST_MISTAKES])
+
+
+def _calibration(rows: Sequence[MethodResult], comparison: Comparison) -> Iterator[Plot]:
+    if all(row.probabilities is None for row in rows):
+        return
+    shown, left_out = _leading(rows, comparison)
+    caption = (
+        "Bags with like probabilities are put together, and larger markers hold more of them. "
+        "Near the diagonal, probabilities can be taken at their word. Few bags make this rough."
+    )
+    for name in comparison.trial.curve_classes[:_MOST_CALIBRATED_CLASSES]:
+        yield plot_of(caption + left_out, "calibration_figure", shown, class_name=name)
 
 
 def _differences(comparison: Comparison, in_full: bool) -> ReportTable:
@@ -193,7 +250,7 @@ def _curves(rows: Sequence[MethodResult], comparison: Comparison) -> Iterator[Pl
     for function, caption in captions.items():
         for start in range(0, len(trial.curve_classes), _CLASSES_IN_A_PLOT):
             classes = trial.curve_classes[start : start + _CLASSES_IN_A_PLOT]
-            yield _plot(caption + left_out, function, shown, classes=classes)
+            yield plot_of(caption + left_out, function, shown, classes=classes)
 
 
 def _sweeps(rows: Sequence[MethodResult], comparison: Comparison, in_full: bool) -> Iterator[Block]:
@@ -208,11 +265,11 @@ def _sweeps(rows: Sequence[MethodResult], comparison: Comparison, in_full: bool)
             f"{METRICS[metric].name} at each {tables.SWEPT[kind]}. A ringed point {OPTIMISTIC}."
         )
         # With every row given, each method keeps the colour that it has in the other plots.
-        yield _plot(caption + left_out, function, shown if left_out else rows, metric=metric)
+        yield plot_of(caption + left_out, function, shown if left_out else rows, metric=metric)
         yield tables.sweep_table(swept, kind, metric)
         if kind == "pool" and len(swept) > 1:
-            caption = f"The average and the maximum over all pool sizes. A maximum {OPTIMISTIC}."
-            yield _plot(caption, "max_average_figure", swept)
+            caption = f"The average and the best over all pool sizes. The best {OPTIMISTIC}."
+            yield plot_of(caption, "max_average_figure", swept)
         if in_full:
             yield tables.sweep_points_table(swept, kind)
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from mildm_core import reporting
 from mildm_core.reporting.tables import ReportTable
 
 if TYPE_CHECKING:
@@ -38,6 +39,11 @@ class Plot:
 
     caption: str
     draw: Callable[[], Figure]
+
+
+def plot_of(caption: str, function: str, *data: Any, **choices: Any) -> Plot:
+    """The function goes by name, so that formats without plots never import matplotlib."""
+    return Plot(caption, lambda: getattr(reporting.figures, function)(*data, **choices))
 
 
 Block = Paragraph | Items | Code | ReportTable | Plot

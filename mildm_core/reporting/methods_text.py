@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.evaluation.results import Result
@@ -40,7 +42,13 @@ def methods_blocks(
 ) -> list[Block]:
     settings, references = result.settings, _References()
     entries = list(_entries(settings, references))
-    paragraphs = _protocol(result), _measures(result), _tests(comparisons, ranking, references)
+    paragraphs = (
+        _protocol(result),
+        _measures(result),
+        _intervals(result),
+        _probabilities(result),
+        _tests(comparisons, ranking, references),
+    )
     blocks: list[Block] = [
         Items("Methods and settings", entries),
         *(Paragraph(text) for sentences in paragraphs if (text := " ".join(sentences))),
@@ -83,7 +91,8 @@ def _protocol(result: Result) -> Iterator[str]:
     ways = "; ".join(scheme + _on(names, len(result.trials)) for scheme, names in schemes.items())
     yield f"Performance was estimated by {ways}."
     if uses_seed(result):
-        yield f"Whole bags were assigned at random, stratified by class, from seed {settings.seed}."
+        by = "class" if result.target_kind == "classes" else "the size of the label"
+        yield f"Whole bags were assigned at random, stratified by {by}, from seed {settings.seed}."
     if len(settings.jobs()) > 1:
         yield "Every method was trained and tested on the same bags."
     yield "Whatever a method fits, scales or chooses came from its training bags alone."
@@ -119,13 +128,24 @@ def uses_seed(result: Result) -> bool:
 
 def _measures(result: Result) -> Iterator[str]:
     trials = result.trials
+    if trials and result.target_kind == "numbers":
+        yield (
+            "The labels are numbers, and were learned by regression. The root mean squared error "
+            "(RMSE), mean absolute error (MAE), R² and Spearman's ρ were each taken over all the "
+            "predictions of a repetition, and averaged over any repetitions. The baseline "
+            "predicts the mean label of the training bags."
+        )
+        return
     if binary := [trial for trial in trials if len(trial.classes) == 2]:
         classes = "; ".join(t.classes[1] + _on([t.name], len(trials)) for t in binary)
-        yield f"F-measure, precision and recall are those of the positive class: {classes}."
+        yield (
+            f"F-measure, precision, recall (sensitivity) and specificity are those of the positive "
+            f"class: {classes}."
+        )
     if len(binary) < len(trials):
         yield (
-            "With more than two classes, F-measure, precision, recall and AUC take each class "
-            "against the rest, and are averaged with equal weight on each class."
+            "With more than two classes, F-measure, precision, recall, specificity and AUC take "
+            "each class against the rest, and are averaged with equal weight on each class."
         )
     if trials:
         yield "AUC is the area under the ROC curve of the graded scores, not of the labels."
@@ -133,6 +153,45 @@ def _measures(result: Result) -> Iterator[str]:
         yield "A plotted curve pools each repetition's predictions."
     if any(trial.fold.any() and not trial.pooled for trial in trials):
         yield "AUC is taken within each fold, so it can differ a little from the plotted area."
+
+
+def _intervals(result: Result) -> Iterator[str]:
+    if not result.rows:
+        return
+    yield "A 95% interval counts each bag once, however often it was tested."
+    if any(trial.groups is not None for trial in result.trials):
+        yield "The bags of a group count for fewer, as far as their results go together."
+    if result.target_kind == "classes":
+        yield (
+            "Intervals are Wilson's for shares and the Brier score, and Newcombe's for AUC, on the "
+            "effective number of bags."
+        )
+    else:
+        yield (
+            "Intervals are t intervals on the logarithm of the errors for RMSE, MAE and R², and by "
+            "Fisher's transformation for Spearman's ρ."
+        )
+    if not all(trial.has_test_file for trial in result.trials):
+        yield "They were widened to allow for the tested bags also training the other models."
+
+
+def _probabilities(result: Result) -> Iterator[str]:
+    calibrated = [row for row in result.rows if row.probabilities is not None]
+    if calibrated:
+        yield (
+            "Probabilities came from a logistic fit (Platt's method) to scores that were held out "
+            "inside each training set. The Brier score is their mean squared error."
+        )
+    partly = [row.name for row in calibrated if np.isnan(row.by_fold("brier")).any()]
+    if partly:
+        yield f"For {', '.join(dict.fromkeys(partly))}, it covers the first repetition only."
+    if result.rows and result.settings.has_cut_off:
+        name = "sensitivity" if result.settings.sensitivity else "specificity"
+        yield (
+            "The score from which a bag is called positive was chosen anew in each training set, "
+            f"to give a {name} of {getattr(result.settings, name):g} on its held-out scores. "
+            "AUC and the Brier score do not depend on it."
+        )
 
 
 def _tests(

@@ -436,11 +436,10 @@ def sweep_of(row: MethodResult, kind: SweepKind) -> Sweep | None:
 
 def best_point(sweep: Sweep, metric: str) -> int:
     """The position of the best mean. Of equal ones, the first."""
-    # Rounded, so that means which differ only by rounding are tied.
     means = sweep.mean(metric)
-    merits = METRICS[metric].direction * (means / (np.abs(np.nan_to_num(means)).max() or 1)).round(
-        12
-    )
+    scale = np.abs(np.nan_to_num(means)).max() or 1
+    # Rounded, so that means which differ only by rounding are tied, whatever their unit.
+    merits = METRICS[metric].direction * (means / scale).round(12)
     return int(np.where(np.isnan(merits), -np.inf, merits).argmax())
 
 

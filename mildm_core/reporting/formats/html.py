@@ -1,11 +1,13 @@
 """One page that needs no other file, no script and no network."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation.results import Result
 from mildm_core.reporting.contents import report_of
 from mildm_core.reporting.formats.plots import drawn
@@ -19,8 +21,8 @@ def _address(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + b64encode(picture.getvalue()).decode()
 
 
-def write(result: Result, path: Path) -> None:
-    document = report_of(result)
+def write(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
+    document = report_of(result, datasets)
     page = rendered(
         "report.html.j2",
         document=document,

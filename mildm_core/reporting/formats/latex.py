@@ -1,9 +1,10 @@
 """A document for pdflatex, without plots. Its tables need only booktabs, array and longtable."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation.results import Result
 from mildm_core.reporting.contents import report_of
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph
@@ -108,7 +109,7 @@ def _lines(document: Document) -> Iterator[str]:
     yield "\n\\end{document}\n"
 
 
-def write(result: Result, path: Path) -> None:
-    source = "\n".join(_lines(report_of(result)))
+def write(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
+    source = "\n".join(_lines(report_of(result, datasets)))
     with writing(path) as file:
         file.write(source.encode("ascii"))

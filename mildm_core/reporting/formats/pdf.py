@@ -1,7 +1,7 @@
 """A4 pages with bookmarks and page numbers, made without a display."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import inch
 
+from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation.results import Result
 from mildm_core.progress import checkpoint
 from mildm_core.reporting.contents import report_of
@@ -168,9 +169,9 @@ class _Pages(platypus.BaseDocTemplate):
         footer.drawOn(self.canv, _MARGIN, _MARGIN / 2)
 
 
-def write(result: Result, path: Path) -> None:
+def write(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
     pdf_text.load_fonts()
-    document = report_of(result)
+    document = report_of(result, datasets)
     frame = platypus.Frame(
         x1=_MARGIN,
         y1=_MARGIN,

@@ -1,15 +1,17 @@
 """Spreadsheets, in which figures are numbers at full precision."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from mildm_core.catalog.metrics import metric_names
+from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Job
 from mildm_core.io import write_sheets, write_table
 from mildm_core.reporting import tables
+from mildm_core.reporting.cells import estimate
 from mildm_core.reporting.contents import UNFINISHED, report_of
 from mildm_core.reporting.document import Block, Code, Items, Paragraph
 from mildm_core.reporting.tables import Cell, ReportTable, Seconds
@@ -32,9 +34,9 @@ def _prose(block: Block) -> Iterator[str]:
             yield from _SENTENCE_END.split(f"{block.title} (see its sheet): {block.caption}")
 
 
-def write_workbook(result: Result, path: Path) -> None:
+def write_workbook(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
     """The text on the first sheet, then a sheet for each kind of table, over all data sets."""
-    document = report_of(result, in_full=True)
+    document = report_of(result, datasets, in_full=True)
     text: list[Any] = [("", document.subtitle)]
     sheets: dict[str, tuple[list[str], list[Any]]] = {"Report": (["Section", document.title], text)}
     for section in document.sections:
@@ -53,7 +55,7 @@ def write_workbook(result: Result, path: Path) -> None:
     write_sheets(path, sheets)
 
 
-def write_csv(result: Result, path: Path) -> None:
+def write_csv(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
     """One rectangular table, which any program can read: a line for each result or failure."""
     times = "Training", "Testing", "Shared"
     header = (
@@ -70,8 +72,9 @@ def write_csv(result: Result, path: Path) -> None:
         trial = row.trial
         spent = map(Seconds, (row.train_seconds, row.test_seconds, row.shared_seconds))
         about = trial.name, row.name, trial.scheme, trial.description.positive
-        notes = " ".join([*row.notes, *trial.notes])
-        lines.append([*about, *map(row.metric, result.metrics), *spent, notes])
+        cut_off = "" if row.cuts is None else tables.cut_off_words(result.settings)
+        notes = " ".join([*row.notes, *trial.notes, cut_off]).strip()
+        lines.append([*about, *(estimate(row, key) for key in result.metrics), *spent, notes])
     problems: list[tuple[Cell, Cell, str]] = [
         (each.dataset, each.method and Job(each.method, each.classifier).name, str(each))
         for each in result.failures
