@@ -1,6 +1,6 @@
 """What a table's cell can hold, how it is shown, and how it sorts."""
 
-from math import ceil, floor, isfinite, isnan
+from math import floor, isfinite, isnan, log10
 from numbers import Integral
 
 from mildm_core.catalog.metrics import METRICS
@@ -34,6 +34,19 @@ class Estimate(Spread):
     high: float
 
 
+class Rounded(float):
+    """Shown with a set number of decimals, so that the numbers of a column line up."""
+
+    decimals: int
+
+
+def rounded(value: float, scale: float) -> Rounded:
+    """A cell with the decimals that give a number of the size of `scale` three digits."""
+    cell = Rounded(value)
+    cell.decimals = max(0, 2 - floor(log10(scale or 1)))
+    return cell
+
+
 def is_in_label_units(metric: str) -> bool:
     """Whether a metric is an error in a predicted number."""
     return "numbers" in METRICS[metric].suits and not METRICS[metric].higher_is_better
@@ -61,9 +74,10 @@ def _amount_text(value: float) -> str:
 def _interval_text(cell: Estimate) -> str:
     if isinstance(cell.mean, Amount):
         return f"{_amount_text(cell.low)} to {_amount_text(cell.high)}"
-    # Rounded outwards, so that a narrow interval stays open and holds its mean.
-    low, high = floor(round(100 * cell.low, 6)), ceil(round(100 * cell.high, 6))
-    return f"{low / 100:.2f} to {high / 100:.2f}"
+    low, high = round(cell.low, 2), round(cell.high, 2)
+    # A third decimal, where two would close the interval or leave its mean outside it.
+    places = 2 if low < high and low <= round(cell.mean, 3) <= high else 3
+    return f"{cell.low:z.{places}f} to {cell.high:z.{places}f}"
 
 
 def cell_text(cell: Cell) -> str:
@@ -87,9 +101,11 @@ def cell_text(cell: Cell) -> str:
         return f"{cell * 1000:,.2f} ms" if cell < 1 else f"{cell:,.2f} s"
     if isinstance(cell, Amount):
         return _amount_text(cell)
+    if isinstance(cell, Rounded):
+        return f"{cell:z,.{cell.decimals}f}"
     if isinstance(cell, Plain):
         return f"{cell:,g}"
-    return f"{cell:.3f}"
+    return f"{cell:z.3f}"
 
 
 def sort_key(cell: Cell) -> tuple[int, float, str]:

@@ -73,8 +73,6 @@ def _summary(result: Result) -> Iterator[Block]:
     if not result.finished:
         yield Paragraph(UNFINISHED, warning=True)
     yield from map(Paragraph, summary(result) or ["No method finished."])
-    if cut_off := tables.cut_off_words(result.settings):
-        yield Paragraph(cut_off)
     if any(len(result.rows_of(trial)) > 1 for trial in result.trials):
         yield Paragraph(
             "The best of several methods is picked on the same test bags that measure it, so "

@@ -172,7 +172,7 @@ def _intervals(result: Result) -> Iterator[str]:
             "Fisher's transformation for Spearman's ρ."
         )
     if not all(trial.has_test_file for trial in result.trials):
-        yield "They were widened to allow for the tested bags also training the other models."
+        yield "They allow for the tested bags also training the other models."
 
 
 def _probabilities(result: Result) -> Iterator[str]:
@@ -184,7 +184,8 @@ def _probabilities(result: Result) -> Iterator[str]:
         )
     partly = [row.name for row in calibrated if np.isnan(row.by_fold("brier")).any()]
     if partly:
-        yield f"For {', '.join(dict.fromkeys(partly))}, it covers the first repetition only."
+        names = ", ".join(dict.fromkeys(partly))
+        yield f"For {names}, only some folds were calibrated, and the score covers those."
     if result.rows and result.settings.has_cut_off:
         name = "sensitivity" if result.settings.sensitivity else "specificity"
         yield (

@@ -13,7 +13,6 @@ from mildm_core.evaluation.significance import LEVEL, Comparison, Pair, Ranking
 from mildm_core.evaluation.verdicts import p_text, ranking_test
 from mildm_core.reporting.cells import (
     DASH,
-    Amount,
     Cell,
     Plain,
     PValue,
@@ -21,6 +20,7 @@ from mildm_core.reporting.cells import (
     cell_text,
     estimate,
     measured,
+    rounded,
 )
 from mildm_core.reporting.cells import sort_key as sort_key
 from mildm_core.reporting.report_table import ReportTable
@@ -418,8 +418,13 @@ def outcomes_table(row: MethodResult) -> ReportTable:
 
 
 def _errors_table(row: MethodResult) -> ReportTable:
+    spread = float(np.ptp(row.trial.actual) or abs(row.trial.actual[0]))
     lines = [
-        (bag.name, Plain(bag.actual), Plain(bag.predicted), Amount(bag.error), bag.tests)
+        (
+            bag.name,
+            *(rounded(value, spread) for value in (bag.actual, bag.predicted, bag.error)),
+            bag.tests,
+        )
         for bag in row.outcomes()
     ]
     return ReportTable(
@@ -472,6 +477,8 @@ def sweep_table(rows: Sequence[MethodResult], kind: SweepKind, metric: str) -> R
         f"{METRICS[metric].name} with the run's own settings, averaged over the values tried, "
         f"and at the best of them. The best {OPTIMISTIC}."
     )
+    if METRICS[metric].needs_probabilities:
+        caption += " A sweep makes no probabilities, so it has dashes for this metric."
     return _by_method(
         list(swept), title=f"Sweep of {SWEPT[kind]}", header=header, cells=cells, caption=caption
     )

@@ -24,7 +24,7 @@ def feature_blocks(
     """The finding, its plot and its table; or else one line that says why there are none."""
     try:
         # The run's own notes are in the report already, and this fit would only repeat them.
-        with step(0, 0, "Ranking the features"), collecting_notes():
+        with step(0, 1, "Ranking the features", length=0), collecting_notes():
             ranking = _ranked(result, best, _data_of(best.trial, result, datasets))
     except Cancelled:
         raise

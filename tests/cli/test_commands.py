@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import arff
+import click
 import numpy as np
 import pytest
 
@@ -57,7 +58,8 @@ def test_json_and_predictions_agree(run):
         ("MILR", None),
     ]
     rows = table("p.csv")
-    assert ",".join(rows[0]) == "dataset,method,classifier,repeat,fold,bag,actual,predicted,score"
+    columns = "dataset,method,classifier,repeat,fold,bag,actual,predicted,score,probability"
+    assert ",".join(rows[0]) == columns
     assert [rows[i][key] for i in (0, 199) for key in ("repeat", "fold")] == ["1", "1", "2", "10"]
     right = np.reshape([row["actual"] == row["predicted"] for row in rows[:200]], (20, 10)).mean(1)
     assert results[0]["accuracy"] == pytest.approx({"mean": right.mean(), "std": right.std(ddof=1)})
@@ -159,3 +161,32 @@ def test_help_waits_for_no_heavy_library():
     program = "import sys, mildm_core.cli as c; c.main(['evaluate', '--help']); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "aMILLDM" in printed and not {"numpy", "sklearn", "matplotlib"} & set(printed)
+
+
+def test_the_json_of_numbers_agrees_with_the_predictions(run):
+    line = "evaluate potency.csv --method aMILLDM --folds 3 --repeats 1 --compare-by mae"
+    (row,) = json.loads(run(f"{line} --json --predictions p.csv").out)["results"]
+    with Path("p.csv").open(encoding="utf-8-sig") as file:
+        errors = [float(bag["actual"]) - float(bag["predicted"]) for bag in csv.DictReader(file)]
+    assert row["mae"]["low"] < row["mae"]["mean"] < row["mae"]["high"]
+    assert row["mae"]["mean"] == pytest.approx(np.abs(errors).mean())
+    assert (row["classifier"], row["confusion"]) == ("ridge", None)
+
+
+def test_the_probabilities_that_are_written_give_the_brier_score(run):
+    line = "evaluate molecules.arff --method MILR --holdout 0.3 --repeats 1 --json"
+    (row,) = json.loads(run(f"{line} --probabilities --predictions p.csv").out)["results"]
+    with Path("p.csv").open(encoding="utf-8-sig") as file:
+        bags = list(csv.DictReader(file))
+    gaps = [float(bag["probability"]) - (bag["actual"] == row["classes"][1]) for bag in bags]
+    assert row["brier"]["mean"] == pytest.approx(np.square(gaps).mean())
+    (row,) = json.loads(run(f"{line} --no-probabilities").out)["results"]
+    assert row["brier"]["mean"] is None
+
+
+def test_intervals_fit_a_narrow_terminal(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    printed = click.unstyle(run("evaluate molecules.arff --method aMILLDM --repeats 1").out)
+    assert "(sensitivity)" in printed
+    assert max(map(len, printed.splitlines())) <= 80

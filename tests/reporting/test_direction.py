@@ -22,8 +22,8 @@ def result(monkeypatch):
 
 
 def test_captions_say_which_way_is_better(result):
-    assert tables.overview_table(result, "error").caption == "Lower is better."
-    assert tables.overview_table(result, "auc").caption == "Higher is better."
+    assert tables.overview_table(result, "error").caption.endswith("Lower is better.")
+    assert tables.overview_table(result, "auc").caption.endswith("Higher is better.")
     caption = tables.results_table(result).caption
     assert "Lower is better for Brier score and error, and higher for the rest." in caption
 

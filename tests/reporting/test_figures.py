@@ -88,8 +88,8 @@ def test_the_comparison_puts_each_mean_beside_its_name(usual):
         values = by_fold(row, lambda y, said, _: np.mean(y == said))
         place = names.index(row.name)
         assert lines(axes)[row.name][0] == pytest.approx([values.mean(), place])
-        low = axes.collections[0].get_segments()[place][0, 0]
-        assert low == pytest.approx(values.mean() - values.std(ddof=1))
+        ends = axes.collections[0].get_segments()[place][:, 0]
+        assert ends == pytest.approx(row.interval("accuracy"))
 
 
 def test_ranks_and_confusion(several, odd):

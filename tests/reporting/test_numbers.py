@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mildm_core as mildm
-from mildm_core.reporting import figures, tables
+from mildm_core.reporting import REPORT_SUFFIXES, figures, tables
 from mildm_core.reporting.cells import cell_text
 
 
@@ -54,3 +54,12 @@ def test_axes_hold_their_data_at_its_own_scale(result):
 def test_calibration_is_the_rows_own(usual):
     (line,) = figures.calibration_figure(usual.rows[:1]).axes[0].lines
     np.testing.assert_allclose(line.get_data(), usual.rows[0].calibration(bins=3)[:2])
+
+
+def test_a_report_of_numbers_has_no_part_for_classes(result, tmp_path):
+    for suffix in REPORT_SUFFIXES:
+        mildm.write_report(result, tmp_path / f"report{suffix}")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Bags with the largest errors" in page
+    assert "Against the training mean" in page
+    assert not any(words in page for words in ("Confusion", "ROC curve", "ajority class"))

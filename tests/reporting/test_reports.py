@@ -80,7 +80,8 @@ def test_a_report_holds_the_findings_and_how_to_repeat_them(usual, tmp_path, suf
         "Shared work",
     ]
     if suffix != ".xlsx":
-        expected.append(f"{auc.mean():.3f} ± {auc.std(ddof=1):.3f}")
+        low, high = usual.rows[1].interval("auc")
+        expected.append(f"{auc.mean():.3f} ({low:.2f} to {high:.2f})")
     assert [words for words in expected if words not in text] == []
     assert "cancelled" not in text
     if suffix == ".html":
@@ -162,7 +163,7 @@ def test_other_kinds_of_experiment(request, tmp_path, name, present, absent):
 @pytest.mark.parametrize("suffix", [".pdf", ".tex"])
 def test_long_tables_continue_over_pages_under_their_heading(fifty, tmp_path, suffix):
     text = shown(fifty, tmp_path, suffix)
-    assert all(re.search(rf"aMILLDM{i:02} \+ ib1 0\.\d{{3}} ±", text) for i in range(50))
+    assert all(re.search(rf"aMILLDM{i:02} \+ ib1 0\.\d{{3}} \(0", text) for i in range(50))
     assert text.count("Method F-measure AUC") == 2
     assert "1,225 pairs" in text
     assert suffix == ".tex" or "page 3" in text

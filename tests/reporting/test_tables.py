@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from mildm_core import compare, rank_methods
+from mildm_core import Dataset, compare, evaluate, rank_methods
 from mildm_core.evaluation.results import Spread
 from mildm_core.reporting import tables
 from mildm_core.reporting.tables import (
@@ -166,3 +166,15 @@ def test_text_stays_text_in_a_notebook():
     page = ReportTable("<b>", ("<b>",), [("<b>",)], caption="<b>")._repr_html_()
     assert "<b>" not in page
     assert page.count("&lt;b&gt;") == 4
+
+
+def test_a_perfect_score_shows_how_little_is_known():
+    labels = ["no", "yes"] * 30
+    random = np.random.default_rng(0)
+    bags = [random.normal(size=(2, 2)) + 50 * (label == "yes") for label in labels]
+    data = Dataset.from_arrays(bags, labels)
+    headline, rest = tables.results_tables(evaluate(data, repeats=1, probabilities=False))
+    wilson = stats.binomtest(30, 30).proportion_ci(method="wilson").low
+    assert cell_text(column(headline, "Recall (sensitivity)")[0]) == f"1.000 ({wilson:.2f} to 1.00)"
+    assert cell_text(column(rest, "Brier score")[0]) == "–"
+    assert "turned off" in rest.caption

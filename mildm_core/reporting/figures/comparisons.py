@@ -36,11 +36,8 @@ def _dot(lines: int) -> float:
 def _fit_metric(axes: Axes, metric: str, values: np.ndarray) -> None:
     """Leave enough room around the values that noise does not look like a finding."""
     low, high = canvas.padded(values)
-    if is_in_label_units(metric):
-        low = 0
-    else:
-        low, high = low - 0.03, high + 0.03
-    axes.set_xlim(low, high)
+    room = 0.08 * high if is_in_label_units(metric) else 0.03
+    axes.set_xlim(low - room, high + room)
     canvas.tick_in_full(axes.xaxis)
 
 
