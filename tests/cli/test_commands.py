@@ -62,7 +62,9 @@ def test_json_and_predictions_agree(run):
     assert ",".join(rows[0]) == columns
     assert [rows[i][key] for i in (0, 199) for key in ("repeat", "fold")] == ["1", "1", "2", "10"]
     right = np.reshape([row["actual"] == row["predicted"] for row in rows[:200]], (20, 10)).mean(1)
-    assert results[0]["accuracy"] == pytest.approx({"mean": right.mean(), "std": right.std(ddof=1)})
+    accuracy = results[0]["accuracy"]
+    assert (accuracy["mean"], accuracy["std"]) == pytest.approx((right.mean(), right.std(ddof=1)))
+    assert accuracy["low"] < right.mean() < accuracy["high"]
 
 
 def test_sweep_prints_its_best_point_as_optimistic(run):

@@ -87,7 +87,7 @@ def test_a_report_holds_the_findings_and_how_to_repeat_them(usual, tmp_path, suf
     if suffix == ".html":
         page = (tmp_path / "report.html").read_text(encoding="utf-8")
         targets = re.findall(r'(?:src|href)="([^"]{1,10})', page)
-        assert [target for target in targets if target[0] != "#"] == ["data:image"] * 6
+        assert [target for target in targets if target[0] != "#"] == ["data:image"] * 8
 
 
 def test_spreadsheets_hold_numbers_at_full_precision(several, tmp_path):
@@ -164,7 +164,7 @@ def test_other_kinds_of_experiment(request, tmp_path, name, present, absent):
 def test_long_tables_continue_over_pages_under_their_heading(fifty, tmp_path, suffix):
     text = shown(fifty, tmp_path, suffix)
     assert all(re.search(rf"aMILLDM{i:02} \+ ib1 0\.\d{{3}} \(0", text) for i in range(50))
-    assert text.count("Method F-measure AUC") == 2
+    assert text.count("Method Balanced accuracy AUC") == 2
     assert "1,225 pairs" in text
     assert suffix == ".tex" or "page 3" in text
 
