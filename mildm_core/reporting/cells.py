@@ -1,9 +1,10 @@
 """What a table's cell can hold, how it is shown, and how it sorts."""
 
-from math import isnan
+from math import floor, isfinite, isnan, log10
 from numbers import Integral
 
-from mildm_core.evaluation.results import Spread
+from mildm_core.catalog.metrics import METRICS
+from mildm_core.evaluation.results import MethodResult, Spread
 
 DASH = "–"
 
@@ -22,10 +23,70 @@ class Plain(float):
     """Shown without padding to three decimals."""
 
 
+class Amount(float):
+    """In the label's unit, which may be tiny or huge. Shown to three significant digits or more."""
+
+
+class Estimate(Spread):
+    """A metric with the ends of its 95% interval, which are shown in place of its deviation."""
+
+    low: float
+    high: float
+
+
+class Rounded(float):
+    """Shown with a set number of decimals, so that the numbers of a column line up."""
+
+    decimals: int
+
+
+def rounded(value: float, scale: float) -> Rounded:
+    """A cell with the decimals that give a number of the size of `scale` three digits."""
+    cell = Rounded(value)
+    cell.decimals = max(0, 2 - floor(log10(scale or 1)))
+    return cell
+
+
+def is_in_label_units(metric: str) -> bool:
+    """Whether a metric is an error in a predicted number."""
+    return "numbers" in METRICS[metric].suits and not METRICS[metric].higher_is_better
+
+
+def measured(metric: str, value: float) -> float:
+    """A value of a metric, as the kind of cell that suits it."""
+    return Amount(value) if is_in_label_units(metric) else float(value)
+
+
+def estimate(row: MethodResult, metric: str) -> Estimate:
+    """A method's metric, with its interval."""
+    mean, deviation, folds = row.metric(metric)
+    cell = Estimate(measured(metric, mean), deviation, folds)
+    cell.low, cell.high = row.interval(metric)
+    return cell
+
+
+def _amount_text(value: float) -> str:
+    if value == 0 or 99.95 <= abs(value) < 1e9:
+        return f"{value:,.0f}"
+    return f"{value:#.3g}"
+
+
+def _interval_text(cell: Estimate) -> str:
+    if isinstance(cell.mean, Amount):
+        return f"{_amount_text(cell.low)} to {_amount_text(cell.high)}"
+    low, high = round(cell.low, 2), round(cell.high, 2)
+    # A third decimal, where two would close the interval or leave its mean outside it.
+    places = 2 if low < high and low <= round(cell.mean, 3) <= high else 3
+    return f"{cell.low:z.{places}f} to {cell.high:z.{places}f}"
+
+
 def cell_text(cell: Cell) -> str:
     """A cell as people read it. A missing value is a dash."""
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, Estimate):
+        mean = cell_text(cell.mean)
+        return f"{mean} ({_interval_text(cell)})" if isfinite(cell.high - cell.low) else mean
     if isinstance(cell, Spread):
         mean = cell_text(cell.mean)
         has_deviation = cell.folds > 1 and not isnan(cell.std)
@@ -38,9 +99,13 @@ def cell_text(cell: Cell) -> str:
         return "< 0.001"
     if isinstance(cell, Seconds):
         return f"{cell * 1000:,.2f} ms" if cell < 1 else f"{cell:,.2f} s"
+    if isinstance(cell, Amount):
+        return _amount_text(cell)
+    if isinstance(cell, Rounded):
+        return f"{cell:z,.{cell.decimals}f}"
     if isinstance(cell, Plain):
         return f"{cell:,g}"
-    return f"{cell:.3f}"
+    return f"{cell:z.3f}"
 
 
 def sort_key(cell: Cell) -> tuple[int, float, str]:
