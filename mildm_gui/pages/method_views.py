@@ -16,7 +16,8 @@ from mildm_gui.session import Session
 from mildm_gui.widgets.basics import button, column, empty_state, label, literal, side_by_side
 from mildm_gui.widgets.table import TablePanel
 
-_TIMES_WRONG = 4
+_WORST_FIRST = {"classes": 4, "numbers": 3}
+"""The column that sorts the outcomes: Times wrong, or Error."""
 
 
 class BagOutcomes(ResultView):
@@ -25,7 +26,7 @@ class BagOutcomes(ResultView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.outcomes = TablePanel(session, "Each bag's outcome", headed=True)
-        self.outcomes.sort_by(_TIMES_WRONG, descending=True)
+        self._sorted_for = ""
         self.outcomes.chosen.connect(self._explain)
         self.outcomes.loaded.connect(self.outcomes.choose_first)
         self.instances = TablePanel(session, "Ranked instances", headed=True)
@@ -38,6 +39,9 @@ class BagOutcomes(ResultView):
 
     def refresh(self) -> None:
         chosen = self.focus.row
+        if (kind := chosen.trial.target_kind) != self._sorted_for:
+            self._sorted_for = kind
+            self.outcomes.sort_by(_WORST_FIRST[kind], descending=True)
         self.outcomes.say("")
         self.instances.say("")
         self.outcomes.load(lambda: tables.outcomes_table(chosen))

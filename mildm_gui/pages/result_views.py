@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from mildm_core.catalog.metrics import METRICS, metric_names, metrics_for
+from mildm_core.catalog.metrics import METRICS, metric_names
 from mildm_core.evaluation import (
     DatasetTrial,
     MethodResult,
@@ -13,7 +13,6 @@ from mildm_core.evaluation import (
     compare,
     rank_methods,
 )
-from mildm_core.evaluation.results import PREDICTION_COLUMNS
 from mildm_core.evaluation.significance import Ranking
 from mildm_core.reporting import figures, tables
 from mildm_core.reporting.tables import ReportTable
@@ -27,8 +26,11 @@ from mildm_gui.widgets.rendering import Maker
 from mildm_gui.widgets.table import TablePanel
 
 _NOTHING = object()
-_OVERVIEW_ROWS, _PLOT_HEIGHT = 20, 290
+_OVERVIEW_ROWS, _PLOT_HEIGHT = 20, 240
 _LEGEND_LINE = 19
+
+_Offers = dict[str, tuple[Maker, Choice | None]]
+"""Plots by name, each with the choice that it takes."""
 
 
 class Focus(NamedTuple):
@@ -52,8 +54,19 @@ def _ranking(result: Result, metric: str) -> Ranking:
 
 
 def _results_table(focus: Focus) -> ReportTable:
-    table, classes = tables.results_table(focus.result, focus.trial), focus.trial.classes
-    positive = f" Positive class: {classes[1]}." if len(classes) == 2 else ""
+    """The metrics that fit the window with their intervals: the headline ones, and Brier."""
+    result, trial, _ = focus
+    table, *others = tables.results_tables(result, trial)
+    brier = METRICS["brier"].name
+    for more in others:
+        if brier in more.header:
+            at = more.header.index(brier)
+            rows = [(*own, rest[at]) for own, rest in zip(table.rows, more.rows, strict=True)]
+            caption = table.caption.replace(
+                "Higher is better.", "Higher is better, but lower for the Brier score."
+            )
+            table = ReportTable(table.title, [*table.header, brier], rows, caption)
+    positive = f" Positive class: {trial.classes[1]}." if len(trial.classes) == 2 else ""
     return replace(table, caption=table.caption + positive)
 
 
@@ -66,6 +79,11 @@ class ResultView(View):
         super().__init__()
         self.session = session
         self._subject: object = _NOTHING
+
+    @staticmethod
+    def suits(focus: Focus) -> bool:
+        """Whether the tab is offered."""
+        return True
 
     def subject(self) -> object:
         return self.focus.trial, self.focus.rows
@@ -87,7 +105,10 @@ class Overview(ResultView):
         )
         self.table.loaded.connect(self._mark_method)
         self.roc, self.pool_sizes = Plot(session, "ROC curve"), Plot(session, "Pool-size curves")
-        plots = row(self.roc, self.pool_sizes, spacing=20)
+        self.predicted = Plot(session, "Predicted against actual")
+        self.predicted.setMinimumHeight(_PLOT_HEIGHT)
+        self._predicted_by: MethodResult | None = None
+        plots = row(self.roc, self.predicted, self.pool_sizes, spacing=20)
         self.table.most_rows = _OVERVIEW_ROWS
         page = column(self.table, plots, margin=10, spacing=6, grow=plots)
         self.setLayout(column(scrolling(page), margin=2))
@@ -95,19 +116,29 @@ class Overview(ResultView):
     def follow(self, focus: Focus) -> None:
         super().follow(focus)
         self._mark_method()
+        self._draw_predicted()
 
     def forget(self) -> None:
         """So that one run's curves are never seen under another's verdict."""
-        self._subject = _NOTHING
-        for part in self.table, self.roc, self.pool_sizes:
+        self._subject, self._predicted_by = _NOTHING, None
+        for part in self.table, self.roc, self.predicted, self.pool_sizes:
             part.say("")
 
     def _mark_method(self) -> None:
         self.table.select(self.focus.rows.index(self.focus.row))
 
+    def _draw_predicted(self) -> None:
+        """Unlike the other plots here, it is of the chosen method alone."""
+        chosen = self.focus.row
+        if not chosen.trial.classes and chosen is not self._predicted_by:
+            self._predicted_by = chosen
+            self.predicted.draw(lambda theme: figures.predicted_figure(chosen, theme))
+
     def refresh(self) -> None:
         focus = self.focus
         self.table.load(lambda: _results_table(focus))
+        self.roc.setVisible(bool(focus.trial.classes))
+        self.predicted.setVisible(not focus.trial.classes)
         self.roc.setMinimumHeight(_PLOT_HEIGHT + _LEGEND_LINE * min(len(focus.rows) // 2, 10))
         self.roc.draw(lambda theme: figures.roc_figure(focus.rows, theme))
         self.pool_sizes.setVisible(any(each.pool_sweep for each in focus.rows))
@@ -119,39 +150,57 @@ class Overview(ResultView):
 class Plots(ResultView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.kind, self.measure = Choice("Plot", width=20), Choice("Metric", metric_names(), 14)
-        self.against = Choice("Class")
-        for choice in self.kind, self.measure, self.against:
+        self.kind, self.measure = Choice("Plot", width=20), Choice("Metric", width=14)
+        self.against, self.calibrated = Choice("Class"), Choice("Class to calibrate")
+        for choice in self.kind, self.measure, self.against, self.calibrated:
             choice.activated.connect(self.refresh)
         self.plot = Plot(session, "ROC curve")
-        top = row(self.kind, self.measure, self.against, None)
+        top = row(self.kind, self.measure, self.against, self.calibrated, None)
         self.setLayout(column(top, self.plot, margin=12, grow=self.plot))
         self._default_metric = ""
 
     def subject(self) -> object:
         return self.focus
 
-    def _offered(self, metric: str) -> dict[str, tuple[Maker, Choice | None]]:
-        """The plots that this run has the figures for, each with the choice that it takes."""
-        result, trial, chosen = self.focus
+    def _of_classes(self) -> _Offers:
+        _, trial, chosen = self.focus
         rows = self.focus.rows
         at = self.against.currentIndex()  # the first item is "Every class"
         classes = trial.curve_classes[at - 1 : at] if at else ()
         against = self.against if len(trial.classes) > 2 else None
-        plots: dict[str, tuple[Maker, Choice | None]] = {
+        calibrated = trial.curve_classes[self.calibrated.currentIndex()]
+        return {
             "ROC curve": (lambda theme: figures.roc_figure(rows, theme, classes), against),
             "Precision-recall curve": (
                 lambda theme: figures.precision_recall_figure(rows, theme, classes),
                 against,
             ),
-            "Methods side by side": (
-                lambda theme: figures.comparison_figure(
-                    rows, result.baseline_of(trial), theme, metric
-                ),
-                self.measure,
+            "Calibration": (
+                lambda theme: figures.calibration_figure(rows, calibrated, theme),
+                self.calibrated if against else None,
             ),
             "Confusion matrix": (lambda theme: figures.confusion_figure(chosen, theme), None),
         }
+
+    def _of_numbers(self) -> _Offers:
+        chosen = self.focus.row
+        return {
+            "Predicted against actual": (
+                lambda theme: figures.predicted_figure(chosen, theme),
+                None,
+            ),
+            "Residuals": (lambda theme: figures.residuals_figure(chosen, theme), None),
+        }
+
+    def _offered(self, metric: str) -> _Offers:
+        """The plots that this run has the figures for."""
+        result, trial, _ = self.focus
+        rows, baseline = self.focus.rows, result.baseline_of(trial)
+        plots = self._of_classes() if trial.classes else self._of_numbers()
+        plots["Methods side by side"] = (
+            lambda theme: figures.comparison_figure(rows, baseline, theme, metric),
+            self.measure,
+        )
         if any(each.pool_sweep for each in rows):
             plots["Pool-size curves"] = (
                 lambda theme: figures.pool_size_figure(rows, theme, metric),
@@ -174,14 +223,17 @@ class Plots(ResultView):
         return plots
 
     def refresh(self) -> None:
+        trial = self.focus.trial
+        self.measure.offer(metric_names(trial.target_kind))
         if self._default_metric != self.focus.metric:
             self._default_metric = self.focus.metric
             self.measure.setCurrentText(METRICS[self.focus.metric].name)
-        self.against.offer(["Every class", *self.focus.trial.curve_classes])
-        plots = self._offered(list(metrics_for())[self.measure.currentIndex()])
+        self.against.offer(["Every class", *trial.curve_classes])
+        self.calibrated.offer(trial.curve_classes)
+        plots = self._offered(list(trial.metrics)[self.measure.currentIndex()])
         self.kind.offer(plots)
         make, taken = plots[self.kind.currentText()]
-        for choice in self.measure, self.against:
+        for choice in self.measure, self.against, self.calibrated:
             choice.setVisible(choice is taken)
         self.plot.rename(self.kind.currentText())
         self.plot.draw(make)
@@ -226,9 +278,8 @@ class Significance(Tables):
             offered["Between the methods"] = lambda: tables.significance_table(
                 compare(result, trial)
             )
-        offered["Against the majority class"] = lambda: tables.baseline_table(
-            compare(result, trial)
-        )
+        baseline = result.baseline_of(trial).name.lower()
+        offered[f"Against the {baseline}"] = lambda: tables.baseline_table(compare(result, trial))
         if len(result.trials) > 1 and len(focus.rows) > 1:
             offered["Mean ranks over the data sets"] = lambda: tables.ranks_table(
                 _ranking(result, focus.metric)
@@ -244,10 +295,11 @@ class MoreTables(Tables):
         result, rows, metric = focus.result, focus.rows, focus.metric
         offered: dict[str, Callable[[], ReportTable]] = {
             "Every metric": lambda: tables.results_table(result),
-            "Confusion matrix": lambda: tables.confusion_table(focus.row),
             "Times": lambda: tables.times_table(result.rows),
             "The data": lambda: tables.data_table(result.trials),
         }
+        if focus.trial.classes:
+            offered["Confusion matrix"] = lambda: tables.confusion_table(focus.row)
         if len(focus.trial.classes) > 2:
             offered["AUC of each class"] = lambda: tables.class_auc_table(rows)
         if len(result.trials) > 1:
@@ -259,7 +311,7 @@ class MoreTables(Tables):
             offered["Best σ²"] = lambda: tables.sweep_table(rows, "sigma", metric)
             offered["Every σ²"] = lambda: tables.sweep_points_table(rows, "sigma")
         offered["Every prediction"] = lambda: ReportTable(
-            "Predictions", PREDICTION_COLUMNS, list(result.predictions())
+            "Predictions", result.prediction_columns, list(result.predictions())
         )
         return offered
 

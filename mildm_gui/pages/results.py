@@ -12,6 +12,8 @@ from mildm_gui import dialogs
 from mildm_gui.exports import export
 from mildm_gui.pages import method_views
 from mildm_gui.pages import result_views as views
+from mildm_gui.pages.cut_off_view import CutOff
+from mildm_gui.pages.features_view import Features
 from mildm_gui.session import Session
 from mildm_gui.steps import Step
 from mildm_gui.tasks import DRAWING
@@ -82,6 +84,8 @@ class ResultsPage(QFrame):
         self.views: dict[str, views.ResultView] = {
             "Overview": self.overview,
             "Plots": views.Plots(session),
+            "Cut-off": CutOff(session),
+            "Features": Features(session),
             "Significance": views.Significance(session),
             "Bags": method_views.BagOutcomes(session),
             "Pool": method_views.Pool(session, self._pick),
@@ -167,8 +171,15 @@ class ResultsPage(QFrame):
         self.methods.offer([each.name for each in focus.rows], focus.rows.index(focus.row))
         explained(self.use_button, f"Train {focus.row.name} on all the data, to label new bags.")
         self._enable(True)
-        for view in self.views.values():
-            view.follow(focus)
+        if not self.views[self._tab_name()].suits(focus):
+            self.tabs.setCurrentIndex(0)
+        for position, view in enumerate(self.views.values()):
+            self.tabs.setTabVisible(position, view.suits(focus))
+            if view.suits(focus):
+                view.follow(focus)
+
+    def _tab_name(self) -> str:
+        return list(self.views)[self.tabs.currentIndex()]
 
     def _enable(self, has_rows: bool) -> None:
         self.use_button.setEnabled(has_rows)

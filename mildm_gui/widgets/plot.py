@@ -25,7 +25,7 @@ _COPIED_SIZE = 700, 400, 2
 """Width, height and sharpness."""
 
 
-class _Canvas(QWidget):
+class Canvas(QWidget):
     """Shows the latest rendering, and turns the mouse into hover text and zoom."""
 
     outdated = Signal()
@@ -131,13 +131,19 @@ class Plot(QFrame):
     In fewer pixels than `roomy`, the lettering shrinks so that nothing overlaps.
     """
 
-    def __init__(self, session: Session, name: str, roomy: tuple[int, int] = (540, 320)) -> None:
+    def __init__(
+        self,
+        session: Session,
+        name: str,
+        roomy: tuple[int, int] = (540, 320),
+        canvas: Canvas | None = None,
+    ) -> None:
         super().__init__()
         self.session, self.name, self._roomy = session, name, roomy
         self._make: Maker | None = None
         self._pictures: Sequence[Picture] = ()
         self._drawn: object = None
-        self.canvas = _Canvas()
+        self.canvas = canvas or Canvas()
         self.message = overlay(self.canvas)
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._timer.timeout.connect(self._render)
@@ -225,10 +231,14 @@ class Plot(QFrame):
         for link in self.links:
             link.setEnabled(has_data)
 
+    def for_paper(self) -> Maker:
+        """What is copied or saved."""
+        assert self._make
+        return self._make
+
     def copy(self) -> None:
         """Copies and files are always light, as they will be on paper."""
-        make, zoom = self._make, self.canvas.zoom
-        assert make
+        make, zoom = self.for_paper(), self.canvas.zoom
 
         def done(rendering: Rendering) -> None:
             QApplication.clipboard().setImage(rendering.image)
@@ -239,8 +249,7 @@ class Plot(QFrame):
         )
 
     def save(self) -> None:
-        make, zoom = self._make, self.canvas.zoom
-        assert make
+        make, zoom = self.for_paper(), self.canvas.zoom
         export(
             self,
             self.session,

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from PySide6.QtGui import QImage
 
 from mildm_core.data.projection import Picture
@@ -34,6 +35,7 @@ class DrawnAxes(NamedTuple):
 
     box: np.ndarray
     to_data: Callable[[np.ndarray], np.ndarray]
+    to_pixels: Callable[[np.ndarray], np.ndarray]
 
 
 class Rendering(NamedTuple):
@@ -101,20 +103,22 @@ def render(
     for number, axes in enumerate(figure.axes):
         if not axes.axison:
             continue
+        forward = axes.transData.frozen()
         inverse = axes.transData.inverted().frozen()
         panels[number] = DrawnAxes(
             box=axes.bbox.get_points() * flip + origin,
             to_data=lambda points, inverse=inverse: inverse.transform((points - origin) / flip),  # type: ignore[misc]
+            to_pixels=lambda values, forward=forward: forward.transform(values) * flip + origin,  # type: ignore[misc]
         )
         for name, values, words in _points(axes, pictures[number] if pictures else None):
-            series.append(
-                Series(name, values, axes.transData.transform(values) * flip + origin, words)
-            )
+            series.append(Series(name, values, panels[number].to_pixels(values), words))
     return Rendering(image, series, panels)
 
 
 def _number(value: float) -> str:
-    return f"{value:,.0f}" if value % 1 == 0 else f"{value:.3f}"
+    if value % 1 == 0:
+        return f"{value:,.0f}"
+    return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.3g}"
 
 
 def _points(axes: Axes, picture: Picture | None) -> Iterator[tuple[str, np.ndarray, Any]]:
@@ -126,7 +130,7 @@ def _points(axes: Axes, picture: Picture | None) -> Iterator[tuple[str, np.ndarr
     def describer(name: str, values: np.ndarray) -> Callable[[int], str]:
         if picture:
             names = [n for n, own in zip(picture.names, picture.labels, strict=True) if own == name]
-            return lambda at: f"{names[at]}\nClass: {name}"
+            return lambda at: f"{names[at]}\nLabel: {name}"
         if has_named_rows:
             return lambda at: f"{name}: {_number(values[at, 0])}"
         return lambda at: (
@@ -137,7 +141,7 @@ def _points(axes: Axes, picture: Picture | None) -> Iterator[tuple[str, np.ndarr
         name, values = str(line.get_label()), np.asarray(line.get_xydata())
         yield name, values, describer(name, values)
     bar: Any
-    for bar in axes.patches:
+    for bar in (patch for patch in axes.patches if isinstance(patch, Rectangle)):
         x, y = bar.get_center()
         name = str(bar.get_label())
         if has_named_rows:
