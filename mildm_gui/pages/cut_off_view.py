@@ -59,7 +59,7 @@ class CutOff(ResultView):
             tip="Train on all the data, and store the cut-off in the model.",
         )
         panel = column(
-            row(*(column(term(name), share, spacing=0) for name, share in self.shares.items())),
+            row(*(column(row(term(name), None), share, spacing=0) for name, share in self.shares.items())),
             self._counts_grid(),
             self.basis,
             label(_OPTIMISTIC),
@@ -67,6 +67,7 @@ class CutOff(ResultView):
             row(self.test_button, self.train_button, None),
             None,
             margin=2,
+            spacing=14,
         )
         side = scrolling(panel)
         side.setFixedWidth(_PANEL_WIDTH)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import isnan
 from typing import NamedTuple
 
 from mildm_core.catalog.metrics import METRICS, metric_names
@@ -65,6 +66,8 @@ def _results_table(focus: Focus) -> ReportTable:
             caption = table.caption.replace(
                 "Higher is better.", "Higher is better, but lower for the Brier score."
             )
+            if any(isnan(each.metric("brier").mean) for each in focus.rows):
+                caption += " The Brier score is a dash where probabilities were not measured."
             table = ReportTable(table.title, [*table.header, brier], rows, caption)
     positive = f" Positive class: {trial.classes[1]}." if len(trial.classes) == 2 else ""
     return replace(table, caption=table.caption + positive)

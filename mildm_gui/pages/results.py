@@ -1,12 +1,15 @@
 """Step 3: what a run found."""
 
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import reporting
 from mildm_core.evaluation import DatasetTrial, MethodResult, Result, compare
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
+from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted
 from mildm_gui import dialogs
 from mildm_gui.exports import export
@@ -229,6 +232,14 @@ class ResultsPage(QFrame):
         if self.focus:
             self.session.train(self.focus.result, self.focus.row)
 
+    def _write_report(self, result: Result, path: Path) -> None:
+        """On a worker. The report itself says if the data for its features is missing."""
+        datasets = []
+        for trial in result.trials:
+            with suppress(DataError):
+                datasets.append(self.session.dataset_from(trial.source))
+        reporting.write_report(result, path, datasets=datasets)
+
     def export_report(self) -> None:
         if self.focus:
             result, stem = self.focus.result, f"{self.focus.trial.name} report"
@@ -239,6 +250,6 @@ class ResultsPage(QFrame):
                 title="Export a report",
                 stem=stem,
                 suffixes=suffixes,
-                write=lambda path: reporting.write_report(result, path),
+                write=lambda path: self._write_report(result, path),
                 lock=DRAWING,
             )
