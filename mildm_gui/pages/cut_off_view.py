@@ -59,7 +59,12 @@ class CutOff(ResultView):
             tip="Train on all the data, and store the cut-off in the model.",
         )
         panel = column(
-            row(*(column(row(term(name), None), share, spacing=0) for name, share in self.shares.items())),
+            row(
+                *(
+                    column(row(term(name), None), share, spacing=0)
+                    for name, share in self.shares.items()
+                )
+            ),
             self._counts_grid(),
             self.basis,
             label(_OPTIMISTIC),

@@ -3,8 +3,7 @@
 from weakref import WeakKeyDictionary
 
 from mildm_core.evaluation import MethodResult
-from mildm_core.model import train_row
-from mildm_core.model.answers import FeatureRanking
+from mildm_core.model import FeatureRanking, train_row
 from mildm_core.progress import step
 from mildm_core.reporting import figures
 from mildm_gui import listings
@@ -25,6 +24,7 @@ from mildm_gui.widgets.plot import Plot
 from mildm_gui.widgets.table import TablePanel
 
 _BARS, _ONE, _PAIR = "Ranked features", "One feature", "Two features"
+_RANK = "Rank the features"
 _MOST_OFFERED = 300
 """In a drop-down. Any other feature can be chosen in the table."""
 
@@ -46,10 +46,10 @@ class Features(ResultView):
         self.plot = Plot(session, _BARS, roomy=(640, 320))
         top = row(self.kind, self.across, self.up, None)
         right = framed(column(top, self.plot, spacing=6, grow=self.plot))
-        both = side_by_side(self.table, right, 0.45)
+        both = side_by_side(self.table, right, 0.48)
         self.body = framed(column(self.sentence, both, margin=12, grow=both))
         self.title, self.advice = label("", "heading"), label("", "muted")
-        self.again = button("Rank the features", self.refresh, "primary")
+        self.again = button(_RANK, self.refresh, "primary")
         self.nothing = empty_state(self.title, self.advice, self.again)
         self.setLayout(column(self.body, self.nothing))
         self.body.hide()
@@ -75,7 +75,7 @@ class Features(ResultView):
             with step(0, 2):
                 model = train_row(dataset, result, chosen)
             with step(1, 2, "Ranking the features"):
-                return model.rank_features(dataset, force=True)
+                return model.rank_features(dataset.labelled(), force=True)
 
         def done(ranking: FeatureRanking) -> None:
             self._rankings[chosen] = ranking
@@ -90,17 +90,18 @@ class Features(ResultView):
         task = self.session.tasks.start(
             work,
             done,
-            lambda error: self._say("The features cannot be ranked", str(error)),
+            lambda error: self._say("The features cannot be ranked", str(error), "Try again"),
             ended=ended,
             title="Ranking the features",
             key=self,
         )
 
-    def _say(self, title: str, advice: str) -> None:
+    def _say(self, title: str, advice: str, action: str = _RANK) -> None:
         self.ranking = None
         self.title.setText(title)
         self.advice.setText(advice)
         self.body.hide()
+        self.again.setText(action)
         self.again.show()
         self.nothing.show()
 

@@ -99,9 +99,7 @@ class PoolPanel(QFrame):
             return
         self.shown = model, dataset
         self.map_button.setEnabled(True)
-        self.picture.draw(
-            lambda theme: figures.scatter_figure(pictures, theme, order), pictures
-        )
+        self.picture.draw(lambda theme: figures.scatter_figure(pictures, theme, order), pictures)
 
     def _export(self) -> None:
         assert self.shown
