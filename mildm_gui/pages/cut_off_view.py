@@ -18,7 +18,7 @@ from mildm_gui.widgets.basics import Number, button, column, grid, label, row, s
 from mildm_gui.widgets.curve_picker import CurvePicker
 
 _FIRST_PERCENT = 90
-_PANEL_WIDTH = 400
+_PANEL_WIDTH = 430
 _OPTIMISTIC = (
     "A point picked on the test bags is a little optimistic. "
     "An honest test runs the experiment again, with the cut-off set on the training bags alone."

@@ -119,6 +119,8 @@ class ResultsPage(QFrame):
         if self._is_live(run):
             return f"Run {number}: running…"
         names = run.trials[0].name if len(run.trials) == 1 else counted(len(run.trials), "file")
+        if sensitivity := run.settings.sensitivity:
+            names += f", sensitivity {sensitivity:.0%}"
         when = f", {datetime.fromisoformat(run.started):%d %b %H:%M}" if run.started else ""
         return f"Run {number}: {names}{when}"
 

@@ -90,11 +90,12 @@ class CurvePicker(Plot):
         self.hint.setText("Drag the point, or use the arrow keys")
 
     def for_paper(self) -> Maker:
-        make, point = super().for_paper(), self.canvas.stops[self.canvas.at]
+        make = super().for_paper()
+        x, y = self.canvas.stops[self.canvas.at]
 
         def with_point(colours: Theme) -> Figure:
             figure = make(colours)
-            figure.axes[0].scatter(*point, s=70, color=colours.text, zorder=3)
+            figure.axes[0].scatter(x, y, s=70, color=colours.text, zorder=3)
             return figure
 
         return with_point

@@ -161,7 +161,7 @@ def test_the_equivalent_command_leaves_out_and_merges_alike(user, cells):
     line = [sys.executable, "-X", "utf8", "-c", program, *arguments]
     done = subprocess.run(line, cwd=cells.parent, capture_output=True, encoding="utf-8", check=True)
     auc = row.metric("auc").mean
-    assert "ill & <b>" in done.stdout and f"{auc:.3f} ±" in done.stdout
+    assert "ill & <b>" in done.stdout and f"{auc:.3f} (" in done.stdout
     assert "patient05" in done.stdout + done.stderr
 
 
