@@ -1,17 +1,20 @@
 """A model's pool: its members, and the bags before and after mapping."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame
 
 from mildm_core import io
+from mildm_core.data.bands import label_bands
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.projection import Picture
 from mildm_core.model import Model
 from mildm_core.model.trained import MAPPING_NOTICE
 from mildm_core.progress import note
 from mildm_core.reporting import figures
+from mildm_core.reporting.tables import ReportTable
 from mildm_gui import listings
 from mildm_gui.exports import export
 from mildm_gui.session import Session
@@ -19,7 +22,28 @@ from mildm_gui.widgets.basics import button, column, help_button, label, row, si
 from mildm_gui.widgets.plot import Plot
 from mildm_gui.widgets.table import TablePanel
 
-_Found = tuple[Model, Dataset | None, tuple[Picture, ...]]
+_Found = tuple[Model, Dataset | None, tuple[Picture, ...], tuple[str, ...]]
+
+
+def _pictured(model: Model, dataset: Dataset) -> tuple[tuple[Picture, ...], tuple[str, ...]]:
+    """The pictures, and the order of their colours. Numbers are coloured by a few ranges."""
+    pictures = model.pictures(dataset)
+    if dataset.target_kind == "classes":
+        return pictures, dataset.classes
+    bands, order = label_bands(dataset.label_values())
+    band_of = dict(zip(dataset.labels, bands, strict=True))
+    banded = (
+        picture._replace(labels=tuple(band_of.get(own) or own for own in picture.labels))
+        for picture in pictures
+    )
+    return tuple(banded), order
+
+
+def _members_table(model: Model) -> ReportTable:
+    table = listings.pool_table(model)
+    if model.classes:
+        return table
+    return replace(table, header=["Label" if name == "Class" else name for name in table.header])
 
 
 class PoolPanel(QFrame):
@@ -48,7 +72,8 @@ class PoolPanel(QFrame):
 
         def work() -> _Found:
             model, dataset = find()
-            return model, dataset, model.pictures(dataset) if dataset else ()
+            pictures, order = _pictured(model, dataset) if dataset else ((), ())
+            return model, dataset, pictures, order
 
         self.say("Finding the pool…")
         task = self.session.tasks.start(
@@ -61,11 +86,11 @@ class PoolPanel(QFrame):
         )
 
     def _show(self, found: _Found) -> None:
-        model, dataset, pictures = found
+        model, dataset, pictures, order = found
         about = f"This is {model.name}, trained on all of {model.trained_on}."
         if model.has_pool:
             about += " Training bags separate better than new ones, having shaped the pool."
-            self.members.load(lambda: listings.pool_table(model))
+            self.members.load(lambda: _members_table(model))
         else:
             self.members.say(f"{model.method} maps bags without a pool.")
         self.about.setText(about)
@@ -74,9 +99,7 @@ class PoolPanel(QFrame):
             return
         self.shown = model, dataset
         self.map_button.setEnabled(True)
-        self.picture.draw(
-            lambda theme: figures.scatter_figure(pictures, theme, dataset.classes), pictures
-        )
+        self.picture.draw(lambda theme: figures.scatter_figure(pictures, theme, order), pictures)
 
     def _export(self) -> None:
         assert self.shown

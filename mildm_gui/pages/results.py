@@ -1,17 +1,22 @@
 """Step 3: what a run found."""
 
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import reporting
 from mildm_core.evaluation import DatasetTrial, MethodResult, Result, compare
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
+from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted
 from mildm_gui import dialogs
 from mildm_gui.exports import export
 from mildm_gui.pages import method_views
 from mildm_gui.pages import result_views as views
+from mildm_gui.pages.cut_off_view import CutOff
+from mildm_gui.pages.features_view import Features
 from mildm_gui.session import Session
 from mildm_gui.steps import Step
 from mildm_gui.tasks import DRAWING
@@ -82,6 +87,8 @@ class ResultsPage(QFrame):
         self.views: dict[str, views.ResultView] = {
             "Overview": self.overview,
             "Plots": views.Plots(session),
+            "Cut-off": CutOff(session),
+            "Features": Features(session),
             "Significance": views.Significance(session),
             "Bags": method_views.BagOutcomes(session),
             "Pool": method_views.Pool(session, self._pick),
@@ -112,6 +119,8 @@ class ResultsPage(QFrame):
         if self._is_live(run):
             return f"Run {number}: running…"
         names = run.trials[0].name if len(run.trials) == 1 else counted(len(run.trials), "file")
+        if sensitivity := run.settings.sensitivity:
+            names += f", sensitivity {sensitivity:.0%}"
         when = f", {datetime.fromisoformat(run.started):%d %b %H:%M}" if run.started else ""
         return f"Run {number}: {names}{when}"
 
@@ -167,8 +176,15 @@ class ResultsPage(QFrame):
         self.methods.offer([each.name for each in focus.rows], focus.rows.index(focus.row))
         explained(self.use_button, f"Train {focus.row.name} on all the data, to label new bags.")
         self._enable(True)
-        for view in self.views.values():
-            view.follow(focus)
+        if not self.views[self._tab_name()].suits(focus):
+            self.tabs.setCurrentIndex(0)
+        for position, view in enumerate(self.views.values()):
+            self.tabs.setTabVisible(position, view.suits(focus))
+            if view.suits(focus):
+                view.follow(focus)
+
+    def _tab_name(self) -> str:
+        return list(self.views)[self.tabs.currentIndex()]
 
     def _enable(self, has_rows: bool) -> None:
         self.use_button.setEnabled(has_rows)
@@ -218,6 +234,14 @@ class ResultsPage(QFrame):
         if self.focus:
             self.session.train(self.focus.result, self.focus.row)
 
+    def _write_report(self, result: Result, path: Path) -> None:
+        """On a worker. The report itself says if the data for its features is missing."""
+        datasets = []
+        for trial in result.trials:
+            with suppress(DataError):
+                datasets.append(self.session.dataset_from(trial.source))
+        reporting.write_report(result, path, datasets=datasets)
+
     def export_report(self) -> None:
         if self.focus:
             result, stem = self.focus.result, f"{self.focus.trial.name} report"
@@ -228,6 +252,6 @@ class ResultsPage(QFrame):
                 title="Export a report",
                 stem=stem,
                 suffixes=suffixes,
-                write=lambda path: reporting.write_report(result, path),
+                write=lambda path: self._write_report(result, path),
                 lock=DRAWING,
             )
