@@ -124,7 +124,10 @@ def cut_off(
     A new bag is as likely to fall in any of the n + 1 gaps between n held-out bags of its class.
     """
     code, share = (1, sensitivity) if sensitivity else (0, specificity or 0)
-    scores = np.sort(held.values[y[held.positions] == code, 1])
+    # Turned so that the class whose share is asked for is the one that scores high.
+    sign, is_own = 1 if code else -1, y[held.positions] == code
+    turned = sign * held.values[:, 1]
+    scores = np.sort(turned[is_own])
     if not len(scores):
         raise DataError("There are too few bags to choose a cut-off. Each class needs several.")
     spared = floor((1 - share) * (len(scores) + 1) + TIE)
@@ -132,10 +135,12 @@ def cut_off(
         kind, what = ("positive", "sensitivity") if code else ("negative", "specificity")
         note(
             f"A {what} of {100 * share:g}% takes at least {ceil(share / (1 - share) - TIE)} {kind} "
-            f"training bags. With fewer, the cut-off lies at the most extreme one, and gives less."
+            "training bags. With fewer, the cut-off may give less."
         )
-    place = max(0, spared - 1)
-    return float(scores[place] - TIE if code else scores[-1 - place] + TIE)
+    edge = scores[max(0, spared - 1)]
+    # The room down to the other class's next bag costs nothing, so half of it is taken too.
+    below = turned[~is_own & (turned <= edge)]
+    return float(sign * ((edge + below.max()) / 2 if len(below) else edge) - sign * TIE)
 
 
 def cut_at(verdict: Verdict, cut: float) -> Verdict:

@@ -45,13 +45,20 @@ def test_a_cut_off_gives_its_share_on_average(wanted):
     for _ in range(1000):
         cut = logit(cut_off(two_columns(expit(random.normal(y))), y, **{wanted: 0.9}))
         reached.append(norm.sf(cut - 1) if wanted == "sensitivity" else norm.cdf(cut))
-    assert np.mean(reached) == pytest.approx(0.9, abs=0.006)
+    assert 0.9 <= np.mean(reached) < 0.915
+
+
+@pytest.mark.parametrize("wanted", ["sensitivity", "specificity"])
+def test_a_cut_off_does_not_waste_the_gap_between_the_classes(wanted):
+    y = np.repeat([0, 1], 40)
+    scores = np.append(np.linspace(0.1, 0.2, 40), np.linspace(0.8, 0.9, 40))
+    assert cut_off(two_columns(scores), y, **{wanted: 0.9}) == pytest.approx(0.5, abs=0.01)
 
 
 def test_too_few_bags_for_a_cut_off_or_an_interval_are_noted():
     y = np.arange(10) % 2
     with collecting_notes() as notes:
-        assert cut_off(two_columns(np.arange(10) / 10), y, 0.95) == pytest.approx(0.1)
+        assert cut_off(two_columns(np.arange(10) / 10), y, 0.95) == pytest.approx(0.05)
         assert np.isnan(half_width(HeldOut(np.arange(8), np.zeros(8)), np.arange(8.0)))
     assert "at least 19 positive" in notes[0] and "at least 9" in notes[1]
 
