@@ -8,14 +8,11 @@ from multiprocessing import get_context
 from pathlib import Path
 from runpy import run_path
 from time import perf_counter
-from typing import TypeVar
 
 import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.data.dataset import Dataset
-
-T = TypeVar("T")
 
 SHARED = Path(os.environ.get("MILDM_SHARED", Path(__file__).parents[2] / "shared"))
 BENCHMARKS = SHARED / "data" / "benchmarks"
@@ -40,13 +37,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     print()
 
 
-def in_new_process(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
+def in_new_process[T](work: Callable[..., T], *arguments: object) -> tuple[T, float]:
     """The answer of a module-level function, and its process's peak memory in bytes."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(_with_peak, work, *arguments).result()
 
 
-def _with_peak(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
+def _with_peak[T](work: Callable[..., T], *arguments: object) -> tuple[T, float]:
     answer = work(*arguments)
     # Unlike getrusage, this does not start from the parent's peak. Linux only.
     peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]

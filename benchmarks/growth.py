@@ -74,7 +74,7 @@ def main() -> None:
     with TemporaryDirectory() as one, TemporaryDirectory() as ten:
         print_table(
             ["Feature", f"{BAGS} bags", f"{10 * BAGS:,} bags", "Growth", "Needed", "Flag"],
-            map(line, features(1, Path(one)), features(10, Path(ten))),
+            map(line, features(1, Path(one)), features(10, Path(ten)), strict=False),
         )
 
 

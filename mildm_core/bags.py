@@ -1,7 +1,5 @@
 """Bags of instances, held as one matrix and the row at which each bag starts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any

@@ -69,7 +69,7 @@ def column_moments(matrix: Matrix) -> tuple[Floats, Floats]:
     return mean, np.where(column_range(matrix)[1] > 0, variance, 0.0)
 
 
-def reciprocal(values: Floats) -> Floats:
+def reciprocal(values: Floats | float) -> Floats:
     """1 / values, and 0 where a value is 0, which switches a constant column off."""
     return np.divide(1.0, values, out=np.zeros(np.shape(values)), where=values != 0)
 

@@ -8,15 +8,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 Progress = Callable[[float, str], None]
 """Takes the share done (0 to 1) and what is being done. Raises `Cancelled` to stop the work.
 
 It is called often, and from worker threads.
 """
-
-T = TypeVar("T")
 
 
 class _Span(NamedTuple):
@@ -31,7 +29,7 @@ _notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 
 @contextmanager
-def holding(variable: ContextVar[T], value: T) -> Iterator[T]:
+def holding[T](variable: ContextVar[T], value: T) -> Iterator[T]:
     """Give a context variable a value for the length of a block."""
     token = variable.set(value)
     try:

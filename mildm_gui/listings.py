@@ -129,7 +129,7 @@ def instances_table(dataset: Dataset, position: int) -> ReportTable:
     shown = shown[: min(_MOST_FEATURES, _MOST_CELLS // max(count, 1))]
     features = [dataset.features[i] for i in shown]
     rows = [
-        (number, *map(_cell, features, values.tolist()))
+        (number, *map(_cell, features, values.tolist(), strict=False))
         for number, values in enumerate(dense(bag[:, shown]), 1)
     ]
     caption = f"The instances of {dataset.ids[position]}"

@@ -1,7 +1,5 @@
 """What the user is working on: the open data, the settings, the runs and the model."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Work off the interface thread. This is the only module of the window that starts threads."""
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext

@@ -48,7 +48,7 @@ class Option:
         whole = self.kind == "int"
         try:
             number = float(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             number = inf
         if number < inf and self.minimum <= number <= self.maximum and not (whole and number % 1):
             return int(number) if whole else number

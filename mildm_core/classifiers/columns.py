@@ -1,7 +1,5 @@
 """A matrix's columns, sorted once, for finding the best threshold on all of them together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 

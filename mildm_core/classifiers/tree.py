@@ -95,7 +95,7 @@ class Tree(NamedTuple):
             for old, new in zip(before.tolist(), after.tolist(), strict=True)
         )
 
-    def compact(self) -> "Tree":
+    def compact(self) -> Tree:
         """The same tree without the nodes that pruning cut off."""
         kept = [0]
         for node in kept:

@@ -5,7 +5,7 @@ import sys
 ERROR, INTERRUPTED = 2, 130
 
 
-def main(arguments: "list[str] | None" = None) -> int:
+def main(arguments: list[str] | None = None) -> int:
     """Run a command and return its exit status."""
     try:
         # Imported here, so that Ctrl+C in the first moments is no traceback either.

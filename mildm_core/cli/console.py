@@ -75,7 +75,7 @@ def _folded(line: Sequence[str], numeric: Sequence[bool], at: str) -> Iterator[S
         yield rest
 
 
-def print_table(table: "ReportTable") -> None:
+def print_table(table: ReportTable) -> None:
     """In a narrow terminal, intervals go under their figures."""
     from mildm_core.reporting.tables import cell_text
 

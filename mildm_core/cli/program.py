@@ -50,7 +50,7 @@ def run(arguments: Sequence[str] | None) -> int:
         _drop_unwritten_output()
     except MemoryError:
         message, status = "Error: There is not enough memory. Close other programs.", ERROR
-    except (Cancelled, click.Abort):
+    except Cancelled, click.Abort:
         message, status = "Cancelled.", INTERRUPTED
     click.echo(message, err=True)
     return status

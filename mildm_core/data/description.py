@@ -104,7 +104,7 @@ def _fingerprints(bags: Bags) -> list[bytes]:
         checkpoint()
         if is_sparse(instances):
             ends = instances.indptr[start : stop + 1].tolist()
-            spans = map(slice, ends, ends[1:])
+            spans = map(slice, ends, ends[1:], strict=False)
             rows = [instances.indices[s].tobytes() + instances.data[s].tobytes() for s in spans]
             return sha1(b"".join(sorted(rows)), usedforsecurity=False).digest()
         bag = np.ascontiguousarray(instances[start:stop], dtype=np.float64)
@@ -113,7 +113,9 @@ def _fingerprints(bags: Bags) -> list[bytes]:
         return sha1(bag.data, usedforsecurity=False).digest()
 
     def digests(part: slice) -> list[bytes]:
-        return list(map(digest, offsets[part], offsets[part.start + 1 : part.stop + 1]))
+        return list(
+            map(digest, offsets[part], offsets[part.start + 1 : part.stop + 1], strict=False)
+        )
 
     parts = runs_of_about((bags.sizes * min(bags.n_features, 1000)).tolist(), _VALUES_AT_ONCE)
     return [each for part in parallel_map(digests, parts) for each in part] if parts else []

@@ -1,7 +1,5 @@
 """The columns of the instances: features, and those that only describe an instance."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from math import isnan

@@ -1,7 +1,5 @@
 """A data set as one long DataFrame."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any

@@ -1,7 +1,5 @@
 """Where a data set came from, and the choices with which it was read."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping

@@ -6,7 +6,7 @@ instance. It depends on neither labels nor settings, so all folds and methods sh
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,6 @@ from mildm_core.numerics import (
 )
 from mildm_core.progress import checkpoint
 from mildm_core.support.parallel import parallel_map
-
-T = TypeVar("T")
 
 TILE = 512
 """Rows and columns of a tile."""
@@ -190,7 +188,7 @@ def nearest(bags: Bags, points: Matrix, centre: bool = True) -> Floats:
     return answer
 
 
-def reduce_distances(rows: Matrix, points: Matrix, reduce: Callable[[Floats], T]) -> list[T]:
+def reduce_distances[T](rows: Matrix, points: Matrix, reduce: Callable[[Floats], T]) -> list[T]:
     """`reduce` of each block of rows' squared distances to all the points, in order."""
     product = _Product(points, rows)  # this way round, only a block is ever made dense
 

@@ -41,7 +41,7 @@ def calibrated(model: Any, training: Training, verdict: Verdict, settings: Setti
     """The verdict with its probabilities, and at the cut-off that the settings ask for."""
     try:
         held = _held_out(model, training, quick=not settings.calibrates_fully)
-    except (MildmError, ValueError):
+    except MildmError, ValueError:
         if settings.calibrates_fully:
             raise
         return Calibrated(verdict)  # a method that needs more bags must not fail over an extra

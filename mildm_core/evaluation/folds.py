@@ -104,7 +104,7 @@ def holdout_split(labels: Ints, share: float, seed: int) -> Split:
         members = order[labels[order] == label]
         # Rounding the running total keeps the whole as near to `share` as each class.
         seen += len(members)
-        count = min(max(1, round(share * seen) - held.sum()), len(members) - 1)
+        count = min(max(1, round(share * seen) - int(held.sum())), len(members) - 1)
         held[members[len(members) - count :]] = True
     return _holding_out(order, held)
 

@@ -100,7 +100,7 @@ class Predicted:
         """The bags that got each label, of the same shape."""
         return self._counts.sum(axis=1)
 
-    def together(self, chosen: np.ndarray) -> "Predicted":
+    def together(self, chosen: np.ndarray) -> Predicted:
         """Some of the predictions, as one unit."""
         parts = self.actual[chosen], self.predicted[chosen], self.scores[chosen]
         probabilities = None if self.probabilities is None else self.probabilities[chosen]

@@ -1,7 +1,5 @@
 """One immutable result, which feeds every table, plot and export."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What to run. The window, the command line and the API all fill in the same `Settings`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count

@@ -142,7 +142,7 @@ def _having(roles: Sequence[str], role: str) -> list[int]:
 
 
 def preview(
-    path: "str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | DataFrame",
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | DataFrame,
     options: ReadOptions | None = None,
     *,
     progress: Progress | None = None,
@@ -281,4 +281,4 @@ def _row_texts(table: Table, row: int | np.integer) -> tuple[str, ...]:
         return cells.number_text(float(str(np.float32(value))) if is_float32 else value)
 
     values = table.block(slice(row, row + 1), table.columns)[0]
-    return tuple(map(text, table.columns, values.tolist()))
+    return tuple(map(text, table.columns, values.tolist(), strict=False))

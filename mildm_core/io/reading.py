@@ -1,5 +1,7 @@
 """Reading bags from a file of any supported format, from a folder, or from a DataFrame."""
 
+from __future__ import annotations  # so that the signature shows without pandas
+
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def read(
-    path: "str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | DataFrame",
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | DataFrame,
     options: ReadOptions | None = None,
     *,
     progress: Progress | None = None,

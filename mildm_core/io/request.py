@@ -42,7 +42,7 @@ class Request:
         features: Sequence[Feature] | None = None,
         like: ReadOptions | None = None,
         head_only: bool = False,
-    ) -> "Request":
+    ) -> Request:
         """The request for a path, several paths or a DataFrame."""
         frame = None
         if is_frame(data):

@@ -1,7 +1,5 @@
 """Probabilities, cut-offs and intervals, from training bags that were held out in turn."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import ceil, floor
 from typing import Any

@@ -99,8 +99,8 @@ class MIEMDD(BagClassifier):
         self.threshold_ = best_threshold(_evidence(distances, bags), y)
 
     def _climb(
-        self, bags: Bags, squares: Matrix, positive: np.ndarray, start: "Concept"
-    ) -> tuple[float, "Concept"]:
+        self, bags: Bags, squares: Matrix, positive: np.ndarray, start: Concept
+    ) -> tuple[float, Concept]:
         """The loss and concept at which the two steps stop improving."""
         moves = np.zeros(2 * len(start.point) + 1)
         best_loss, best_concept = np.inf, start
@@ -135,7 +135,7 @@ class Concept(NamedTuple):
         expanded = squares @ self.weights - 2 * (rows @ pull) + pull @ self.point
         return np.maximum(expanded, 0) + FLOOR
 
-    def moved(self, moves: Floats) -> "Concept":
+    def moved(self, moves: Floats) -> Concept:
         shift, log_factors = _unpack(moves)
         return Concept(self.point + shift, self.weights * np.exp(log_factors))
 

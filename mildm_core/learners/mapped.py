@@ -1,7 +1,7 @@
 """A mapping from bags to vectors, followed by a classifier or regressor of those vectors."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -17,12 +17,10 @@ from mildm_core.numerics import Floats, Ints, Matrix, blocks, reciprocal, square
 from mildm_core.progress import step
 from mildm_core.support.errors import SettingsError
 
-T = TypeVar("T")
-
 _MAPPED_AT_ONCE = 2**24  # values
 
 
-def _in_parts(
+def _in_parts[T](
     bags: Bags, mapping: BagMapping, learner: RowLearner, answer: Callable[[Matrix], T]
 ) -> list[T]:
     """The answers for the mapped bags, so many at a time as can be held."""

@@ -130,7 +130,7 @@ def _scaled(bags: Bags, factors: Floats) -> Bags:
     return scaled if bags is root else scaled[bags.positions]
 
 
-def _no_copies_yet(root: Bags) -> "_ScaledCopies":
+def _no_copies_yet(root: Bags) -> _ScaledCopies:
     return _ScaledCopies()
 
 

@@ -153,7 +153,7 @@ class Model:
         return read(path, options, features=self.features, like=self.reading, **choices)
 
     @contextmanager
-    def _given(self, data: Any, progress: Progress | None, force: bool) -> Iterator["Given"]:
+    def _given(self, data: Any, progress: Progress | None, force: bool) -> Iterator[Given]:
         with reporting_to(progress), one_blas_thread(), collecting_notes() as notes:
             dataset = self._dataset(data)
             notes += dataset.notes

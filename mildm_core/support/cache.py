@@ -11,13 +11,11 @@ A value is known by its function and arguments, so it cannot be mistaken for ano
 """
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from mildm_core.support.timing import SharedValue
-
-T = TypeVar("T")
 
 Memory = dict[Hashable, SharedValue]
 
@@ -32,7 +30,7 @@ class Cache:
     def __init__(self, bags: Any, memory: Memory) -> None:
         self._bags, self._memory = bags, memory
 
-    def own(self, compute: Callable[..., T], *arguments: Any) -> T:
+    def own[T](self, compute: Callable[..., T], *arguments: Any) -> T:
         """`compute(bags, *arguments)`, computed once for exactly these bags."""
         key = (compute, *map(_key_part, arguments))
         value = self._memory.get(key) or self._memory.setdefault(key, SharedValue())

@@ -50,7 +50,7 @@ def _by_name(bag: Any, number: int, columns: list[Any]) -> np.ndarray:
 def _as_numbers(column: Any, number: int) -> list[float]:
     try:
         return [np.nan if is_missing(value) else float(value) for value in column]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise DataError(
             f"In bag {number}, {column.name} does not hold numbers. Leave it out, or give one long "
             "table to read, which also takes words and dates."

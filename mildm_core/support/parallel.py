@@ -7,14 +7,10 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from sys import modules
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from mildm_core.progress import holding, step
-
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 _workers: ContextVar[int | None] = ContextVar("workers", default=None)
 _blas_is_limited: ContextVar[bool] = ContextVar("blas_is_limited", default=False)
@@ -53,7 +49,9 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-def parallel_map(work: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Answer]:
+def parallel_map[Item, Answer](
+    work: Callable[[Item], Answer], items: Sequence[Item]
+) -> Iterator[Answer]:
     """Yield `work(item)` in order, computed on threads, with each item a step of the progress.
 
     Only a few answers wait at a time, and a map inside a map runs on its caller's thread.

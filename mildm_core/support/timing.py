@@ -7,11 +7,9 @@ from dataclasses import dataclass, field
 from random import Random
 from threading import Lock
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 from mildm_core.progress import holding
-
-T = TypeVar("T")
 
 _keys = Random()  # unlike a counter, it gives a cluster's processes different keys
 
@@ -45,7 +43,7 @@ class SharedValue:
         self._value: Any = None
         self._costs: dict[int, float] = {}
 
-    def get(self, compute: Callable[[], T]) -> T:
+    def get[T](self, compute: Callable[[], T]) -> T:
         start = perf_counter()
         with self._lock:
             if not self._costs:

@@ -1,7 +1,5 @@
 """Names and counts, as they are written in messages and compared."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence

@@ -58,7 +58,7 @@ class PositiveChoice(Choice):
 
 
 class _Overview(View):
-    def __init__(self, page: "DataPage") -> None:
+    def __init__(self, page: DataPage) -> None:
         super().__init__()
         self.page = page
         self.balance = Plot(page.session, "Class balance", _SIMPLE)
@@ -99,7 +99,7 @@ class _Overview(View):
 
 
 class _Browser(View):
-    def __init__(self, page: "DataPage") -> None:
+    def __init__(self, page: DataPage) -> None:
         super().__init__()
         self.page = page
         self.bags = TablePanel(page.session, "Bags")

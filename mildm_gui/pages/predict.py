@@ -48,7 +48,7 @@ _EVERY_COUNT = "A row for each bag, with the count and share of its telling inst
 
 
 class _Pool(View):
-    def __init__(self, page: "PredictPage") -> None:
+    def __init__(self, page: PredictPage) -> None:
         super().__init__()
         self.page, self.panel = page, PoolPanel(page.session)
         self.setLayout(column(self.panel))

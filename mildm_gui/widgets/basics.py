@@ -1,7 +1,6 @@
 """Labels, buttons and layouts, in the window's style. Their text is never read as markup."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QWheelEvent
@@ -30,10 +29,8 @@ from mildm_gui import glossary
 Item = QWidget | QLayout | None
 """In a layout, None is stretching space."""
 
-W = TypeVar("W", bound=QWidget)
 
-
-def styled(widget: W, role: str) -> W:
+def styled[W: QWidget](widget: W, role: str) -> W:
     """Give a widget a role that resources/style.qss knows."""
     widget.setProperty("role", role)
     if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
@@ -41,7 +38,7 @@ def styled(widget: W, role: str) -> W:
     return widget
 
 
-def explained(widget: W, text: str) -> W:
+def explained[W: QWidget](widget: W, text: str) -> W:
     widget.setToolTip(glossary.tooltip(text))
     widget.setAccessibleDescription(text)
     return widget
@@ -130,10 +127,9 @@ class Number(QSpinBox):
         event.ignore()
 
 
-L = TypeVar("L", bound=QBoxLayout)
-
-
-def _filled(layout: L, items: Iterable[Item], margin: int, spacing: int, grow: Item) -> L:
+def _filled[L: QBoxLayout](
+    layout: L, items: Iterable[Item], margin: int, spacing: int, grow: Item
+) -> L:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for item in items:

@@ -24,7 +24,9 @@ def test_brier_score_and_curve_are_scikit_learns(classes):
     assert np.isnan(row.probabilities[~first]).all()
     y, given = row.trial.actual[first], row.probabilities[first]
     assert row.metric("brier").mean == pytest.approx(metrics.brier_score_loss(y, given))
-    observed, predicted = calibration_curve(y == classes - 1, given[:, -1], n_bins=10)
+    observed, predicted = calibration_curve(
+        y == classes - 1, given[:, -1], n_bins=10, strategy="uniform"
+    )
     curve = row.calibration()
     assert (curve.observed, curve.predicted) == (pytest.approx(observed), pytest.approx(predicted))
     assert curve.counts.sum() == 60

@@ -16,7 +16,7 @@ def instances(dataset):
         return feature.values[int(number)] if feature.kind == "nominal" else number
 
     return [
-        [list(map(value, dataset.features, row)) for row in dense(bag).tolist()]
+        [list(map(value, dataset.features, row, strict=False)) for row in dense(bag).tolist()]
         for bag in dataset.bags
     ]
 

@@ -55,7 +55,7 @@ def _quantile(values: Floats, share: float) -> Floats:
 def _bag_medians(bags: Bags) -> tuple[Floats, Floats]:
     """Of the values and of their sizes, in a sample of the bags. Bags of one size go together."""
     chosen, medians, sizes = np.random.default_rng(0).permutation(len(bags))[:_MOST_BAGS], [], []
-    for size in np.unique(bags.sizes[chosen]):
+    for size in np.unique(bags.sizes[chosen]).tolist():
         starts = bags.offsets[chosen[bags.sizes[chosen] == size]]
         for part in blocks(len(starts), _VALUES_AT_ONCE // (size * bags.n_features)):
             checkpoint()
@@ -77,7 +77,7 @@ def _of_common(bags: Bags) -> Limits:
     usual_size = np.array([_quantile(sizes, 0.05) / 3, np.nanmax(sizes, axis=0) + span])
 
     lowest, highest = np.nanmin(bags.instances, axis=0), np.nanmax(bags.instances, axis=0)
-    reach = np.maximum(highest - lowest, 1.5 * span)
+    reach = np.maximum(np.subtract(highest, lowest), 1.5 * span)
     # An amount that was always above zero can be far too small without going below zero.
     floor = np.where(lowest > 0, np.maximum(lowest - reach, lowest / 20), lowest - reach)
     possible = np.array([floor, highest + reach])

@@ -1,7 +1,5 @@
 """Comparing new bags with the training bags, and saying in words how they differ."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -121,7 +119,7 @@ class Norms:
         if len(shifted := np.flatnonzero((unusual > present / 2) & (present >= enough))):
             sentences.append(
                 f"{self._names(shifted)} {_be(shifted)} far from the training values in most "
-                f"bags, as after a change of unit.{self._comparison(bags, shifted[0])}"
+                f"bags, as after a change of unit.{self._comparison(bags, int(shifted[0]))}"
             )
         if self._has_odd_size(bags).mean() > 0.5:
             sentences.append(f"Most bags are of another size. {self._training_sizes()}.")
@@ -177,7 +175,9 @@ def _sampled(bags: Bags) -> Bags:
     strides = -(-bags.sizes // _MOST_IN_A_BAG)
     if strides.max(initial=1) == 1:
         return bags
-    rows = np.concatenate(list(map(np.arange, bags.offsets[:-1], bags.offsets[1:], strides)))
+    rows = np.concatenate(
+        list(map(np.arange, bags.offsets[:-1], bags.offsets[1:], strides, strict=False))
+    )
     return Bags(bags.instances[rows], np.append(0, np.cumsum(-(-bags.sizes // strides))))
 
 

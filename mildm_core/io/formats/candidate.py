@@ -22,7 +22,7 @@ def failing_as_damaged() -> Iterator[None]:
     """Libraries meet a damaged file with errors of every type, in words that help no user."""
     try:
         yield
-    except (DataError, MemoryError, ImportError):
+    except DataError, MemoryError, ImportError:
         raise
     except Exception as error:
         raise EOFError from error

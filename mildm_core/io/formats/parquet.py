@@ -122,7 +122,7 @@ def _can_be_text(data: Any) -> bool:
     try:
         for chunk in data.chunks:
             (chunk.dictionary if pa.types.is_dictionary(data.type) else chunk).cast(pa.string())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return False
     return True
 

@@ -37,7 +37,7 @@ def can_be_group(trait: Trait, classes: Ints) -> bool:
     """Whether each class is still there to learn from when any one group is held out."""
     known = (classes >= 0) & (trait.codes >= 0)
     pairs = np.unique([classes[known], trait.codes[known]], axis=1)
-    is_shared = trait.distinct <= 0.75 * len(classes) and trait.codes.min() >= 0
+    is_shared = trait.distinct <= 0.75 * len(classes) and int(trait.codes.min()) >= 0
     is_shared &= trait.numbers is None or trait.is_whole or is_contiguous(trait.codes)
     return is_shared and bool((np.bincount(pairs[0]) != 1).all())
 

@@ -162,7 +162,7 @@ def annotation_columns(
         return {}
     plain = [column for column in columns if not column.is_coded]
     found = _by_presence(table, plain, owners, judge)
-    most_marks = max(_MOST_GRADES, judge.classes.max() + 2)
+    most_marks = max(_MOST_GRADES, int(judge.classes.max()) + 2)
     looked_at = [column for column in worth_a_look(table, plain) if not column.is_measured]
     few_valued = _may_hold_marks(table, looked_at, most_marks)
     if len(few_valued) > _MOST_COLUMNS_OF_MARKS:  # fingerprints or counts, seen to just above

@@ -399,7 +399,7 @@ class Roles:
         """Whether the bags' names are all the user's own, and have not been asked about."""
         if self.bag is None or self.bag.is_settled:
             return False
-        return not self.is_nested or self.table.categories(self.bag).codes.min() >= 0
+        return not self.is_nested or int(self.table.categories(self.bag).codes.min()) >= 0
 
     def _guess_group(self) -> Column | None:
         candidates = [

@@ -146,7 +146,7 @@ def _steady_columns(table: Table, columns: list[Column], owners: Ints) -> list[C
     member = np.zeros(len(sizes), dtype=np.intp)
     member[owners] = np.arange(len(owners))
     # A slip in the row that the others are compared with makes its whole bag differ.
-    most_odd = min(np.count_nonzero(sizes > 1) // _BAGS_FOR_A_SLIP, 5) * sizes.max(initial=0)
+    most_odd = min(int(np.count_nonzero(sizes > 1)) // _BAGS_FOR_A_SLIP, 5) * sizes.max(initial=0)
     live = np.flatnonzero(_may_vary(table)[positions])
     # Measurements differ within nearly every bag, which its first row and its last show at once.
     first = np.zeros(len(sizes), dtype=np.intp)

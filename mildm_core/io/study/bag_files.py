@@ -77,7 +77,7 @@ class Found:
     hashes: dict[str, str] = field(default_factory=dict)
     notes: dict[str, list[str]] = field(default_factory=dict)
 
-    def add(self, other: "Found") -> None:
+    def add(self, other: Found) -> None:
         self.parts += other.parts
         self.problems |= other.problems
         self.hashes |= other.hashes

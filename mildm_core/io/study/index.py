@@ -52,7 +52,7 @@ def _nearby(texts: list[str], path: Path) -> list[str]:
     """The files of these names beside the table, or one folder down."""
     try:
         names = listing.names_in(path.parent, depth=1)
-    except (DataError, OSError):
+    except DataError, OSError:
         return []
     names = [name for name in names if listing.is_data(name) and name != path.name]
     if not names or (match := Names(names).match(texts)).is_partial:

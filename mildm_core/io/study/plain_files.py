@@ -29,7 +29,7 @@ class PlainFiles:
     separator: str
 
     @classmethod
-    def like(cls, path: Path, table: Table, size: int) -> "PlainFiles | None":
+    def like(cls, path: Path, table: Table, size: int) -> PlainFiles | None:
         """The route for files like this one, whose first `size` bytes hold at least `table`."""
         if table.beside or any(c.faults or c.percent or c.is_feature for c in table.columns):
             return None

@@ -119,6 +119,6 @@ def first_too_large(matrix: Matrix) -> tuple[int, int] | None:
     for part in row_blocks(matrix):
         checkpoint()
         if (large := np.abs(matrix[part]) > np.float64(LARGEST_VALUE)).any():
-            row, column = np.argwhere(large)[0]
+            row, column = np.argwhere(large)[0].tolist()
             return part.start + row, column
     return None

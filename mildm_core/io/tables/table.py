@@ -1,7 +1,5 @@
 """What every reader produces: columns whose roles are not yet known."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -142,7 +140,7 @@ class Table:
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
 
-    def add(self, column: Column, values: Floats, rows: Ints | None = None) -> None:
+    def add(self, column: Column, values: Floats | Ints, rows: Ints | None = None) -> None:
         """Put a column at the end. `values` and `rows` are those of `Beside`."""
         self.position[column] = len(self.columns)
         self.columns = [*self.columns, column]

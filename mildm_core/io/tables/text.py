@@ -119,7 +119,7 @@ def split_long_lines(block: str) -> Iterator[str]:
         yield block[start:]
 
 
-def text_blocks(request: Request) -> Generator[str, None, None]:
+def text_blocks(request: Request) -> Generator[str]:
     sample, size = _telling_sample(request), request.path.stat().st_size
     encoding = request.options.encoding or _encoding(sample)
     with _unpacked(request.path) as (content, file):

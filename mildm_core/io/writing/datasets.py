@@ -153,7 +153,7 @@ def _instances(bag: Matrix, writers: list[Callable[[float], str]], is_plain: boo
             yield line.replace(".0,", ",").replace("nan", "?").removesuffix(",")
     else:
         for row in bag:
-            yield ",".join(map(token, range(len(row)), row.tolist()))
+            yield ",".join(map(token, range(len(row)), row.tolist(), strict=False))
 
 
 def _verbatim(

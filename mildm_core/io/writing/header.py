@@ -21,8 +21,8 @@ from mildm_core.numerics import Ints, dense
 
 def header_of(dataset: Dataset, spellings: dict[int, list[str]]) -> list[str]:
     """`spellings` are the values of the nominal features, by position, as they will be written."""
-    code_of = {name: code for code, name in enumerate(dataset.classes)}
-    codes = np.array([code_of.get(label, -1) for label in dataset.labels])  # type: ignore[arg-type]
+    code_of: dict[object, int] = {name: code for code, name in enumerate(dataset.classes)}
+    codes = np.array([code_of.get(label, -1) for label in dataset.labels])
     classes = Categories(codes, list(dataset.classes))
     judge, last = Judge(codes), []
     if dataset.classes:

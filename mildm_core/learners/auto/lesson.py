@@ -28,7 +28,7 @@ class Lesson(NamedTuple):
     groups: Ints | None
 
     @classmethod
-    def of(cls, y: np.ndarray, groups: Ints | None = None) -> "Lesson":
+    def of(cls, y: np.ndarray, groups: Ints | None = None) -> Lesson:
         """`y` holds class codes, or else floats."""
         if y.dtype.kind == "f":
             high = (rankdata(y) - 0.5) / len(y)

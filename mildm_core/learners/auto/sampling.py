@@ -20,7 +20,7 @@ def quotas(sizes: Ints, budget: int) -> Ints:
     # those after it share what is left.
     kept_whole = np.cumsum(ordered) - ordered
     sharing = np.arange(len(sizes), 0, -1)
-    common_size = ((budget - kept_whole) // sharing).max()
+    common_size = int(((budget - kept_whole) // sharing).max())
     return np.minimum(sizes, max(1, common_size))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 _VALUES_AT_ONCE = 2**22
 _MOST_INSTANCES, _MOST_VALUES = 6000, 2**25
 _FEWEST_A_CLASS, _MOST_BAGS = 16, 1000
-
-T = TypeVar("T")
 
 
 class Evidence(NamedTuple):
@@ -84,7 +82,7 @@ def _values_a_row(bags: Bags) -> int:
     return max(1, stored_values(bags.root.instances).size // bags.root.n_instances)
 
 
-def in_parts(model: Model, bags: Bags, ask: Callable[[Bags], T]) -> list[T]:
+def in_parts[T](model: Model, bags: Bags, ask: Callable[[Bags], T]) -> list[T]:
     """Preprocess and ask about a few bags at a time, so that no copy is large."""
     runs = runs_of_about(bags.sizes.tolist(), _VALUES_AT_ONCE // _values_a_row(bags))
     found = []

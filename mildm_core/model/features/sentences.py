@@ -25,7 +25,7 @@ class Trait(NamedTuple):
     is_high: bool
     value: str | None
 
-    def opposite(self) -> "Trait":
+    def opposite(self) -> Trait:
         return self._replace(is_high=not self.is_high)
 
     @property

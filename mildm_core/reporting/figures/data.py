@@ -54,7 +54,7 @@ def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
         f"{start:,} to {start + width - 1:,}" if width > 1 else f"{start:,}" for start in starts
     ]
     axes.bar(starts + (width - 1) / 2, counts, width * 0.9, color=theme.colours[0], label=labels)
-    axes.set_xlim(least - width, starts[-1] + 2 * width - 1)
+    axes.set_xlim(least - width, int(starts[-1]) + 2 * width - 1)
     axes.xaxis.set_major_locator(_whole_numbers())
     axes.yaxis.set_major_locator(_whole_numbers())
     axes.grid(False, axis="x")

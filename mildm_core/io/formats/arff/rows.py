@@ -112,7 +112,7 @@ class Rows:
             checkpoint()
             try:
                 part = self._sparse(lines) if "{" in lines[0] else self._dense(lines)
-            except (ValueError, Malformed):
+            except ValueError, Malformed:
                 part = self._general(lines)
             self._parts.append(part)
             self.count += len(lines)

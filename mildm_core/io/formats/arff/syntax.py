@@ -118,7 +118,7 @@ def date_value(text: str, java_pattern: str) -> float:
     try:
         moment = datetime.strptime(text, _DATE_PART.sub(_date_field, java_pattern))
         return float(stored_date(moment))
-    except (ValueError, re.error):
+    except ValueError, re.error:
         raise Malformed(f"{shown(text)} is not a date of the form {shown(java_pattern)}.") from None
 
 

@@ -172,7 +172,7 @@ def _parsed(stream: io.BytesIO) -> Value:
 
     try:
         with stream:
-            value = loadmat(stream)[_UNNAMED]
+            value = loadmat(stream, spmatrix=False)[_UNNAMED]
         if is_sparse(value):
             value.check_format(full_check=True)
     except MemoryError:

@@ -1,7 +1,7 @@
 """The common kinds of instance, learned from no label, and every instance's place among them."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from mildm_core.learners.auto.kinds.levelling import Levelling
 from mildm_core.learners.auto.thinning import even_sample
 from mildm_core.numerics import Ints, blocks, runs_of_about, squared_norms
 from mildm_core.support.parallel import parallel_map
-
-T = TypeVar("T")
 
 SAMPLE_INSTANCES, SAMPLE_VALUES = 10_000, 3_000_000
 INSTANCES_FOR_A_SHIFT = 200
@@ -78,7 +76,7 @@ class Background(Estimator):
     def pieces(self, count: int) -> list[slice]:
         return blocks(count, PIECE // max(self.centres_.shape))
 
-    def scan(
+    def scan[T](
         self, bags: Bags, shifts: np.ndarray, work: Callable[[np.ndarray, Placed, Ints], T]
     ) -> Iterator[T]:
         """`work(rows, placed, owners)` for each piece of the instances, in order."""

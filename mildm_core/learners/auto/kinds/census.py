@@ -16,7 +16,7 @@ class Census(NamedTuple):
     common: Floats
     rare: Floats
 
-    def only(self, bags: np.ndarray, prototypes: np.ndarray) -> "Census":
+    def only(self, bags: np.ndarray, prototypes: np.ndarray) -> Census:
         return Census(self.common[bags], self.rare[bags][:, prototypes])
 
 

@@ -56,12 +56,12 @@ def settled(
         kinds = closeness(level, means_of(level, _renumbered(kinds))).argmax(axis=1)
         kinds = _renumbered(kinds)
         centres = means_of(level, kinds)
-        mix = np.bincount(owners * len(centres) + kinds, minlength=len(sizes) * len(centres))
-        mix = (mix.reshape(len(sizes), -1) / sizes[:, None]).astype(np.float32)
+        counts = np.bincount(owners * len(centres) + kinds, minlength=len(sizes) * len(centres))
+        mix = (counts.reshape(len(sizes), -1) / sizes[:, None]).astype(np.float32)
         apparent = bag_means - mix @ centres
         noise = squared_norms(level).mean() - squared_norms(centres)[kinds].mean()
-        variance = squared_norms(apparent).mean() / max(noise, 1e-6) - np.mean(1 / sizes)
-        variance = max(0.0, float(variance))
+        excess = squared_norms(apparent).mean() / max(noise, 1e-6) - np.mean(1 / sizes)
+        variance = max(0.0, float(excess))
         shifts = shrunk(apparent - apparent.mean(axis=0), sizes, variance)
     return Clusters(kinds, centres, shifts, variance)
 

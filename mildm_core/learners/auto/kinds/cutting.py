@@ -22,7 +22,7 @@ class Labels(NamedTuple):
     are_amounts: bool
 
     @classmethod
-    def of(cls, target: Floats, used: np.ndarray, sizes: Ints) -> "Labels":
+    def of(cls, target: Floats, used: np.ndarray, sizes: Ints) -> Labels:
         centred = used * (target - (used @ target / np.maximum(1, used.sum(axis=1)))[:, None])
         counts_as = np.median(sizes) / sizes
         # Capped, so that the few instances of a tiny bag cannot outvote the rest.
@@ -35,7 +35,7 @@ class Labels(NamedTuple):
             len(np.unique(target)) > 2,
         )
 
-    def of_fits(self, fits: Ints) -> "Labels":
+    def of_fits(self, fits: Ints) -> Labels:
         return self._replace(
             used=self.used[fits], centred=self.centred[fits], weights=self.weights[fits]
         )

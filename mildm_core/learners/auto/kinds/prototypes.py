@@ -1,7 +1,5 @@
 """Prototypes of rare kinds, and how far an instance belongs to each."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
