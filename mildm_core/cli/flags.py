@@ -85,6 +85,8 @@ _READING = together(
     click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1250."),
     click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark."),
     click.option("--sheet", metavar="NAME", help="The workbook sheet, variable or array."),
+    click.option("--bag-word", metavar="WORD", help="What reports call a bag, such as patient."),
+    click.option("--instance-word", metavar="WORD", help="The same for an instance, such as cell."),
 )
 
 

@@ -24,6 +24,7 @@ from mildm_core.support.wording import (
     sizes_in_words,
     thing_in,
 )
+from mildm_core.support.words import Words
 from mildm_core.target import Target, TargetKind, kind_of
 
 if TYPE_CHECKING:
@@ -68,6 +69,8 @@ class Dataset:
         The columns that differ within bags and are no features. They are never used in learning.
     frame_options : ReadOptions, optional
         The choices that a DataFrame was read with. A file's are in its `source`.
+    words : Words
+        What the window and reports call a bag and an instance.
     """
 
     name: str
@@ -88,6 +91,7 @@ class Dataset:
     target_kind: TargetKind = "classes"
     instance_columns: tuple[InstanceColumn, ...] = ()
     frame_options: ReadOptions | None = None
+    words: Words = Words()  # noqa: RUF009, as it is frozen
 
     def __repr__(self) -> str:
         sizes = sizes_in_words(len(self.bags), self.bags.n_instances, len(self.features))

@@ -11,6 +11,7 @@ from mildm_core.numerics import Ints, column_moments, is_sparse, runs_of_about
 from mildm_core.progress import checkpoint
 from mildm_core.support.parallel import parallel_map
 from mildm_core.support.wording import classes_in_words, counted, name_some, sizes_in_words
+from mildm_core.support.words import Words
 
 _MOST_SAMPLED_VALUES = 200_000
 _VALUES_AT_ONCE = 2**22
@@ -38,6 +39,12 @@ class Description:
     lowest_label: float | None = None
     median_label: float | None = None
     highest_label: float | None = None
+    bag_word: str = "bag"
+    instance_word: str = "instance"
+
+    @property
+    def words(self) -> Words:
+        return Words(self.bag_word, self.instance_word)
 
     def __repr__(self) -> str:
         sizes = sizes_in_words(self.bags, self.instances, self.features)
@@ -89,6 +96,8 @@ def describe(dataset: Dataset, advise: bool = False) -> Description:
         lowest_label=lowest,
         median_label=median,
         highest_label=highest,
+        bag_word=dataset.words.bag,
+        instance_word=dataset.words.instance,
     )
 
 

@@ -80,6 +80,8 @@ class ReadOptions:
         A table's coordinates, such as centroids, are features.
     compensated : bool, default False
         The events of FCS files are compensated already, so their spillover matrix is not applied.
+    bag_word, instance_word : str, optional
+        What the window and reports call a bag and an instance, such as "patient" and "cell".
     """
 
     bag_column: str | None = None
@@ -110,6 +112,8 @@ class ReadOptions:
     cut_at: float | None = None
     keep_positions: bool = False
     compensated: bool = False
+    bag_word: str | None = None
+    instance_word: str | None = None
 
     def __post_init__(self) -> None:
         for name in (each.name for each in fields(self) if each.default == ()):

@@ -18,6 +18,7 @@ from mildm_core.evaluation.settings import Job, Settings
 from mildm_core.numerics import Floats, Ints
 from mildm_core.support.errors import SettingsError
 from mildm_core.support.frames import frame_of, html_of
+from mildm_core.support.words import Words
 from mildm_core.target import TargetKind
 
 BASELINE = "Majority class"
@@ -91,6 +92,10 @@ class DatasetTrial:
     @property
     def target_kind(self) -> TargetKind:
         return "classes" if self.classes else "numbers"
+
+    @property
+    def words(self) -> Words:
+        return self.description.words
 
     @property
     def metrics(self) -> dict[str, Metric]:

@@ -36,6 +36,7 @@ from mildm_core.support.errors import DataError, SettingsError, UnlikeTraining
 from mildm_core.support.frames import is_frame
 from mildm_core.support.parallel import one_blas_thread
 from mildm_core.support.wording import counted, name_some
+from mildm_core.support.words import Words
 from mildm_core.target import TargetKind
 
 PRIVACY_NOTICE = (
@@ -96,6 +97,13 @@ class Model:
     sensitivity: float | None = None
     specificity: float | None = None
     telling_limits: Floats | None = None
+    bag_word: str = "bag"
+    instance_word: str = "instance"
+
+    @property
+    def words(self) -> Words:
+        """What the training data calls a bag and an instance."""
+        return Words(self.bag_word, self.instance_word)
 
     @property
     def name(self) -> str:

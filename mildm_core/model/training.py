@@ -195,6 +195,8 @@ def _fitted(dataset: Dataset, settings: Settings, job: Job, chosen: Ints | None 
         training_values=None if classes else y.astype(float),
         held_out_positions=held.positions,
         held_out_values=held.values,
+        bag_word=dataset.words.bag,
+        instance_word=dataset.words.instance,
         **certainty,
     )
     with one_blas_thread(), step(1, 1, length=0):

@@ -17,6 +17,7 @@ from mildm_core.io.tables.values import as_feature
 from mildm_core.numerics import Floats, Ints, Matrix, is_sparse
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.wording import counted, name_some
+from mildm_core.support.words import Words
 
 
 def assemble(roles: Roles) -> Dataset:
@@ -78,6 +79,7 @@ def assemble(roles: Roles) -> Dataset:
         label_column=roles.label.name if roles.label else None,
         group_column=group_column,
         target_kind=roles.target_kind,
+        words=Words(roles.options.bag_word or "bag", roles.options.instance_word or "instance"),
     )
 
 
