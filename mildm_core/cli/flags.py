@@ -85,6 +85,15 @@ _READING = together(
     click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1250."),
     click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark."),
     click.option("--sheet", metavar="NAME", help="The workbook sheet, variable or array."),
+    click.option(
+        "--instances",
+        metavar="KIND",
+        type=str.lower,
+        help="Of molecules: atoms or conformers. With rows, a column of SMILES is only a name.",
+    ),
+    click.option("--scaffolds", is_flag=True, help="Keep molecules of one scaffold together."),
+    click.option("--encoder", metavar="NAME", help="For pictures: a hub model, or its folder."),
+    click.option("--encoder-hash", metavar="SHA256", help="The weights that it must have."),
     click.option("--bag-word", metavar="WORD", help="What reports call a bag, such as patient."),
     click.option("--instance-word", metavar="WORD", help="The same for an instance, such as cell."),
 )

@@ -82,6 +82,15 @@ class ReadOptions:
         The events of FCS files are compensated already, so their spillover matrix is not applied.
     bag_word, instance_word : str, optional
         What the window and reports call a bag and an instance, such as "patient" and "cell".
+    instances : str, optional
+        What to make of raw items: "atoms" or "conformers" of molecules, or "patches" of pictures.
+        "rows" says that a table's rows are the instances, although it has a column of SMILES.
+    scaffolds : bool, default False
+        Molecules with the same scaffold are a group.
+    encoder : str or path, optional
+        For pictures, a model's name on the Hugging Face hub, or the folder that holds it.
+    encoder_hash : str, optional
+        The SHA-256 that the encoder's weights must have.
     """
 
     bag_column: str | None = None
@@ -114,6 +123,10 @@ class ReadOptions:
     compensated: bool = False
     bag_word: str | None = None
     instance_word: str | None = None
+    instances: str | None = None
+    scaffolds: bool = False
+    encoder: str | None = None
+    encoder_hash: str | None = None
 
     def __post_init__(self) -> None:
         for name in (each.name for each in fields(self) if each.default == ()):
@@ -122,8 +135,9 @@ class ReadOptions:
                 given = [f"{old}={new}" for old, new in given.items()]
             several = [given] if isinstance(given, str | Number | Path) else given or ()
             object.__setattr__(self, name, tuple(map(str, several)))
-        if self.labels is not None:
-            object.__setattr__(self, "labels", os.fspath(self.labels))
+        for name in "labels", "encoder":
+            if (path := getattr(self, name)) is not None:
+                object.__setattr__(self, name, os.fspath(path))
         if self.cut_at is not None and not (
             isinstance(self.cut_at, Real) and isfinite(self.cut_at)
         ):
