@@ -17,8 +17,19 @@ It is called often, and from worker threads.
 """
 
 
+class _ForwardOnly:
+    """Threads finish out of order, and a bar that jumps back looks broken."""
+
+    def __init__(self, callback: Progress) -> None:
+        self.callback, self.furthest = callback, 0.0
+
+    def __call__(self, done: float, message: str) -> None:
+        self.furthest = max(self.furthest, done)
+        self.callback(self.furthest, message)
+
+
 class _Span(NamedTuple):
-    callback: Progress
+    callback: _ForwardOnly
     start: float
     width: float
     message: str
@@ -44,16 +55,14 @@ def reporting_to(callback: Progress | None) -> Iterator[None]:
     if callback is None:
         yield
         return
-    furthest = 0.0
-
-    def forward_only(done: float, message: str) -> None:
-        # Threads finish out of order, and a bar that jumps back looks broken.
-        nonlocal furthest
-        furthest = max(furthest, done)
-        callback(furthest, message)
-
-    with holding(_span, _Span(forward_only, 0.0, 1.0, "")):
+    with holding(_span, _Span(_ForwardOnly(callback), 0.0, 1.0, "")):
         yield
+
+
+def start_again() -> None:
+    """Let the bar go back to the start of the current step, for long work that was not foreseen."""
+    if span := _span.get():
+        span.callback.furthest = span.start
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.data.features import Feature, InstanceColumn
+from mildm_core.data.items import Items
 from mildm_core.data.long_frame import long_frame
 from mildm_core.data.source import ReadOptions, Source
 from mildm_core.numerics import Floats
@@ -71,6 +72,8 @@ class Dataset:
         The choices that a DataFrame was read with. A file's are in its `source`.
     words : Words
         What the window and reports call a bag and an instance.
+    items : Items, optional
+        The molecules or pictures that the bags were made from.
     """
 
     name: str
@@ -92,6 +95,7 @@ class Dataset:
     instance_columns: tuple[InstanceColumn, ...] = ()
     frame_options: ReadOptions | None = None
     words: Words = Words()  # noqa: RUF009, as it is frozen
+    items: Items | None = None
 
     def __repr__(self) -> str:
         sizes = sizes_in_words(len(self.bags), self.bags.n_instances, len(self.features))
@@ -198,8 +202,12 @@ class Dataset:
         # A column that differs within the bags here does not name the bags of another file.
         within = [column.name for column in self.instance_columns]
         within = [name for name in within if name != self.bag_column and name[:7] != "column "]
+        made = self.items.options if self.items else ReadOptions()
         return replace(
             given,
+            instances=made.instances,
+            encoder=made.encoder,
+            encoder_hash=made.encoder_hash,
             labels=None,
             labels_sheet=None,
             files=(),
@@ -289,6 +297,7 @@ class Dataset:
             ids=pick(self.ids),
             labels=pick(self.labels),
             groups=pick(self.groups),
+            items=self.items and self.items.only(bags.positions),
             bag_weights=None if bag_weights is None else bag_weights[bags.positions],
             instance_weights=(
                 None if instance_weights is None else instance_weights[bags.instance_rows]

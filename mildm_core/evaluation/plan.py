@@ -266,9 +266,10 @@ def _test_bags(
             f"{training.label_column or 'class'}, as in training, or choose its sheet of labels. "
             "If it has none, use a model to label it."
         )
-    y = _test_codes(usable, training, classes) if classes else _test_numbers(usable, training)
     if left_out := len(test.ids) - len(usable.ids):
         note(f"Left out of the test file for having no label or no instance: {left_out:,}.")
+    usable = _without_known_items(usable, training)
+    y = _test_codes(usable, training, classes) if classes else _test_numbers(usable, training)
     if absent := [name for code, name in enumerate(classes) if code not in y]:
         note(f"The test file has no bag of class {name_some(absent)}, which some metrics need.")
     if shared := sorted(set(usable.groups or ()) & set(training.groups or ())):
@@ -282,6 +283,18 @@ def _test_bags(
     if changes := norms.changes(bags):
         note(f"The test file is unlike the training data. {' '.join(changes)}")
     return replace(usable, bags=bags), y
+
+
+def _without_known_items(test: Dataset, training: Dataset) -> Dataset:
+    learned = training.labelled().items
+    if not (test.items and learned):
+        return test
+    is_known = np.isin(test.items.identities, learned.identities)
+    if is_known.all():
+        raise DataError(f"All the {test.words.bags} of {test.name} are in {training.name} too.")
+    if names := [test.ids[place] for place in np.flatnonzero(is_known)]:
+        note(f"Left out of the test file, as they are in the training data: {name_some(names)}.")
+    return test.subset(~is_known) if names else test
 
 
 def _check_size(dataset: Dataset, y: np.ndarray, settings: Settings) -> None:

@@ -183,7 +183,8 @@ def preview(
             del notes[found_in_parsing:]  # these may rest on an answer that was only assumed
         except DataError as error:
             problem = str(error)
-    columns, found = roles.columns, _roles(roles)
+    columns = roles.table.columns if roles.content.items else roles.columns
+    found = _roles(roles)[: len(columns)]
     (classes, numbers), file = _labels(roles), roles.content.file_column
     first_named = {column.name: column for column in reversed(columns)}
     keys = tuple(
@@ -241,7 +242,12 @@ def _roles(roles: Roles) -> tuple[Role, ...]:
         elif not (roles.is_screened or column in roles.kept or column in roles.known):
             is_suspect = column.doubt or naming.hint(column.name) not in ("", "outcome")
             found[column] = "ignored" if is_suspect else found.get(column, "ignored")
-    found |= {roles.group: "group", roles.bag: "bag", roles.label: "label"}
+    found |= {
+        roles.item_column: "feature",
+        roles.group: "group",
+        roles.bag: "bag",
+        roles.label: "label",
+    }
     return tuple(found.get(column, "ignored") for column in roles.columns)
 
 
@@ -251,8 +257,8 @@ def _first_rows(roles: Roles) -> tuple[tuple[str, ...], ...]:
     if file and len(file.codes) > 1:  # the first row of each file shows more of the labels
         firsts = np.flatnonzero(np.diff(table.raw(file).codes, prepend=-1))
         return tuple(_row_texts(table, row) for row in firsts[:count])
-    if roles.content.sizes is None:
-        return tuple(_texts(table, count))
+    if roles.content.sizes is None or roles.content.items:
+        return tuple(_texts(roles.table, count))
     # One row for each bag, with its first instance, shows more of the labels.
     sizes = roles.content.sizes[:count]
     firsts = np.cumsum(sizes) - sizes

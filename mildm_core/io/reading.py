@@ -13,6 +13,7 @@ from mildm_core.data.dataset import Dataset
 from mildm_core.data.features import Feature
 from mildm_core.data.source import ReadOptions, Source
 from mildm_core.io import hashing
+from mildm_core.io.making import with_made_bags
 from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.request import Request, check_file, worded
 from mildm_core.io.roles import Roles
@@ -20,7 +21,14 @@ from mildm_core.io.roles.assembly import assemble
 from mildm_core.io.study.opening import parse
 from mildm_core.io.tables.table import Content
 from mildm_core.io.tables.values import label_key
-from mildm_core.progress import Progress, checkpoint, collecting_notes, reporting_to, step
+from mildm_core.progress import (
+    Progress,
+    checkpoint,
+    collecting_notes,
+    reporting_to,
+    start_again,
+    step,
+)
 from mildm_core.support.errors import DataError
 
 if TYPE_CHECKING:
@@ -90,6 +98,9 @@ def read(
             dataset = assemble(roles)
             source = _source(request, digest, roles.content) if request.frame is None else None
             checkpoint(1)
+        if roles.content.items:
+            start_again()
+            dataset = with_made_bags(dataset, roles.content, request)
     frame_options = None if source else options
     dataset = replace(dataset, notes=tuple(notes), source=source, frame_options=frame_options)
     # A file to be predicted may well hold only one of the classes, or none.

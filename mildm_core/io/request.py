@@ -11,6 +11,8 @@ from typing import Any
 from mildm_core.data.features import Feature
 from mildm_core.data.source import ReadOptions
 from mildm_core.io import limits
+from mildm_core.makers.base import MakerEntry
+from mildm_core.makers.registry import ROWS, entry_for
 from mildm_core.support.errors import DataError
 from mildm_core.support.frames import is_frame
 
@@ -58,6 +60,23 @@ class Request:
             )
         like = like or ReadOptions()
         return cls(path, options, features=features, like=like, head_only=head_only, frame=frame)
+
+    @property
+    def instances(self) -> str | None:
+        """The instances that are asked for. A model's are those that it learned from."""
+        if self.features is None:
+            return self.options.instances
+        return self.like.instances or ROWS
+
+    def instances_of(self, entry: MakerEntry) -> str:
+        """The instances to make of these items."""
+        if self.instances is None or self.instances in entry.instances:
+            return self.instances or next(iter(entry.instances))
+        if self.features is not None:
+            learned = "measurements" if self.instances == ROWS else entry_for(self.instances).name
+            raise DataError(f"It holds {entry.name}, but training had {learned}.")
+        choices = " or ".join(entry.instances)
+        raise DataError(f"It holds {entry.name}, whose instances can only be {choices}.")
 
     @property
     def is_folder(self) -> bool:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 Item = str | Path
 """One raw item: its text, such as a SMILES, or its file."""
 
+TELLING_HEAT = 0.5
+FOR, AGAINST = "#d55e00", "#0072b2"
+
 
 @dataclass(frozen=True)
 class Made:
@@ -72,9 +75,11 @@ class BagMaker:
     def draw(
         self, figure: Figure, item: Item, columns: Mapping[str, Sequence[Any]], heat: Floats
     ) -> None:
-        """Draw an item. For each instance, `columns` has its values and `heat` its importance.
+        """Draw an item on an empty figure, whose title and legend are added later.
 
-        Heat runs from 0, for no sign of the answer, to 1. It is comparable between items.
+        For each instance, `columns` has its own values, and `heat` says how strongly it speaks for
+        the positive class or a high number (up to 1) or against it (down to -1). Only telling
+        instances reach `TELLING_HEAT` in size. Use the colours `FOR` and `AGAINST`.
         """
         raise NotImplementedError
 

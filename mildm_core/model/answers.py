@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mildm_core.data.features import Feature
+from mildm_core.data.items import Items
 from mildm_core.io import write_table
 from mildm_core.numerics import Floats, Ints, Matrix, blocks, dense
 from mildm_core.support.errors import SettingsError
@@ -107,6 +108,8 @@ class Explanation(Listing):
     ids : each bag's name.
     instance_columns, feature_columns : which columns hold the data's own values.
     positions : the two columns that hold x and y, or None.
+    items : the molecules or pictures that the bags were made from, or None.
+    speaks_for : what a high importance speaks for. It is "" if that is each bag's predicted class.
     """
 
     offsets: Any = None
@@ -114,6 +117,8 @@ class Explanation(Listing):
     instance_columns: tuple[str, ...] = ()
     feature_columns: tuple[str, ...] = ()
     positions: tuple[str, str] | None = None
+    items: Items | None = None
+    speaks_for: str = ""
 
     def by_bag(self) -> Listing:
         """A row for each bag that has instances: `bag`, `predicted`, for classes `score`,

@@ -88,7 +88,15 @@ def explain(model: Model, given: Given) -> Explanation:
         instance_columns=tuple(own_names),
         feature_columns=tuple(feature_names),
         positions=_positions(own, own_names),
+        items=dataset.items,
+        speaks_for=_speaks_for(model),
     )
+
+
+def _speaks_for(model: Model) -> str:
+    if model.classes:
+        return model.classes[1] if len(model.classes) == 2 else ""
+    return f"high {model.reading.label_column or 'values'}"
 
 
 def _free_names(names: Iterable[str], taken: Iterable[str]) -> list[str]:

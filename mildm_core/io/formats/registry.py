@@ -13,6 +13,8 @@ from mildm_core.io.formats import (
     matlab,
     npy,
     parquet,
+    sdf,
+    smiles,
     unreadable,
     workbook,
 )
@@ -48,6 +50,8 @@ READERS = (
     Reader(workbook.claim, suffixes=(".xlsx", ".xlsm", ".xls", ".ods")),
     Reader(matlab.claim, suffixes=(".mat",)),
     Reader(arff.claim, suffixes=(".arff", ".arff.gz", ".dat")),
+    Reader(sdf.claim, suffixes=(".sdf", ".sd", ".mol")),
+    Reader(smiles.claim, suffixes=(".smi", ".smiles")),
     Reader(c45.claim, suffixes=(".data",)),
     Reader(indexed.claim, suffixes=(".svm",)),
     Reader(delimited.claim, suffixes=(".csv", ".tsv", ".txt")),

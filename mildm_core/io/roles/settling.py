@@ -31,7 +31,7 @@ from mildm_core.io.roles.positions import position_columns
 from mildm_core.io.roles.screening import mark_clocks, mark_splits
 from mildm_core.io.roles.traits import Trait, find_traits, worth_a_look
 from mildm_core.io.tables import naming
-from mildm_core.io.tables.table import Categories, Column, Content, listed
+from mildm_core.io.tables.table import ITEM_NUMBER, Categories, Column, Content, listed
 from mildm_core.io.tables.values import is_numeric
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.errors import DataError
@@ -58,6 +58,8 @@ class Roles:
     labels: Categories
 
     def __init__(self, content: Content, request: Request) -> None:
+        if content.items and request.features is not None:
+            request = replace(request, features=[Feature(ITEM_NUMBER)])
         self.content, self.request = content, request
         self.options, self.like = request.options, request.like
         self.is_new = request.features is not None
@@ -92,6 +94,10 @@ class Roles:
     def features(self) -> list[Column]:
         others = {self.bag, self.label, self.group, *self.ignored, *self.screened}
         return [column for column in self.instances.columns if column not in others]
+
+    @property
+    def item_column(self) -> Column | None:
+        return self.content.items.column if self.content.items else None
 
     @property
     def has_bag_in_each_file(self) -> bool:
@@ -163,6 +169,7 @@ class Roles:
 
     def _free(self) -> list[Column]:
         taken = {self.bag, self.label, self.group, *self.ignored, *self.kept, *self.known}
+        taken.add(self.item_column)
         free = [c for c in self.table.columns if c not in taken and c.kind != "relational"]
         return worth_a_look(self.table, [column for column in free if not column.group_of])
 
@@ -177,6 +184,11 @@ class Roles:
         if self.options.label_column is None:
             self.label = self._as_in_training(self.like.label_column)
         hint = self._as_in_training(self.like.bag_column)
+        if self.content.items:
+            free = self._free()
+            self.bag = self.bag or hint or bag_column.name_items(table, free, self.content.items)
+            self.bags = ids.name_rows(table, self.bag)
+            return
         if self.is_nested:
             free = [c for c in self._free() if not (c.is_output and self.task == "regression")]
             self.bag = self.bag or hint or bag_column.guess_id(table, free)
@@ -254,7 +266,8 @@ class Roles:
     def _find_labels(self) -> None:
         options, table, count = self.options, self.table, len(self.bags.values)
         self.labels = Categories(np.full(count, -1), [])
-        others = [c for c in table.columns if c not in (self.bag, self.label, self.group)]
+        taken = self.bag, self.label, self.group, self.item_column
+        others = [column for column in table.columns if column not in taken]
         may_be_label = {*named_labels(others), *bag_column.hinted(others, "outcome")}
         may_be_label -= set(self.known)
         self.stand_ins.apply(table, [c for c in others if c not in may_be_label])
@@ -262,7 +275,8 @@ class Roles:
         if self.is_nested:
             self.stand_ins.apply(self.instances, self.instances.columns)
         has_schema = self.is_new and (
-            table.has_header or len(self.features) <= len(self.request.features or ())
+            table.has_header
+            or (len(self.features) <= len(self.request.features or ()) and not self.item_column)
         )
         if not has_schema:
             self.traits = find_traits(table, others, self.bags.codes, count)
@@ -363,11 +377,13 @@ class Roles:
             return named[0] if len(named) == 1 else None
         traits = [trait for trait in self.traits if trait.column in set(free)]
         asked = len(self.questions.open)
-        finder = LabelFinder(self.table, free, traits, self.bags, wants_numbers)
+        # Raw items need no measurements, so a lone column of numbers can only be their label.
+        takes_numbers = wants_numbers or self.item_column is not None
+        finder = LabelFinder(self.table, free, traits, self.bags, takes_numbers)
         label = finder.choose(Questions(take_as_it_stands=True) if self.is_new else self.questions)
         self.is_label_open = label is None and len(self.questions.open) > asked
         if label is None and not (self.is_new or self.is_label_open):
-            note(_NO_SHEET if self.has_bag_in_each_file else _NO_COLUMN)
+            note(_NO_SHEET if self.has_bag_in_each_file or self.request.is_folder else _NO_COLUMN)
         return label
 
     def _find_groups(self) -> None:
@@ -398,6 +414,8 @@ class Roles:
     def _has_users_ids(self) -> bool:
         """Whether the bags' names are all the user's own, and have not been asked about."""
         if self.bag is None or self.bag.is_settled:
+            return False
+        if self.bag is self.item_column and not self.request.is_folder:
             return False
         return not self.is_nested or int(self.table.categories(self.bag).codes.min()) >= 0
 
@@ -451,9 +469,10 @@ class Roles:
         schema = self.request.features
         if self.is_nested:
             chosen = [c for c in self.table.columns if c.inner[:1] == self.instances.columns[:1]]
-            used = {self.bag, self.label, self.group, *self.ignored, *chosen}
+            used = {self.bag, self.label, self.group, self.item_column, *self.ignored, *chosen}
             if unused := [column for column in self.table.columns if column not in used]:
-                note(f"These attributes of the bags are not used: {listed(unused)}.")
+                what = "columns" if self.item_column else "attributes of the bags"
+                note(f"These {what} are not used: {listed(unused)}.")
         review = FeatureReview(self)
         if self.is_label_open:
             review.leave_out()

@@ -11,7 +11,7 @@ import numpy as np
 from mildm_core.io.formats.unreadable import kind_of_file
 from mildm_core.io.hashing import quick_hash
 from mildm_core.io.questions import ChoiceNeeded
-from mildm_core.io.request import Request, stem_of, suffix_of
+from mildm_core.io.request import Request, suffix_of
 from mildm_core.io.roles.file_bags import add_file_column
 from mildm_core.io.roles.ids import note_left_out
 from mildm_core.io.study import listing, odd_files, sheets
@@ -22,11 +22,10 @@ from mildm_core.io.study.spellings import Names
 from mildm_core.io.study.stacking import name_columns, stack
 from mildm_core.io.study.subfolders import add_subfolders
 from mildm_core.io.tables.table import Content
-from mildm_core.progress import collecting_notes, note, step
-from mildm_core.support.errors import DataError, MildmError
+from mildm_core.progress import note, step
+from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted, folded, name_some
 
-_MOST_SHEETS_TRIED = 20
 _MOST_NOTES = 6
 
 
@@ -42,11 +41,13 @@ class Folder:
     odd : the other parts that may be bags.
     """
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, names: list[str], chosen: list[str]) -> None:
         self.request, self.options, self.path = request, request.options, request.path
-        self.names, self.chosen = self._list()
+        self.names, self.chosen = names, self._possible_bags(names, chosen)
         unwanted = set(map(folded, self.options.leave_out))
-        self.skipped = [name for name in self.chosen if unwanted and _spellings(name) & unwanted]
+        self.skipped = [
+            name for name in self.chosen if unwanted and listing.spellings(name) & unwanted
+        ]
         skipped = set(self.skipped)
         if not (wanted := [name for name in self.chosen if name not in skipped]):
             raise DataError("Every bag is left out. Keep at least one.")
@@ -61,24 +62,17 @@ class Folder:
         self._check_any_bags()
         self.suffixes = set(map(suffix_of, names_of(self.usual)))
 
-    def _list(self) -> tuple[list[str], list[str]]:
-        """All the files, and those that may be bags."""
-        given, labels = self.options.files, self.options.labels
-        if given and all((self.path / name).is_file() for name in given):
-            chosen = listing.in_order(list(dict.fromkeys(given)))
-            names = list(dict.fromkeys([*chosen, *listing.names_in(self.path, depth=0)]))
-        else:
-            names = listing.names_in(self.path)
-            chosen = (
-                listing.matching(names, given) if given else list(filter(listing.is_data, names))
-            )
+    def _possible_bags(self, names: list[str], chosen: list[str]) -> list[str]:
+        labels = self.options.labels
+        if not self.options.files:
+            chosen = list(filter(listing.is_data, chosen))
         if labels and Path(labels).is_file():
             sheet = Path(labels).name
             same = [n for n in chosen if n.endswith(sheet) and (self.path / n).samefile(labels)]
             chosen = [name for name in chosen if name not in same]
         if not chosen:
             raise DataError(self._why_empty(names))
-        return names, chosen
+        return chosen
 
     def _why_empty(self, names: list[str]) -> str:
         if self.options.files:
@@ -153,7 +147,7 @@ class Folder:
         companions = {name: self.found.hashes[name] for name in names}
         if join and join.sheet.path:
             companions[path_from(self.path, join.sheet.path)] = quick_hash(join.sheet.path)
-        gone = set().union(*map(_spellings, self.skipped))
+        gone = set().union(*map(listing.spellings, self.skipped))
         return Content(
             table,
             companions=companions,
@@ -161,7 +155,7 @@ class Folder:
             file_column=file,
             labels_from=join.sheet.name if join else None,
             left_out=tuple(name for name in self.options.leave_out if folded(name) in gone),
-            unread=tuple(n for n in self.names if n not in companions and listing.is_data(n)),
+            unread=tuple(n for n in self.names if n not in companions and listing.may_be_bag(n)),
         )
 
     def _find_labels(self, names: list[str], is_lone_table: bool) -> tuple[Join | None, set[str]]:
@@ -183,21 +177,7 @@ class Folder:
             for name in dict.fromkeys(others + unchosen)
             if suffix_of(name) in sheets.SHEET_SUFFIXES
         ]
-        read: dict[str, list[Sheet]] = {}
-        for name in sorted(candidates, key=lambda name: name.count("/"))[:_MOST_SHEETS_TRIED]:
-            with suppress(MildmError), collecting_notes():
-                read[name] = sheets.read_sheets(self.path / name, self.request)
-        fitting = {name: sheets.fitting_joins(own, sides_for) for name, own in read.items()}
-        tables = {name for name in read if fitting[name] or sheets.is_ours(read[name][0])}
-        chosen = self.options.labels
-        if chosen is None:
-            join = sheets.one_of([joins for own in fitting.values() for joins in own], self.options)
-            chosen = str(join.sheet.path) if join else ""
-        if not chosen:
-            return None, tables
-        # An unknown sheet is read without a word. The one that is used has its notes.
-        named = sheets.read_sheets(Path(chosen), self.request)
-        return sheets.named_join(named, sides_for, self.options), tables
+        return sheets.among_files(self.path, candidates, sides_for, self.request)
 
     def _columns_of_a_few(self, kin: list[Part], count: int) -> set[str]:
         """Extra columns of a few files that lack nothing. They can only be left out."""
@@ -264,11 +244,6 @@ class Folder:
             note(text if len(own) == len(names) else f"{name_some(own, 3)}: {text}")
         if rest := {name: 0 for own in list(notes.values())[_MOST_NOTES:] for name in own}:
             note(f"There are more such notes, on {counted(len(rest), 'file')}.")
-
-
-def _spellings(name: str) -> set[str]:
-    """What the user may call a file."""
-    return {folded(name), folded(stem_of(name.rpartition("/")[2]))}
 
 
 def _weight(parts: list[Part]) -> tuple[int, bool, int]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import Path
@@ -11,8 +11,10 @@ from pathlib import Path
 from mildm_core.io import limits
 from mildm_core.io.formats.registry import READ_SUFFIXES
 from mildm_core.io.request import stem_of, suffix_of
+from mildm_core.makers.registry import makers
 from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
+from mildm_core.support.wording import folded
 
 _STRAY = re.compile(
     r"\..*|~\$.*|__macosx|__pycache__|\$recycle\.bin|thumbs\.db|desktop\.ini|icon\r"
@@ -24,6 +26,33 @@ _STRAY = re.compile(
 
 def is_data(name: str) -> bool:
     return suffix_of(name) in READ_SUFFIXES
+
+
+def is_item(name: str) -> bool:
+    return any(suffix_of(name) in entry.suffixes for entry in makers())
+
+
+def may_be_bag(name: str) -> bool:
+    return is_data(name) or is_item(name)
+
+
+def spellings(name: str) -> set[str]:
+    """What the user may call a file."""
+    return {folded(name), folded(stem_of(name.rpartition("/")[2]))}
+
+
+def without(names: Iterable[str], unwanted: Iterable[str]) -> list[str]:
+    gone = set(unwanted)
+    return [name for name in names if name not in gone]
+
+
+def all_and_chosen(folder: Path, given: Sequence[str]) -> tuple[list[str], list[str]]:
+    """A folder's files, and those of them that the user's paths or patterns allow."""
+    if given and all((folder / name).is_file() for name in given):
+        chosen = in_order(list(dict.fromkeys(given)))
+        return list(dict.fromkeys([*chosen, *names_in(folder, depth=0)])), chosen
+    names = names_in(folder)
+    return names, matching(names, given) if given else names
 
 
 def names_in(folder: Path, depth: int = limits.FOLDER_DEPTH) -> list[str]:

@@ -11,9 +11,11 @@ from mildm_core.io.hashing import quick_hash
 from mildm_core.io.questions import ChoiceNeeded
 from mildm_core.io.request import Request
 from mildm_core.io.roles.file_bags import add_file_column
-from mildm_core.io.study import sheets
+from mildm_core.io.study import listing, sheets
 from mildm_core.io.study.folder import Folder, path_from
 from mildm_core.io.study.index import listed_files
+from mildm_core.io.study.item_columns import with_item_column
+from mildm_core.io.study.item_files import read_item_files
 from mildm_core.io.study.joining import Join, Sheet, Side, add_sheet, sides_of
 from mildm_core.io.study.spellings import Names
 from mildm_core.io.tables.table import Content
@@ -24,7 +26,11 @@ from mildm_core.support.wording import find_name
 def parse(request: Request) -> Content:
     """The columns of a study, before they have roles."""
     if request.is_folder:
-        return Folder(request).content()
+        return _of_folder(request)
+    if request.frame is None and listing.is_item(request.name):
+        alone = read_item_files(request, [request.name], [request.name])
+        assert alone
+        return alone
     content = read_file(request) if request.frame is None else read_frame(request)
     if not len(content.instances if content.bags is None else content.bags):
         raise DataError(
@@ -36,9 +42,16 @@ def parse(request: Request) -> Content:
         options = replace(request.options, files=tuple(names), labels=str(request.path))
         if content.sheet_name:  # the choice of a sheet was about the index, not about the bags
             options = replace(options, sheet=None, labels_sheet=content.sheet_name)
-        found = Folder(replace(request, path=request.path.parent, options=options)).content()
+        found = _of_folder(replace(request, path=request.path.parent, options=options))
         return found._replace(unread=())
-    return _with_labels(content, request)
+    return _with_labels(with_item_column(content, request), request)
+
+
+def _of_folder(request: Request) -> Content:
+    names, chosen = listing.all_and_chosen(request.path, request.options.files)
+    if content := read_item_files(request, names, chosen):
+        return content
+    return with_item_column(Folder(request, names, chosen).content(), request)
 
 
 def _indexed_files(content: Content, request: Request) -> list[str]:

@@ -19,6 +19,7 @@ from mildm_core.support.wording import folded, name_some
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 
+_MOST_SHEETS_TRIED = 20
 _OUR_OWN_COLUMNS = {"bag", "predicted", "score"}
 """Predictions that were saved among the data name every file too."""
 
@@ -75,12 +76,12 @@ def _joins(sheet: Sheet, sides_for: SidesFor) -> list[Join]:
         # In a sheet that is all words, only a bag's name tells its first row from a header.
         match = best.side.names.match([*best.keys.values, best.key.name])
         if ((match.keys == len(best.keys.values)) & (best.rows < 0)).any() and not match.is_partial:
-            sheet = replace(sheet, table=_with_header_as_row(sheet.table))
+            sheet = replace(sheet, table=with_header_as_row(sheet.table))
             return possible_joins(sides_for(sheet), sheet)
     return joins
 
 
-def _with_header_as_row(table: Table) -> Table:
+def with_header_as_row(table: Table) -> Table:
     columns = [
         Column(f"column {number}", "cells", Codes(own.codes))
         for number, own in enumerate(table.columns, 1)
@@ -135,3 +136,23 @@ def named_join(sheets: list[Sheet], sides_for: SidesFor, options: ReadOptions) -
         f"No column of {sheet.name} holds the names of the bags{bags}. It has names such as "
         f"{name_some(keys.values[:3])}. Add a column that names the bags as the data does."
     )
+
+
+def among_files(
+    folder: Path, candidates: list[str], sides_for: SidesFor, request: Request
+) -> tuple[Join | None, set[str]]:
+    """The join with a folder's sheet of labels, and the names of all files like that sheet."""
+    read: dict[str, list[Sheet]] = {}
+    for name in sorted(candidates, key=lambda name: name.count("/"))[:_MOST_SHEETS_TRIED]:
+        with suppress(MildmError), collecting_notes():
+            read[name] = read_sheets(folder / name, request)
+    fitting = {name: fitting_joins(own, sides_for) for name, own in read.items()}
+    tables = {name for name in read if fitting[name] or is_ours(read[name][0])}
+    chosen = request.options.labels
+    if chosen is None:
+        join = one_of([joins for own in fitting.values() for joins in own], request.options)
+        chosen = str(join.sheet.path) if join else ""
+    if not chosen:
+        return None, tables
+    # An unknown sheet is read without a word. The one that is used has its notes.
+    return named_join(read_sheets(Path(chosen), request), sides_for, request.options), tables

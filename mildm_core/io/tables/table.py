@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from mildm_core.support.wording import name_some
 
 Kind = Literal["numeric", "date", "nominal", "string", "relational", "cells"]
 """The types of ARFF, and "cells" for spreadsheet text, which is yet to be tidied or parsed."""
+
+ITEM_NUMBER = "number of the item"
 
 
 class Codes(dict[str, int]):
@@ -228,6 +231,18 @@ class Table:
         )
 
 
+class RawItems(NamedTuple):
+    """The raw items of a table that has a row for each, and from which bags are yet to be made.
+
+    `instances` names the maker, as in `ReadOptions`. `column` shows the items, and `raw` has one
+    for each row: its text, or its file.
+    """
+
+    instances: str
+    column: Column
+    raw: Sequence[str | Path]
+
+
 class Content(NamedTuple):
     """What a reader found in a file.
 
@@ -245,6 +260,7 @@ class Content(NamedTuple):
     labels_from : the name of the sheet of labels that was joined to it.
     left_out : those of the bags that the user left out which are gone already.
     unread : the data files of a folder that were passed over, by their paths in it.
+    items : if the rows of `bags` are raw items. Each has one instance for now: its row's number.
     """
 
     instances: Table
@@ -259,6 +275,15 @@ class Content(NamedTuple):
     labels_from: str | None = None
     left_out: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
+    items: RawItems | None = None
+
+    def with_items(self, items: RawItems) -> Content:
+        """The same content, with each of its rows as a bag that is yet to be made."""
+        table = self.instances
+        number = Column(ITEM_NUMBER, is_feature=True, is_measured=True)
+        numbers = Table([number], np.arange(len(table), dtype=float)[:, None], table.where)
+        sizes = np.ones(len(table), dtype=np.intp)
+        return self._replace(instances=numbers, bags=table, sizes=sizes, items=items)
 
 
 def each(convert: Callable[[str], object], texts: list[str]) -> list:
@@ -283,3 +308,9 @@ def outer_columns(columns: Sequence[Column]) -> set[Column]:
 def listed(columns: Sequence[Column]) -> str:
     """Their names, for a message."""
     return name_some([column.name for column in columns], 8)
+
+
+def table_of_texts(columns: Mapping[str, Sequence[str]], where: Callable[[int], str]) -> Table:
+    made = [Column(name, "cells") for name in columns]
+    codes = [[own.codes[text] for text in columns[own.name]] for own in made]
+    return Table(made, np.array(codes, dtype=float).T, where)

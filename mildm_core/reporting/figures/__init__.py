@@ -34,6 +34,7 @@ from mildm_core.reporting.figures.features import (
     features_figure,
 )
 from mildm_core.reporting.figures.heat_map import heat_map_figure
+from mildm_core.reporting.figures.items import item_figure
 from mildm_core.reporting.figures.themes import DARK, LIGHT, Theme
 
 __all__ = [
@@ -50,6 +51,7 @@ __all__ = [
     "feature_pair_figure",
     "features_figure",
     "heat_map_figure",
+    "item_figure",
     "label_histogram_figure",
     "max_average_figure",
     "pool_size_figure",

@@ -1,0 +1,75 @@
+"""The bag makers: ours, and those of plug-ins."""
+
+from functools import cache
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pkgutil import resolve_name
+
+from mildm_core.data.source import ReadOptions
+from mildm_core.makers.base import BagMaker, MakerEntry
+from mildm_core.makers.smiles import looks_like_smiles
+from mildm_core.progress import note
+from mildm_core.support.errors import DataError, SettingsError
+
+PLUGIN_GROUP = "mildm.makers"
+ROWS = "rows"
+"""The value of `instances` that chooses no maker."""
+
+MOLECULES = MakerEntry(
+    name="molecules",
+    bag_word="molecule",
+    instances={"atoms": "atom", "conformers": "conformer"},
+    target="mildm_core.makers.molecules.maker:MoleculeMaker",
+    needs=("rdkit",),
+    is_item=looks_like_smiles,
+    has_scaffolds=True,
+)
+PICTURES = MakerEntry(
+    name="pictures",
+    bag_word="picture",
+    instances={"patches": "patch"},
+    target="mildm_core.makers.pictures.maker:PictureMaker",
+    needs=("PIL", "torch", "transformers"),
+    suffixes=(".jpg", ".jpeg", ".png", ".tif", ".tiff"),
+)
+
+
+@cache
+def makers() -> tuple[MakerEntry, ...]:
+    entries = [MOLECULES, PICTURES]
+    for point in sorted(entry_points(group=PLUGIN_GROUP), key=lambda point: point.name):
+        try:
+            entry = point.load()
+            if not isinstance(entry, MakerEntry):
+                raise TypeError("its entry point is not a mildm_core.makers.MakerEntry.")
+            entries.append(entry)
+        except (Exception, SystemExit) as error:
+            note(f"The plug-in {point.name} was skipped: {error or type(error).__name__}")
+    return tuple(entries)
+
+
+def entry_for(instances: str) -> MakerEntry:
+    for entry in makers():
+        if instances in entry.instances:
+            return entry
+    known = ", ".join(kind for entry in makers() for kind in entry.instances)
+    raise SettingsError(f"The instances can be {known} or {ROWS}, but not {instances}.")
+
+
+def why_unusable(entry: MakerEntry) -> str:
+    """What to install, or "" if nothing is missing."""
+    if all(map(find_spec, entry.needs)):
+        return ""
+    return (
+        f"It holds {entry.name}, and the part of MILDM that reads them is not installed. In the "
+        f'folder that MILDM was installed from, run: pip install ".[{entry.name}]"'
+    )
+
+
+def maker_for(options: ReadOptions) -> BagMaker:
+    """The maker that `options.instances` names."""
+    entry = entry_for(str(options.instances))
+    if why := why_unusable(entry):
+        raise DataError(why)
+    maker: BagMaker = resolve_name(entry.target)(options)
+    return maker
