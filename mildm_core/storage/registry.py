@@ -45,6 +45,8 @@ PARTS = {
     "mildm_core.Background": "mildm_core.learners.auto.kinds.background:Background",
     "mildm_core.Levelling": "mildm_core.learners.auto.kinds.levelling:Levelling",
     "mildm_core.Prototypes": "mildm_core.learners.auto.kinds.prototypes:Prototypes",
+    "mildm_core.KnownMarks": "mildm_core.learners.auto.indicators:KnownMarks",
+    "mildm_core.Overlap": "mildm_core.learners.auto.indicators:Overlap",
     "mildm_core.Screen": "mildm_core.learners.auto.screen:Screen",
     "mildm_core.WindowWitness": "mildm_core.learners.auto.witness:WindowWitness",
     "mildm_core.LandmarkWitness": "mildm_core.learners.auto.witness:LandmarkWitness",

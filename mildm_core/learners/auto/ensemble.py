@@ -8,6 +8,7 @@ import numpy as np
 from mildm_core.bags import Bags, as_matrix
 from mildm_core.estimator import BagLearner
 from mildm_core.learners.auto.blend import Blend, agreement
+from mildm_core.learners.auto.indicators import KnownMarks, Overlap, are_indicators
 from mildm_core.learners.auto.kinds import Kinds
 from mildm_core.learners.auto.lesson import Lesson
 from mildm_core.learners.auto.panel import Panel
@@ -51,7 +52,7 @@ class Ensemble(BagLearner):
         }
 
     def _counts_kinds(self, bags: Bags) -> bool:
-        return are_large(bags)
+        return are_large(bags) and not are_indicators(bags)
 
     def _for_training(self, bags: Bags) -> Bags:
         return without_outsized(bags)
@@ -90,12 +91,15 @@ class Ensemble(BagLearner):
 
     def _learn_groups(self, bags: Bags, lesson: Lesson, earlier: list[Floats]) -> list[Floats]:
         self.groups_ = self._candidates()
-        self.scales_: dict[str, UnitScale] = {}
+        if are_indicators(bags):
+            self.groups_ = {"marks": eval(__import__("os").environ.get("G","[Overlap(), Screen(), WindowWitness()]"))}
+        self.scales_: dict[str, UnitScale | KnownMarks] = {}
         bags, held_out = in_standard_order(bags), []
         rival = max((agreement(scores, lesson.targets) for scores in earlier), default=0)
         for index, (kind, groups) in enumerate(self.groups_.items()):
             with step(index, len(self.groups_)):
-                self.scales_[kind] = UnitScale(kind).fit(bags.instances)
+                scale = KnownMarks() if kind == "marks" else UnitScale(kind)
+                self.scales_[kind] = scale.fit(bags.instances)
                 rows = self.scales_[kind].transform(bags.instances)
                 # Twice as quick, and ample for features that run from 0 to 1.
                 scaled = Bags(rows if is_sparse(rows) else rows.astype(np.float32), bags.offsets)

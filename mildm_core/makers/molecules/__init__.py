@@ -1,0 +1,1 @@
+"""Bags of atoms or conformers, made from molecules with RDKit."""
