@@ -19,3 +19,11 @@ def shared():
             pytest.fail(reason)
         pytest.skip(reason)
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Made bags go to a new cache, never to the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MILDM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -21,6 +21,7 @@ from mildm_core.io.roles.assembly import assemble
 from mildm_core.io.study.opening import parse
 from mildm_core.io.tables.table import Content
 from mildm_core.io.tables.values import label_key
+from mildm_core.makers.registry import check_installed
 from mildm_core.progress import (
     Progress,
     checkpoint,
@@ -92,6 +93,8 @@ def read(
             digest = hashing.sha256(request.path) if is_file else ""
         with step(1, 20, message, length=17):
             roles = Roles(parse(request), request)
+        if roles.content.items:  # before any question is answered in vain
+            check_installed(roles.content.items.instances)
         with step(18, 20, message, length=2):
             roles.settle()
             checkpoint(0.5)

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -82,9 +82,10 @@ def _connected() -> sqlite3.Connection | None:
 def opened() -> Iterator[Cache]:
     """What was made is kept even if the work is cancelled."""
     database = _connected()
-    with closing(database) if database else suppress():
-        cache = Cache(database)
-        try:
-            yield cache
-        finally:
-            cache.commit()
+    cache = Cache(database)
+    try:
+        yield cache
+    finally:
+        cache.commit()
+        if database:
+            database.close()

@@ -56,20 +56,18 @@ def entry_for(instances: str) -> MakerEntry:
     raise SettingsError(f"The instances can be {known} or {ROWS}, but not {instances}.")
 
 
-def why_unusable(entry: MakerEntry) -> str:
-    """What to install, or "" if nothing is missing."""
-    if all(map(find_spec, entry.needs)):
-        return ""
-    return (
-        f"It holds {entry.name}, and the part of MILDM that reads them is not installed. In the "
-        f'folder that MILDM was installed from, run: pip install ".[{entry.name}]"'
-    )
+def check_installed(instances: str) -> None:
+    entry = entry_for(instances)
+    if not all(map(find_spec, entry.needs)):
+        raise DataError(
+            f"It holds {entry.name}, and the part of MILDM that reads them is not installed. In "
+            f'the folder that MILDM was installed from, run: pip install ".[{entry.name}]"'
+        )
 
 
 def maker_for(options: ReadOptions) -> BagMaker:
     """The maker that `options.instances` names."""
-    entry = entry_for(str(options.instances))
-    if why := why_unusable(entry):
-        raise DataError(why)
-    maker: BagMaker = resolve_name(entry.target)(options)
+    instances = str(options.instances)
+    check_installed(instances)
+    maker: BagMaker = resolve_name(entry_for(instances).target)(options)
     return maker

@@ -11,6 +11,7 @@ _NO_WORDS = frozenset(
     {"false", "no", "non", "not", "none", "neg", "negative", "inactive", "nein", "falsch", "faux"}
     | {"falso", "não", "normal", "healthy", "control", "benign", "other", "ok"}
 )
+_FAULTS = frozenset({"defect", "defects", "defective", "flawed", "faulty", "damaged"})
 # These mean yes only beside their opposites: T may be a T cell, and 1 may stand beside 2.
 _SHORT_YES = frozenset({"1", "+1", "1.0", "+", "t", "y", "si", "sim"})
 _SHORT_NO = frozenset({"0", "-1", "0.0", "-1.0", "-", "f", "n"})
@@ -40,7 +41,8 @@ def evident_positive(classes: Sequence[Any]) -> int | None:
     votes = set()
     for position, (name, other) in enumerate([names, names[::-1]]):
         other_says_no = _says_no(other, name)
-        if name in _YES_WORDS or other_says_no or (name in _SHORT_YES and other in _SHORT_NO):
+        says_yes = name in _YES_WORDS | _FAULTS or (name in _SHORT_YES and other in _SHORT_NO)
+        if says_yes or other_says_no:
             votes.add(position)
     if len(votes) != 1:
         return None
