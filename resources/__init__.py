@@ -61,6 +61,17 @@ _EXAMPLES = (
         "New molecules whose potency to predict (synthetic)",
         "12 more made-up molecules, without labels, to try a trained model on.",
     ),
+    (
+        "smiles.csv",
+        "Molecules as SMILES (synthetic)",
+        "150 molecules put together from fragments, with a made-up label: those with a "
+        "sulfonamide group are called active.",
+    ),
+    (
+        "new_smiles.csv",
+        "New SMILES to predict (synthetic)",
+        "12 more made-up molecules, without labels, to try a trained model on.",
+    ),
 )
 
 

@@ -42,6 +42,16 @@ _USUAL_CELLS = np.array(
 )
 _PLANTED_CELL = np.array([1.5, 1.5, 1.5, 3.5, 4.5, 4.0])
 _CELLS_PER_PATIENT = 150
+SULFONAMIDE = "S(=O)(=O)N"
+_CORES = (
+    *("c1c({})cc({})cc1", "c1nc({})cc({})c1", "c1c({})sc({})c1", "c1nc({})nc({})c1"),
+    *("C1CC({})CC({})C1", "c1c({})oc({})c1", "c1cc2cc({})cc({})c2cc1"),
+)
+_LINKS = "C", "CC", "OC", "NC", "C(=O)NC", "NC(=O)C", "OCC", "c3ccc(cc3)", "N3CCC(CC3)"
+_ENDS = (
+    *("F", "Cl", "O", "N", "C", "OC", "C#N", "C(=O)O", "C(=O)N", "C(F)(F)F", "N(C)C"),
+    *("N4CCOCC4", "c4ccccc4", "C4CC4", "c4ccncc4", "SC"),
+)
 
 
 def make_digits(count: int = 160, seed: int = 0) -> tuple[Dataset, NDArray[np.bool_]]:
@@ -123,6 +133,34 @@ def make_cells(count: int = 24, seed: int = 0, prefix: str = "patient") -> Datas
     )
 
 
+def make_smiles(count: int = 150, seed: int = 0, group: str = SULFONAMIDE) -> dict[str, bool]:
+    """Different SMILES, each of a core and two arms, and whether an arm ends in the group."""
+    random = np.random.RandomState(seed)
+    ends = [end for end in _ENDS if end != group]
+    found: dict[str, bool] = {}
+    while len(found) < count:
+        has_group = random.rand() < 0.4
+        tips = random.permutation(
+            [group if has_group else random.choice(ends), random.choice(ends)]
+        )
+        arms = [random.choice(_LINKS) + tip for tip in tips]
+        found[random.choice(["C", "CC", "CO", "F"]) + random.choice(_CORES).format(*arms)] = (
+            has_group
+        )
+    return found
+
+
+def _write_smiles(folder: Path) -> None:
+    known = enumerate(make_smiles().items(), 1)
+    rows = [
+        (f"synthetic{number:03}", smiles, "active" if has_group else "inactive")
+        for number, (smiles, has_group) in known
+    ]
+    write_table(folder / "smiles.csv", ["name", "smiles", "activity"], rows)
+    new = [(f"new{number:02}", smiles) for number, smiles in enumerate(make_smiles(12, 1), 1)]
+    write_table(folder / "new_smiles.csv", ["name", "smiles"], new)
+
+
 def _write_folder(dataset: Dataset, folder: Path, labelled: bool) -> None:
     folder.mkdir(exist_ok=True)
     (folder / "README.txt").write_text(CELLS_NOTICE, "utf-8", newline="\n")
@@ -162,6 +200,7 @@ def main(folder: Path) -> None:
     _write_folder(make_cells(4, 1, "new"), folder / "new_cells", labelled=False)
     _write_spreadsheet(make_potency(), folder / "potency.csv", "activity")
     _write_spreadsheet(make_potency(12, 1, "new"), folder / "new_potency.csv", None)
+    _write_smiles(folder)
 
 
 if __name__ == "__main__":

@@ -90,9 +90,9 @@ class Ensemble(BagLearner):
         return Bags(as_matrix(bags.instances), bags.offsets), rows
 
     def _learn_groups(self, bags: Bags, lesson: Lesson, earlier: list[Floats]) -> list[Floats]:
-        self.groups_ = self._candidates()
-        if are_indicators(bags):
-            self.groups_ = {"marks": eval(__import__("os").environ.get("G","[Overlap(), Screen(), WindowWitness()]"))}
+        self.groups_: dict[str, list[Any]] = (
+            {"marks": [Overlap(), Screen()]} if are_indicators(bags) else self._candidates()
+        )
         self.scales_: dict[str, UnitScale | KnownMarks] = {}
         bags, held_out = in_standard_order(bags), []
         rival = max((agreement(scores, lesson.targets) for scores in earlier), default=0)

@@ -16,7 +16,7 @@ from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
 
 RADIUS = 3
-MOST_SPELLED = 1500
+MOST_SPELLED = 1000
 """Only the commonest surroundings are named by a SMILES, which takes longer than finding them."""
 
 _UNKNOWN = tuple(Feature(f"new surroundings of radius {radius}") for radius in range(RADIUS + 1))

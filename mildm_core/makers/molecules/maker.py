@@ -87,7 +87,10 @@ class MoleculeMaker(BagMaker):
                 )
                 columns.append(elements)
             else:
-                instances, features = np.frombuffer(values).reshape(len(numbers), -1), shapes.FEATURES
+                instances, features = (
+                    np.frombuffer(values).reshape(len(numbers), -1),
+                    shapes.FEATURES,
+                )
             scaffolds = list(map(_scaffold, entries)) if self.options.scaffolds else None
         identities = [entry.smiles.decode() for entry in entries]
         return Made(Bags(instances, offsets), features, tuple(columns), identities, scaffolds)
