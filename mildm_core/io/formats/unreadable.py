@@ -20,8 +20,8 @@ from mildm_core.support.errors import DataError
 _MEASURE = "and open the table of measurements."
 _AS_CSV = "Export the table as CSV."
 _PICTURE = (
-    "It is a picture. Measure its cells or tiles first, in a program such as QuPath or "
-    f"CellProfiler, {_MEASURE}"
+    "It is a picture. Only those named .jpg, .png or .tif can be read, so save it as one of these. "
+    f"Or measure its cells or tiles in a program such as QuPath or CellProfiler, {_MEASURE}"
 )
 _RECORDING = f"It is a sound or video recording. Measure its parts first, {_MEASURE}"
 _R_DATA = "It is an R data file. In R, save the table with write.csv."

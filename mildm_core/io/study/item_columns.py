@@ -58,9 +58,10 @@ def _item_columns(table: Table, entry: MakerEntry, request: Request) -> list[Col
 def _are_meant(table: Table, column: Column, entry: MakerEntry, request: Request) -> bool:
     """Whether the items are to be made into bags, and do not just name bags of measured rows."""
     numbers = sum(not own.is_coded or is_numeric(table, own) for own in table.columns[:100])
-    if 2 * table.raw(column).distinct() <= len(table):
+    rows_for_each = len(table) / table.raw(column).distinct()
+    if rows_for_each >= 1.5:
         return numbers < 2 and not (request.options.bag_column or request.options.no_questions)
-    if numbers < _FEWEST_DESCRIPTORS:
+    if numbers < (_FEWEST_DESCRIPTORS if rows_for_each < 1.1 else 2):
         return True
     if request.options.no_questions or request.options.bag_ids:
         return False

@@ -283,7 +283,7 @@ def test_folders_that_are_no_study(study):
         read(study.folder)
     study.sheet()
     for name in study.ids:
-        study.write(f"{name}.png", b"\x89PNG\r\n\x1a\n" + bytes(50))
+        study.write(f"{name}.gif", b"GIF89a" + bytes(50))
     with pytest.raises(DataError, match="picture"):
         read(study.folder)
 

@@ -93,7 +93,7 @@ def test_labels_may_be_classes(tmp_path, header):
 
 def test_whole_numbers_that_all_differ_are_a_label_and_no_name(tmp_path):
     values = [17 + 131 * place for place in range(len(SMILES))]
-    lines = ["smiles,IC50", *map("{},{}".format, SMILES, values)]
+    lines = ["smiles,IC50", *map("{},{}".format, SMILES, values, strict=True)]
     data = read(written(tmp_path, lines), task="regression")
     assert data.label_values().tolist() == values
     assert list(data.ids) == SMILES
@@ -116,7 +116,9 @@ def test_names_may_have_spaces(tmp_path):
 
 def test_a_frame_and_a_sheet_of_labels(tmp_path):
     assert texts_of(read(pd.DataFrame({"mol": SMILES, "potency": POTENCY}))) == SMILES
-    sheet = written(tmp_path, ["id,pKi", *list(map("{},{}".format, NAMES, POTENCY))[::-1]], "l.csv")
+    sheet = written(
+        tmp_path, ["id,pKi", *list(map("{},{}".format, NAMES, POTENCY, strict=True))[::-1]], "l.csv"
+    )
     data = read(study(tmp_path, "{s} {n}", "", "a.smi"), labels=sheet)
     assert data.label_values().tolist() == POTENCY
 
