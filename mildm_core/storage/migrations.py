@@ -112,6 +112,7 @@ def _as_it_was_read(manifest: Manifest, trial: State, source: State) -> State:
         options["keep_positions"] = True
     if source["path"].lower().endswith(".xlsx"):
         options["labels"] = ""  # no other sheet was joined to the data
+    options["instances"] = "rows"  # a column of SMILES was only a name
     return options | {"group_column": options["group_column"] or "", "no_questions": True}
 
 
