@@ -23,6 +23,7 @@ from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.results import DatasetTrial
 from mildm_core.evaluation.settings import MOST_FOLDS, Job, Settings
 from mildm_core.io import read
+from mildm_core.io.making import with_features
 from mildm_core.numerics import Ints, stack_rows
 from mildm_core.progress import checkpoint, collecting_notes, note
 from mildm_core.support.errors import DataError
@@ -259,7 +260,7 @@ def _test_bags(
     test: Dataset, training: Dataset, classes: tuple[str, ...]
 ) -> tuple[Dataset, np.ndarray]:
     """The test file's usable bags, with the training features, and their codes or numbers."""
-    usable = test.labelled()
+    usable = with_features(test.labelled(), training.features)
     if not usable.ids:
         raise DataError(
             f"The test file {test.name} has no labelled bags. If it has labels, name their column "

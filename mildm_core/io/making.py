@@ -8,6 +8,7 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.data.dataset import Dataset
+from mildm_core.data.features import Feature
 from mildm_core.data.items import Items
 from mildm_core.data.source import ReadOptions
 from mildm_core.io.hashing import quick_hash_of
@@ -16,7 +17,7 @@ from mildm_core.io.tables.table import Codes, Content
 from mildm_core.makers import cache
 from mildm_core.makers.base import BagMaker, Item, Made
 from mildm_core.makers.registry import entry_for, maker_for
-from mildm_core.progress import checkpoint, note, step
+from mildm_core.progress import checkpoint, collecting_notes, note, step
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted, name_some
 from mildm_core.support.words import Words
@@ -67,6 +68,22 @@ def with_made_bags(numbered: Dataset, content: Content, request: Request) -> Dat
     if request.features is not None:
         return dataset  # in which an unreadable item keeps its row among the predictions
     return _grouped(dataset.subset(good) if problems else dataset, made)
+
+
+def with_features(dataset: Dataset, features: Sequence[Feature]) -> Dataset:
+    """Bags that were made by themselves, made again with the features that training had."""
+    items = dataset.items
+    if not items or dataset.features == tuple(features):
+        return dataset
+    raw = [item for item, size in zip(items.raw, dataset.bags.sizes, strict=True) if size]
+    if not (raw and all(isinstance(item, str) for item in raw)):
+        return dataset
+    maker, hashes = maker_for(items.options), [quick_hash_of(str(item).encode()) for item in raw]
+    with collecting_notes(), step(0, 1, length=0):  # the data set has these notes already
+        found = _made(maker, raw, hashes, f"Making bags of {items.options.instances}")
+        made = maker.assemble([own for own in found if isinstance(own, bytes)], hashes, features)
+    bags = Bags(made.bags.instances, dataset.bags.offsets)
+    return replace(dataset, bags=bags, features=made.features)
 
 
 def _options(instances: str, request: Request) -> ReadOptions:

@@ -22,6 +22,7 @@ from mildm_core.data.source import ReadOptions
 from mildm_core.estimator import Verdict
 from mildm_core.evaluation.settings import Job
 from mildm_core.io import read
+from mildm_core.io.making import with_features
 from mildm_core.io.request import is_paths
 from mildm_core.learners.calibration import Calibration
 from mildm_core.model import explaining, pools
@@ -181,7 +182,7 @@ class Model:
 
     def _dataset(self, data: Any) -> Dataset:
         if isinstance(data, Dataset):
-            return data
+            return with_features(data, self.features)
         if isinstance(data, str | os.PathLike) or is_frame(data) or is_paths(data):
             return self.read(data)
         dataset = Dataset.from_arrays(data)

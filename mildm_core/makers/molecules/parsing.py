@@ -1,5 +1,6 @@
 """From a SMILES or mol blocks to the molecule that is learned from: one piece, and neutral."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -14,6 +15,7 @@ MOST_ATOMS = 1000
 
 _LONGEST_TEXT = 1_000_000
 _END_OF_RECORD = "$$$$\n"
+_CHARGE = re.compile(r"[+-]\d*[]:]")
 _FAULTS = {
     "AtomValenceException": "An atom has too many bonds.",
     "AtomKekulizeException": "An atom outside a ring is written as aromatic.",
@@ -47,7 +49,7 @@ def parent_of(record: str) -> Parent:
     # Few molecules need any of these steps, and their SMILES shows which.
     written = Chem.MolToSmiles(molecule)
     is_stripped, is_mapped = "." in written, ":" in written
-    is_charged = "+" in written or "-]" in written or "-2]" in written
+    is_charged = _CHARGE.search(written)
     if not (is_stripped or is_mapped or is_charged):
         return Parent(molecule, written, numbers, is_stripped=False)
     if is_mapped:
