@@ -119,6 +119,18 @@ def _bare_atoms(smiles: Sequence[str]) -> None:
         output.GetBitInfoMap()
 
 
+def _bare_atoms_and_names(smiles: Sequence[str]) -> None:
+    """With a SMILES for as many surroundings as we spell out."""
+    _bare_atoms(smiles)
+    for molecule in map(Chem.MolFromSmiles, smiles[: atoms.MOST_SPELLED // 4]):
+        for centre in range(4):
+            depths: dict[int, int] = {}
+            bonds = Chem.FindAtomEnvironmentOfRadiusN(
+                molecule, 2, centre, enforceSize=False, atomMap=depths
+            )
+            Chem.MolFragmentToSmiles(molecule, list(depths), list(bonds), rootedAtAtom=centre)
+
+
 def _bare_conformers(smiles: Sequence[str]) -> None:
     options = rdDistGeom.ETKDGv3()
     options.randomSeed = 1
@@ -146,16 +158,17 @@ def making() -> None:
     small = [row[0] for row in mixed(3000) if len(row[0]) < 100]
 
     def rows() -> Iterator[list[object]]:
-        for instances, bare, count, runs in (
-            ("atoms", _bare_atoms, 1000, 3),
-            ("conformers", _bare_conformers, 10, 1),
+        for title, instances, bare, count, runs in (
+            ("atoms", "atoms", _bare_atoms_and_names, 1000, 3),
+            ("atoms, against calls that name nothing", "atoms", _bare_atoms, 1000, 3),
+            ("conformers", "conformers", _bare_conformers, 10, 1),
         ):
             for size in count, 10 * count:
                 smiles = (small * 4)[:size]
                 theirs = _timed(bare, smiles, runs=runs)[1]
                 wall, cpu = _timed(_ours, instances, smiles, runs=runs)
                 figures = theirs, cpu, cpu / theirs, wall
-                yield [instances, f"{size:,}", *(f"{figure:.2f}" for figure in figures)]
+                yield [title, f"{size:,}", *(f"{figure:.2f}" for figure in figures)]
 
     header = ["Instances", "Molecules", "Bare RDKit, CPU s", "Ours, CPU s", "Ratio", "Ours, wall s"]
     print_table(header, rows())

@@ -13,7 +13,7 @@ from mildm_core.learners.auto.ridge import PENALTIES
 
 @pytest.fixture(scope="module")
 def marks():
-    """90 bags of 6 instances with about 3 of 200 marks, and which of three planted ones each has."""
+    """90 bags of 6 instances with about 3 of 200 marks, and the one of three planted in each."""
     values, y = 1.0 * (np.random.default_rng(0).random((540, 200)) < 0.015), np.arange(90) % 3
     values[:, :3] = 0
     values[6 * np.arange(90), y] = 1

@@ -143,7 +143,7 @@ def test_a_salt_is_named_and_its_atoms_keep_their_numbers():
 )
 @pytest.mark.parametrize("instances", ["atoms", "conformers"])
 def test_a_bad_item_gets_a_cause_and_the_rest_go_on(item, cause, instances, capfd):
-    bad, good = maker(instances).make([item, "CCO"])
+    bad, good = maker(instances).make([item, "CC[O-].[Na+]"])
     assert isinstance(bad, DataError)
     assert cause in str(bad)
     assert isinstance(good, bytes)
@@ -232,7 +232,8 @@ def test_a_test_set_may_be_read_by_itself(tmp_path):
 
 def test_a_saved_model_answers_alike_in_a_new_process(model, tmp_path):
     model.save(tmp_path / "m.mildm")
-    code = "import sys, mildm_core as m; print(*m.load_model(sys.argv[1]).predict(sys.argv[2])['score'])"
+    code = "import sys, mildm_core as m; model = m.load_model(sys.argv[1]); "
+    code += "print(*model.predict(sys.argv[2])['score'])"
     command = [sys.executable, "-c", code, tmp_path / "m.mildm", NEW]
     printed = subprocess.check_output(command, env=os.environ | {"MILDM_CACHE": str(tmp_path)})
     assert list(map(float, printed.split())) == model.predict(NEW)["score"].tolist()

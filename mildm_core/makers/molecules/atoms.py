@@ -116,4 +116,5 @@ def _known_columns(codes: np.ndarray, radii: Ints, features: Sequence[Feature]) 
         raise DataError("It holds molecules, but the training data was not made from their atoms.")
     columns = {feature.name.rpartition(" ")[2]: place for place, feature in enumerate(features)}
     unknown = (len(features) - len(_UNKNOWN) + radii).tolist()
-    return np.array(list(map(columns.get, map(_tag, codes.tolist()), unknown)), dtype=np.intp)
+    pairs = zip(codes.tolist(), unknown, strict=True)
+    return np.array([columns.get(_tag(code), other) for code, other in pairs], dtype=np.intp)

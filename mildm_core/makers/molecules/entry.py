@@ -11,7 +11,7 @@ _HEAD = struct.Struct("<?3I")
 
 
 class Entry(NamedTuple):
-    """`numbers` has an int32 for each instance, and `values` whatever its kind of instance needs."""
+    """`numbers` has an int32 for each instance, and `values` what its kind of instance needs."""
 
     is_stripped: bool
     smiles: bytes

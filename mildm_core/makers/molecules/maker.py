@@ -38,13 +38,12 @@ class MoleculeMaker(BagMaker):
 
     def make(self, items: Sequence[Item]) -> Iterator[bytes | DataError]:
         # Of RDKit's calls here, only embedding lets other threads run.
-        each = map if self._of_atoms else parallel_map
-        with rdBase.BlockLogs():
-            yield from each(self._made, items)
+        return map(self._made, items) if self._of_atoms else parallel_map(self._made, items)
 
     def _made(self, item: Item) -> bytes | DataError:
         try:
-            return self._entry(str(item)).packed()
+            with rdBase.BlockLogs():  # which holds for one thread only
+                return self._entry(str(item)).packed()
         except DataError as error:
             return error
         except RuntimeError, ValueError:

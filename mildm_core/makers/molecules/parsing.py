@@ -21,6 +21,36 @@ _FAULTS = {
     "AtomKekulizeException": "An atom outside a ring is written as aromatic.",
     "KekulizeException": "A ring that is written as aromatic cannot be, or lacks an [nH].",
 }
+_PARTNERS = {
+    "acetate": "CC(=O)O",
+    "trifluoroacetate": "OC(=O)C(F)(F)F",
+    "oxalate": "OC(=O)C(=O)O",
+    "lactate": "CC(O)C(=O)O",
+    "succinate": "OC(=O)CCC(=O)O",
+    "maleate and fumarate": "OC(=O)C=CC(=O)O",
+    "malate": "OC(=O)CC(O)C(=O)O",
+    "tartrate": "OC(=O)C(O)C(O)C(=O)O",
+    "citrate": "OC(=O)CC(O)(CC(=O)O)C(=O)O",
+    "gluconate": "OCC(O)C(O)C(O)C(O)C(=O)O",
+    "stearate": "CCCCCCCCCCCCCCCCCC(=O)O",
+    "pamoate": "OC(=O)c1cc2ccccc2c(Cc2c(O)c(C(=O)O)cc3ccccc23)c1O",
+    "mesylate": "CS(=O)(=O)O",
+    "triflate": "OS(=O)(=O)C(F)(F)F",
+    "besylate": "OS(=O)(=O)c1ccccc1",
+    "tosylate": "Cc1ccc(cc1)S(=O)(=O)O",
+    "napsylate": "OS(=O)(=O)c1ccc2ccccc2c1",
+    "camsylate": "CC1(C)C2CCC1(CS(=O)(=O)O)C(=O)C2",
+    "picrate": "Oc1c(cc(cc1[N+](=O)[O-])[N+](=O)[O-])[N+](=O)[O-]",
+    "meglumine": "CNCC(O)C(O)C(O)C(O)CO",
+    "tromethamine": "NC(CO)(CO)CO",
+    "triethylamine": "CCN(CC)CC",
+    "dicyclohexylamine": "C1CCCCC1NC1CCCCC1",
+    "benzathine": "c1ccccc1CNCCNCc1ccccc1",
+    "toluene": "Cc1ccccc1",
+    "dioxane": "C1COCCO1",
+    "ethyl acetate": "CCOC(C)=O",
+}
+"""Counter-ions and solvents that may be larger than the molecule that they come with."""
 
 
 class Parent(NamedTuple):
@@ -118,8 +148,8 @@ def _uncharger() -> rdMolStandardize.Uncharger:
 
 
 @cache
-def _salt_remover() -> rdMolStandardize.FragmentRemover:
-    return rdMolStandardize.FragmentRemover(leave_last=False)
+def _partners() -> frozenset[str]:
+    return frozenset(map(Chem.CanonSmiles, _PARTNERS.values()))
 
 
 def _neutral(molecule: Chem.Mol) -> Chem.Mol:
@@ -132,5 +162,5 @@ def _neutral(molecule: Chem.Mol) -> Chem.Mol:
 def _claim(piece: Chem.Mol) -> tuple[bool, bool, int, str]:
     """How good a piece's claim is to be the molecule. A counter-ion may be the larger piece."""
     has_carbon = any(atom.GetAtomicNum() == 6 for atom in piece.GetAtoms())
-    is_no_known_salt = _salt_remover().remove(piece).GetNumAtoms() > 0
-    return has_carbon, is_no_known_salt, piece.GetNumHeavyAtoms(), Chem.MolToSmiles(piece)
+    is_partner = Chem.MolToSmiles(piece, isomericSmiles=False) in _partners()
+    return has_carbon, not is_partner, piece.GetNumHeavyAtoms(), Chem.MolToSmiles(piece)
