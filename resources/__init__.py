@@ -12,8 +12,8 @@ class Example(NamedTuple):
 
     @property
     def files(self) -> list[Path]:
-        """The file itself, or those in the folder."""
-        return sorted(self.path.iterdir()) if self.path.is_dir() else [self.path]
+        """The file itself, or those in the folder and its subfolders."""
+        return sorted(filter(Path.is_file, [self.path, *self.path.rglob("*")]))
 
 
 _EXAMPLES = (
@@ -49,6 +49,17 @@ _EXAMPLES = (
         "new_cells",
         "New patients to predict (synthetic)",
         "4 more made-up patients with synthetic cells, without labels, to try a trained model on.",
+    ),
+    (
+        "pictures",
+        "Pictures of flawed plates (synthetic)",
+        "40 synthetic pictures of brushed metal, in a subfolder for each class. A flawed plate has "
+        "a scratch or a spot.",
+    ),
+    (
+        "new_pictures",
+        "New pictures to predict (synthetic)",
+        "4 more synthetic pictures, without labels, to try a trained model on.",
     ),
     (
         "potency.csv",

@@ -87,13 +87,14 @@ def examples(folder: Path) -> None:
         for path in example.files
     }
     for target, content in copies.items():
-        if target.parent.is_file():
-            raise DataError(f"A different {target.parent} already exists. Choose another folder.")
+        for parent in filter(Path.is_file, target.parents):
+            raise DataError(f"A different {parent} already exists. Choose another folder.")
         if target.exists() and not (target.is_file() and target.read_bytes() == content):
             raise DataError(f"A different {target} already exists. Choose another folder.")
     for target, content in copies.items():
         with suppress(OSError):  # writing says why
-            target.parent.mkdir(exist_ok=True)
+            for parent in reversed(target.relative_to(folder).parents):
+                (folder / parent).mkdir(exist_ok=True)
         with writing(target) as file:
             file.write(content)
     for example in mildm_resources.examples():

@@ -17,11 +17,12 @@ def test_the_script_makes_the_shipped_files(tmp_path):
         path.relative_to(example.path.parent): path.read_text("utf-8")
         for example in mildm_resources.examples()
         for path in example.files
+        if "pictures" not in example.path.name  # which have a script of their own
     }
 
 
 def test_the_cells_are_small_synthetic_and_learnable():
-    folders = [example for example in mildm_resources.examples() if example.path.is_dir()]
+    folders = [example for example in mildm_resources.examples() if "cells" in example.path.name]
     assert sum(path.stat().st_size for example in folders for path in example.files) < 200_000
     for example in folders:
         texts = example.title, example.description, (example.path / "README.txt").read_text("utf-8")
