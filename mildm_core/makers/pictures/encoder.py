@@ -38,7 +38,9 @@ class Encoder:
             ) from error
         # ViT takes only the size that it was trained at, unless it is told otherwise.
         any_size = "interpolate_pos_encoding"
-        self._options = {any_size: True} if any_size in signature(self._model.forward).parameters else {}
+        self._options = (
+            {any_size: True} if any_size in signature(self._model.forward).parameters else {}
+        )
         for part in self._model.modules():
             if isinstance(part, torch.nn.LayerNorm):  # which every layer has
                 part.register_forward_pre_hook(lambda *_: checkpoint())

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -77,7 +78,7 @@ def _plain_errors() -> Iterator[None]:
         raise DataError("Its file is damaged or cut short.") from error
 
 
-def _tag(file: ImageFile, number: int) -> object:
+def _tag(file: ImageFile, number: int) -> Any:
     return file.tag_v2.get(number) if isinstance(file, TiffImageFile) else None
 
 
@@ -115,7 +116,8 @@ def _layout(arguments: object) -> str:
 
 
 def _is_deep_colour(file: ImageFile) -> bool:
-    if _tag(file, PLANAR_CONFIGURATION) == 2 and _tag(file, BITSPERSAMPLE) in [(16,) * 3, (16,) * 4]:
+    has_planes = _tag(file, PLANAR_CONFIGURATION) == 2 and len(file.getbands()) > 1
+    if has_planes and 16 in _tag(file, BITSPERSAMPLE):
         # Pillow would give noise, or only the high bytes.
         raise DataError("Its 16-bit colours are stored in separate planes. Save it as a PNG.")
     return bool(file.tile and _DEEP_COLOUR.fullmatch(_layout(file.tile[0].args)))

@@ -38,7 +38,9 @@ class PictureMaker(BagMaker):
 
     def recipe(self) -> str:
         weights = self._weights
-        return json.dumps(["patches", VERSION, weights.sha256, weights.config, weights.preprocessing])
+        return json.dumps(
+            ["patches", VERSION, weights.sha256, weights.config, weights.preprocessing]
+        )
 
     def settled(self) -> dict[str, Any]:
         return {"encoder": self._weights.name, "encoder_hash": self._weights.sha256}
