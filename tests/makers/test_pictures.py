@@ -78,7 +78,10 @@ def test_the_instances_are_the_library_s_own_patches(real):
     pixels = (pixels - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
     with torch.no_grad():
         library = transformers.AutoModel.from_pretrained(real)
-        wanted = library(torch.tensor(pixels.T).float().mT[None]).last_hidden_state[0, 1:]
+        states = [library.embeddings(torch.tensor(pixels.T).float().mT[None])]
+        for layer in library.encoder.layer:
+            states.append(layer(states[-1]))
+        wanted = sum(library.layernorm(states[layer])[0, 1:] for layer in (6, 9, 12)) / 3
     made = bags_of([ONE])
     np.testing.assert_allclose(made.bags[0], wanted, atol=0.02)
     assert [column.values()[17 + 16] for column in made.instance_columns] == [14, 28, 14, 14]
@@ -109,7 +112,7 @@ def test_new_pictures_are_told_apart_and_the_key_patch_is_on_the_flaw(model):
     for position in 1, 3:
         own = explanation.of_bag(position)
         x, y, width, height = (int(own[name][np.argmax(own["importance"])]) for name in PLACE)
-        assert plate(41 + position, True)[1][y : y + height, x : x + width].any()
+        assert plate(41 + position, True)[1][y : y + height, x : x + width].any(), position
 
 
 def test_a_new_process_answers_alike_and_draws_without_torch_or_the_hub(model, tmp_path):
@@ -143,9 +146,9 @@ def test_a_model_records_its_weights_and_refuses_others(model, real, tmp_path, m
     digest = hashlib.sha256((real / weights.WEIGHTS).read_bytes()).hexdigest()
     settled = PictureMaker(ReadOptions(encoder="moved")).settled()
     assert settled == {"encoder": str(tmp_path.resolve() / "moved"), "encoder_hash": digest}
-    assert model.predict(ONE, encoder="moved")["predicted"][0] == "flawed"
+    assert model.predict(model.read(ONE, encoder="moved"))["predicted"][0] == "flawed"
     with pytest.raises(DataError, match=f"other weights.*{digest}"):
-        model.predict(ONE, encoder=small_encoder(tmp_path / "other", real))
+        model.read(ONE, encoder=small_encoder(tmp_path / "other", real))
 
 
 @pytest.mark.parametrize("family", weights.FAMILIES)

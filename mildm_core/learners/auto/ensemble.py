@@ -22,7 +22,7 @@ from mildm_core.learners.auto.thinning import (
     without_outsized,
 )
 from mildm_core.learners.auto.witness import LandmarkWitness, WindowWitness
-from mildm_core.numerics import Floats, Ints, is_sparse
+from mildm_core.numerics import Floats, Ints, is_sparse, reciprocal
 from mildm_core.progress import note, step
 from mildm_core.support.parallel import one_blas_thread
 
@@ -153,7 +153,12 @@ class Ensemble(BagLearner):
         # One instance is unlike any large bag, so only its lead over the bag's others counts.
         usual = np.add.reduceat(alone, seen.offsets[:-1]) / seen.sizes[:, None]
         reach *= self.shares_[: -len(slopes)].sum()
-        margins[rows] += reach * np.tanh((alone - usual[seen.owners]) / (reach or 1))
+        lead = alone - usual[seen.owners]
+        # A bag's leads shrink together. Capped one by one, its strongest would all be tied.
+        most = np.maximum.reduceat(np.abs(lead), seen.offsets[:-1])
+        margins[rows] += (
+            lead * (reach * np.tanh(most / (reach or 1)) * reciprocal(most))[seen.owners]
+        )
         return margins + self.held_out_margins_.mean(axis=0)
 
     def describe(self) -> str:

@@ -18,6 +18,9 @@ from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
 from mildm_core.support.parallel import worker_count
 
+DEPTHS = 0.5, 0.75
+"""The last layer knows what a thing is. Those at these depths add how its surface looks."""
+
 
 class Encoder:
     """Several threads may use one at once."""
@@ -26,6 +29,7 @@ class Encoder:
         try:
             with _quiet_library():
                 self._model = _model(weights)
+            self._norm = getattr(self._model, "layernorm", None) or self._model.norm
             self.patch = int(self._model.config.patch_size)
             self._mean, self._spread = (
                 255 * np.broadcast_to(np.float32(weights.preprocessing[name]), 3)
@@ -61,7 +65,10 @@ class Encoder:
     def _features(self, patches: np.ndarray) -> np.ndarray:
         rows, side, columns = patches.shape[:3]
         pixels = torch.from_numpy(patches.reshape(1, rows * side, columns * side, 3))
-        tokens = self._model(pixels.permute(0, 3, 1, 2), **self._options).last_hidden_state
+        output = self._model(pixels.permute(0, 3, 1, 2), output_hidden_states=True, **self._options)
+        layers = len(output.hidden_states) - 1
+        earlier = [self._norm(output.hidden_states[int(depth * layers)]) for depth in DEPTHS]
+        tokens = torch.stack([*earlier, output.last_hidden_state]).mean(dim=0)
         return tokens[0, -rows * columns :].numpy().reshape(rows, columns, -1)
 
 
