@@ -42,7 +42,7 @@ def draw_explanation(figure: Figure, picture: Image.Image, places: Ints, heat: F
 
 
 def leading(places: Ints, heat: Floats) -> list[int]:
-    """The telling patches, or the strongest if none is. None is in view in an earlier one's square."""
+    """The telling patches, or else the strongest, without those in an earlier one's square."""
     is_telling = np.abs(heat) >= TELLING_HEAT
     left = np.argsort(-np.abs(heat), kind="stable")[: is_telling.sum() or None]
     reach, chosen = places[:, 2:].max(axis=0) * (SURROUNDINGS // 2), list[int]()

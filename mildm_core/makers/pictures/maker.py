@@ -77,7 +77,7 @@ class PictureMaker(BagMaker):
         return Made(
             Bags(instances, offsets),
             tuple(Feature(f"encoder {number}") for number in range(1, width + 1)),
-            tuple(map(InstanceColumn, map(Feature, PLACE), places)),
+            tuple(map(InstanceColumn, map(Feature, PLACE), places, strict=True)),
         )
 
     def draw(

@@ -27,7 +27,7 @@ _FILES = f"{CONFIG}, {PREPROCESSING} and {WEIGHTS}"
 
 
 class Weights(NamedTuple):
-    """An encoder on this machine. `name` is the hub's, or the absolute path of the user's folder."""
+    """An encoder on this machine. `name` is the hub's, or the absolute path of a folder."""
 
     name: str
     file: Path
