@@ -83,8 +83,13 @@ def costs() -> None:
             for method in *METHODS, "MILR":
                 plain = best_time(partial(train_plainly, data, method))
                 ratios.append(best_time(partial(train, data, method)) / plain)
+            # In turns, since the difference is smaller than the machine's drift.
             tested = partial(evaluate, data, methods="aMILLDM")
-            ratios.append(best_time(tested, 9) / best_time(partial(tested, probabilities=False), 9))
+            turns = [
+                [best_time(partial(tested, probabilities=own), 1) for own in (None, False)]
+                for _ in range(7)
+            ]
+            ratios.append(np.divide(*np.min(turns, axis=0)))
             yield [name, *(f"{ratio:.2f}x" for ratio in ratios)]
 
     print_table(["Against plain training", *METHODS, "MILR", "10×10 folds of aMILLDM"], rows())
