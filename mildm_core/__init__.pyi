@@ -49,6 +49,9 @@ from .model.trained import load_model as load_model
 from .model.training import fold_model as fold_model
 from .model.training import train as train
 from .model.training import train_row as train_row
+from .reporting.writing import MODEL_REPORT_SUFFIXES as MODEL_REPORT_SUFFIXES
+from .reporting.writing import write_model_report as write_model_report
+from .reporting.writing import write_predictions_report as write_predictions_report
 from .reporting.writing import write_report as write_report
 from .support.errors import Cancelled as Cancelled
 from .support.errors import DataError as DataError

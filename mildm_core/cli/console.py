@@ -5,7 +5,7 @@ import json
 import shutil
 import signal
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, current_thread, main_thread
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mildm_core.progress import collecting_notes, reporting_to
-from mildm_core.support.errors import Cancelled, DataError
+from mildm_core.support.errors import Cancelled, DataError, MildmError
 
 if TYPE_CHECKING:
     from mildm_core.reporting.tables import ReportTable
@@ -147,3 +147,17 @@ def check_not_read(outputs: Iterable[Path | None], datasets: Iterable[Any]) -> N
 def _check_not_among(path: Path, inputs: Iterable[Path | None]) -> None:
     if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
         raise DataError(f"Writing {path} would replace an input file. Choose another name.")
+
+
+def write_each(writers: Mapping[Path, Callable[[Path], object]]) -> None:
+    """One file that cannot be written must not cost the others."""
+    problems = []
+    for path, write in writers.items():
+        try:
+            with working():
+                write(path)
+            tell(f"Wrote {path}.")
+        except MildmError as error:
+            problems.append(str(error))
+    if problems:
+        raise MildmError(" ".join(problems))

@@ -20,6 +20,7 @@ from mildm_core.cli.console import (
     tell,
     tell_notes,
     working,
+    write_each,
 )
 from mildm_core.cli.findings import print_result, tell_problems, without_effect
 from mildm_core.evaluation.settings import Settings
@@ -163,7 +164,7 @@ def _experiment(
     writers |= {
         report: partial(reporting.write_report, result, datasets=datasets) for report in reports
     }
-    _write_each(writers)
+    write_each(writers)
     if unprinted:
         raise unprinted
     if not result.finished:
@@ -191,20 +192,6 @@ def _check_outputs(
         check_output(project, [PROJECT_SUFFIX], inputs)
     for report in reports:
         check_output(report, reporting.REPORT_SUFFIXES, inputs)
-
-
-def _write_each(writers: dict[Path, Callable[[Path], object]]) -> None:
-    """One file that cannot be written must not cost the others."""
-    problems = []
-    for path, write in writers.items():
-        try:
-            with working():
-                write(path)
-            tell(f"Wrote {path}.")
-        except MildmError as error:
-            problems.append(str(error))
-    if problems:
-        raise MildmError(" ".join(problems))
 
 
 COMMANDS = (evaluate, sweep)

@@ -63,7 +63,7 @@ def print_result(result: Result) -> None:
         comparison = compare(result, trial)
         if comparison.pairs:
             table = tables.significance_table(comparison)
-            with_best = table.rows[: len(comparison.ranked) - 1]
+            with_best = table.rows[: len(comparison.with_best)]
             print_table(replace(table, title="The best and the rest", rows=with_best))
     if ranking := rank_methods(result):
         print_table(tables.ranks_table(ranking))

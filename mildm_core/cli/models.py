@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -18,10 +19,12 @@ from mildm_core.cli.console import (
     tell,
     tell_notes,
     working,
+    write_each,
 )
 from mildm_core.support.errors import Cancelled, SettingsError, UnlikeTraining
 
 if TYPE_CHECKING:
+    from mildm_core.data.dataset import Dataset
     from mildm_core.data.source import ReadOptions
     from mildm_core.model import Listing, Model
 
@@ -34,6 +37,13 @@ _table_or_screen = click.option(
 _force = click.option(
     "--force", is_flag=True, help="Answer even for bags unlike the training bags."
 )
+_reports = click.option(
+    "--report",
+    "reports",
+    type=flags.FILE,
+    multiple=True,
+    help="Write a report: .html, .pdf or .tex.",
+)
 _applying = flags.together(_model, flags.DATA, _table, _force, flags.reading)
 _showing = flags.together(_model, flags.DATA, _table_or_screen, _force, flags.reading)
 _MOST_PRINTED_FEATURES = 30
@@ -44,12 +54,18 @@ _MOST_PRINTED_FEATURES = 30
 @flags.output("a .mildm file")
 @flags.learning
 @click.option("--estimate", is_flag=True, help="Cross-validate first, and keep the figures.")
+@_reports
 @flags.reading
 def train(
-    paths: tuple[Path, ...], output: Path, estimate: bool, read_options: ReadOptions, **choices: Any
+    paths: tuple[Path, ...],
+    output: Path,
+    estimate: bool,
+    reports: tuple[Path, ...],
+    read_options: ReadOptions,
+    **choices: Any,
 ) -> None:
     """Train one method on all the labelled bags, and save the model."""
-    from mildm_core import evaluation, io
+    from mildm_core import evaluation, io, reporting
     from mildm_core.data.description import describe
     from mildm_core.model import training
     from mildm_core.model.trained import PRIVACY_NOTICE
@@ -58,6 +74,7 @@ def train(
     tell_notes(catalog.plugin_problems())
     settings = training.one_method(**choices)
     check_output(output, [MODEL_SUFFIX], paths)
+    _check_reports(reports, paths)
     with working():
         dataset = io.read(paths, read_options)
         if estimate:
@@ -73,6 +90,21 @@ def train(
         [*describe(dataset, settings.depends_on_units()).notes, *model.notes, PRIVACY_NOTICE]
     )
     tell(f"Wrote {output}.")
+    write = partial(reporting.write_model_report, model, dataset=dataset)
+    write_each(dict.fromkeys(reports, write))
+
+
+def _check_reports(reports: Sequence[Path], inputs: Sequence[Path]) -> None:
+    from mildm_core import reporting
+
+    for report in reports:
+        check_output(report, reporting.MODEL_REPORT_SUFFIXES, [*inputs])
+
+
+class _Applied(NamedTuple):
+    model: Model
+    dataset: Dataset
+    answer: Any
 
 
 def _apply(
@@ -82,7 +114,7 @@ def _apply(
     output: Path | None,
     force: bool,
     read_options: ReadOptions,
-) -> Any:
+) -> _Applied:
     from mildm_core.io import TABLE_SUFFIXES
     from mildm_core.model import load_model
 
@@ -108,7 +140,7 @@ def _apply(
     tell_notes(answer.notes)
     if output:
         tell(f"Wrote {len(answer):,} rows to {output}.")
-    return answer
+    return _Applied(model, dataset, answer)
 
 
 def _print(title: str, listing: Listing, most: int | None = None) -> None:
@@ -125,16 +157,21 @@ def _print(title: str, listing: Listing, most: int | None = None) -> None:
 
 @click.command()
 @_showing
-def predict(**arguments: Any) -> None:
+@_reports
+def predict(reports: tuple[Path, ...], **arguments: Any) -> None:
     """Label the bags of a file or folder. If they have labels, also say how good that is."""
+    from mildm_core import reporting
     from mildm_core.reporting.tables import cell_text
 
-    predictions = _apply(lambda model: model.predict, **arguments)
+    _check_reports(reports, [arguments["model_file"], *arguments["paths"]])
+    model, dataset, predictions = _apply(lambda model: model.predict, **arguments)
     if not arguments["output"]:
         _print("Predictions", predictions)
         click.echo(nl=bool(predictions.metrics))
     for key, value in predictions.metrics.items():
         click.echo(f"{METRICS[key].name:18} {cell_text(value)}")
+    write = partial(reporting.write_predictions_report, model, dataset, predictions)
+    write_each(dict.fromkeys(reports, write))
 
 
 @click.command()
@@ -148,7 +185,7 @@ def explain(**arguments: Any) -> None:
 @_showing
 def features(**arguments: Any) -> None:
     """Rank the features by their part in the model's answers for these bags."""
-    ranking = _apply(lambda model: model.rank_features, **arguments)
+    ranking = _apply(lambda model: model.rank_features, **arguments).answer
     click.echo(ranking.sentence)
     if not arguments["output"]:
         _print("Features", ranking, _MOST_PRINTED_FEATURES)

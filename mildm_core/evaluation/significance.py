@@ -137,6 +137,11 @@ class Comparison(NamedTuple):
     corrects_overlap: bool = False
     ignores_overlap: bool = False
 
+    @property
+    def with_best(self) -> list[Pair]:
+        """The best method against each of the others, in their order."""
+        return self.pairs[: len(self.ranked) - 1]
+
     def _lines(self) -> list[tuple[Any, ...]]:
         return [
             (each.better.name, each.worse.name, *each[2:], each.significant)
@@ -166,6 +171,20 @@ def _merit(row: MethodResult, metric: str) -> float:
     return METRICS[metric].direction * (
         round(mean, 12) if row.trial.classes else float(f"{mean:.12g}")
     )
+
+
+def _best_first(rows: list[MethodResult], metric: str) -> list[MethodResult]:
+    return sorted(rows, key=lambda row: -_merit(row, metric))
+
+
+def ranking_metric(result: Result, trial: DatasetTrial, metric: str | None = None) -> str:
+    """The metric that `compare` goes by, when it is asked for this one."""
+    return _comparable(result, trial, _suited(result, metric))
+
+
+def ranked_rows(result: Result, trial: DatasetTrial) -> list[MethodResult]:
+    """A trial's rows in the order that `compare` gives them, without the cost of its tests."""
+    return _best_first(result.rows_of(trial), ranking_metric(result, trial))
 
 
 def _fold_differences(first: MethodResult, second: MethodResult, metric: str) -> Floats:
@@ -239,7 +258,7 @@ def compare(
     1
     """
     trial, baseline = trial or result.trials[0], result.baseline_of(trial or result.trials[0])
-    metric, splits = _comparable(result, trial, _suited(result, metric)), trial.splits
+    metric, splits = ranking_metric(result, trial, metric), trial.splits
     single, plain = splits.max() == 0, result.settings.plain_t_test
 
     def p_value(first: MethodResult, second: MethodResult) -> float:
@@ -258,9 +277,6 @@ def compare(
         by_folds = corrected_t_test(differences, trial.test_ratio)
         return max(by_folds, by_bags) if _is_by_bags_too(metric) else by_folds
 
-    def best_first(rows: list[MethodResult]) -> list[MethodResult]:
-        return sorted(rows, key=lambda row: -_merit(row, metric))
-
     def tested(couples: list[list[MethodResult]]) -> list[Pair]:
         direction = METRICS[metric].direction
         p_values = np.array([p_value(*couple) for couple in couples])
@@ -275,14 +291,14 @@ def compare(
             for (a, b), p, adjusted in zip(couples, p_values, holm(p_values), strict=True)
         ]
 
-    ranked = best_first(result.rows_of(trial))
+    ranked = _best_first(result.rows_of(trial), metric)
     return Comparison(
         trial=trial,
         metric=metric,
         test=f"{_test_name(metric, single, plain)} with Holm's adjustment",
         ranked=ranked,
         pairs=tested(list(map(list, combinations(ranked, 2)))),
-        against_baseline=tested([best_first([baseline, row]) for row in ranked]),
+        against_baseline=tested([_best_first([baseline, row], metric) for row in ranked]),
         corrects_overlap=not (single or plain),
         ignores_overlap=plain and not single,
     )

@@ -7,24 +7,20 @@ from mildm_core.catalog.metrics import METRICS
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.evaluation.settings import Settings
 from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking, compare, rank_methods
-from mildm_core.support.wording import name_some, plural
+from mildm_core.support.phrases import listed
+from mildm_core.support.wording import plural
 
 
 def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def _listed(names: list[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if 0 < len(others) < 3 else name_some(names, 3)
-
-
-def _amount(value: float) -> str:
+def amount_text(value: float) -> str:
     """Three figures, in the labels' own units."""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def _with_interval(
+def with_interval(
     row: MethodResult, key: str, shown: Callable[[float], str] = "{:.2f}".format
 ) -> str:
     low, high = row.interval(key)
@@ -42,9 +38,9 @@ def _class_figures(best: MethodResult, guess: MethodResult, tested: str, compare
     # What follows is about the compared metric, so show it where accuracy tells another story.
     shows_compared = abs(guessed - guessed_right) > 0.05
     if not (isnan(best.metric("auc").mean) or (shows_compared and compared == "auc")):
-        text += f" Its AUC was {_with_interval(best, 'auc')}."
+        text += f" Its AUC was {with_interval(best, 'auc')}."
     if shows_compared:
-        own = _with_interval(best, compared)
+        own = with_interval(best, compared)
         text += f" Its {METRICS[compared].words} was {own}, against {guessed:.2f} for that guess."
     return text
 
@@ -53,26 +49,34 @@ def _number_figures(best: MethodResult, guess: MethodResult, tested: str, compar
     error = "rmse" if METRICS[compared].higher_is_better else compared
     text = (
         f"predicted {tested} with an {METRICS[error].words} of "
-        f"{_with_interval(best, error, _amount)}, "
-        f"against {_amount(guess.metric(error).mean)} for always answering the training mean."
+        f"{with_interval(best, error, amount_text)}, "
+        f"against {amount_text(guess.metric(error).mean)} for always answering the training mean."
     )
     for key in dict.fromkeys(["r2", compared]):
         if key != error and not isnan(best.metric(key).mean):
-            text += f" Its {METRICS[key].words} was {_with_interval(best, key)}."
+            text += f" Its {METRICS[key].words} was {with_interval(best, key)}."
     return text
 
 
 def _cut_off_sentence(settings: Settings, row: MethodResult) -> str:
     asked = "sensitivity" if settings.sensitivity else "specificity"
     reached = [
-        f"a {words} of {_with_interval(row, key, '{:.0%}'.format)}"
+        f"a {words} of {with_interval(row, key, '{:.0%}'.format)}"
         for words, key in (("sensitivity", "recall"), ("specificity", "specificity"))
         if not isnan(row.metric(key).mean)
     ]
     return (
-        f"With the cut-off set in the training bags for a {asked} of "
+        f"With the cut-off set in the training {row.trial.words.bags} for a {asked} of "
         f"{100 * getattr(settings, asked):g}%, it reached {' and '.join(reached)}."
     )
+
+
+def unseen(trial: DatasetTrial) -> str:
+    """What was tested, such as "the slides of unseen patients"."""
+    bags = trial.words.bags
+    if trial.group_word in ("", trial.words.bag):
+        return f"unseen {bags}"
+    return f"the {bags} of unseen {plural(trial.group_word)}"
 
 
 def trial_verdict(result: Result, trial: DatasetTrial, metric: str | None = None) -> str:
@@ -83,31 +87,32 @@ def trial_verdict(result: Result, trial: DatasetTrial, metric: str | None = None
     best, check = comparison.ranked[0], comparison.against_baseline[0]
     lead = f" had the best {METRICS[comparison.metric].words}. It" if comparison.pairs else ""
     guess = result.baseline_of(trial)
-    tested = f"the bags of unseen {plural(trial.group_word)}" if trial.group_word else "unseen bags"
+    tested = unseen(trial)
     figures = _class_figures if trial.classes else _number_figures
     sentences = [
         f"On {trial.name}, {best.name}{lead} {figures(best, guess, tested, comparison.metric)}"
     ]
-    if result.settings.has_cut_off:
-        sentences.append(_cut_off_sentence(result.settings, best))
     if check.better is not best:
         sentences.append("It is no better than that guess.")
     elif not check.significant:
         sentences.append(f"Its edge over that guess could be chance ({p_text(check.adjusted_p)}).")
-    return " ".join([*sentences, *_leads(comparison)])
+    sentences += _leads(comparison)
+    if result.settings.has_cut_off:
+        sentences.append(_cut_off_sentence(result.settings, best))
+    return " ".join(sentences)
 
 
 def _leads(comparison: Comparison) -> list[str]:
-    pairs = [pair for pair in comparison.pairs if pair.better is comparison.ranked[0]]
+    pairs = comparison.with_best
     sentences = []
     if clear := [pair for pair in pairs if pair.significant]:
         p = p_text(max(pair.adjusted_p for pair in clear))
-        names = _listed([pair.worse.name for pair in clear])
+        names = listed([pair.worse.name for pair in clear])
         sentences.append(f"It is clearly ahead of {names} ({p.replace('=', '≤', len(clear) - 1)}).")
     if close := [pair for pair in pairs if not pair.significant]:
         least = min(pair.adjusted_p for pair in close)
         p = p_text(least).replace("=", "≥" if len(close) > 1 and least < 1 else "=")
-        names = _listed([pair.worse.name for pair in close])
+        names = listed([pair.worse.name for pair in close])
         tied = all(pair.difference < 1e-12 for pair in close)
         sentences.append(
             f"It ties with {names}." if tied else f"Its lead over {names} could be chance ({p})."
@@ -133,7 +138,7 @@ def overall_verdict(result: Result, metric: str | None = None) -> str:
         else "With this many data sets, the order could be chance"
     )
     return (
-        f"Over {ranking.datasets} data sets, {_listed(best)} "
+        f"Over {ranking.datasets} data sets, {listed(best)} "
         f"{'ranks' if len(best) == 1 else 'rank'} best by {METRICS[ranking.metric].words} "
         f"(mean rank {least:.1f} of {len(ranking.mean_ranks)}). {finding} ({test})."
     )

@@ -62,6 +62,7 @@ class Model:
     reading : how the training file was read.
     norms : what the training bags looked like. Models of format 1 have none, and check nothing.
     estimate : each metric's mean and deviation under `estimated_by`, if the method was tested.
+    estimate_intervals : the ends of each of those means' 95% interval. Older models have none.
     training_values : for numbers, the training bags' labels.
     held_out_positions, held_out_values : training bags, and their scores or predicted numbers when
         they were held out. The next three come from these. Models of format 1 have none of them.
@@ -99,6 +100,7 @@ class Model:
     telling_limits: Floats | None = None
     bag_word: str = "bag"
     instance_word: str = "instance"
+    estimate_intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def words(self) -> Words:

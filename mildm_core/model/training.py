@@ -110,7 +110,10 @@ def train_row(
     estimate = {
         key: row.metric(key)[:2] for key in METRICS if model.target_kind in METRICS[key].suits
     }
-    return replace(model, estimate=estimate, estimated_by=row.trial.scheme)
+    intervals = {key: row.interval(key)[:2] for key in estimate}
+    return replace(
+        model, estimate=estimate, estimate_intervals=intervals, estimated_by=row.trial.scheme
+    )
 
 
 def fold_model(

@@ -8,6 +8,9 @@ from mildm_core.evaluation.results import MethodResult, Spread
 
 DASH = "–"
 
+BEST, CLOSE = "★", "≈"
+MARKS = {BEST: "best", CLOSE: "not clearly behind the best"}
+
 Cell = str | int | float | Spread | None
 
 
@@ -27,11 +30,18 @@ class Amount(float):
     """In the label's unit, which may be tiny or huge. Shown to three significant digits or more."""
 
 
+class Name(str):
+    """A method's name, shown with its mark. Its value is the name alone."""
+
+    mark = ""
+
+
 class Estimate(Spread):
     """A metric with the ends of its 95% interval, which are shown in place of its deviation."""
 
     low: float
     high: float
+    mark = ""
 
 
 class Rounded(float):
@@ -57,11 +67,18 @@ def measured(metric: str, value: float) -> float:
     return Amount(value) if is_in_label_units(metric) else float(value)
 
 
-def estimate(row: MethodResult, metric: str) -> Estimate:
+def marked(name: str, mark: str) -> Name:
+    cell = Name(name)
+    cell.mark = mark
+    return cell
+
+
+def estimate(row: MethodResult, metric: str, mark: str = "") -> Estimate:
     """A method's metric, with its interval."""
     mean, deviation, folds = row.metric(metric)
     cell = Estimate(measured(metric, mean), deviation, folds)
     cell.low, cell.high = row.interval(metric)
+    cell.mark = mark
     return cell
 
 
@@ -82,10 +99,12 @@ def _interval_text(cell: Estimate) -> str:
 
 def cell_text(cell: Cell) -> str:
     """A cell as people read it. A missing value is a dash."""
+    if isinstance(cell, Name) and cell.mark:
+        return f"{cell} {cell.mark}"
     if isinstance(cell, str):
-        return cell
+        return str(cell)
     if isinstance(cell, Estimate):
-        mean = cell_text(cell.mean)
+        mean = f"{cell.mark} {cell_text(cell.mean)}".lstrip()
         return f"{mean} ({_interval_text(cell)})" if isfinite(cell.high - cell.low) else mean
     if isinstance(cell, Spread):
         mean = cell_text(cell.mean)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from mildm_core import reporting
@@ -15,8 +15,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """`lead` is a few words that go before the text, in bold."""
+
     text: str
     warning: bool = False
+    lead: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,15 @@ class Code:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """Drawn only by the formats that show plots."""
+    """Drawn only by the formats that show plots. `height`, in inches, replaces the plot's own."""
 
     caption: str
     draw: Callable[[], Figure]
+    height: float | None = None
+
+    def low(self) -> Plot:
+        """The same, in less of a page. For plots of one panel."""
+        return replace(self, height=3.1)
 
 
 def plot_of(caption: str, function: str, *data: Any, **choices: Any) -> Plot:
@@ -49,6 +57,12 @@ def plot_of(caption: str, function: str, *data: Any, **choices: Any) -> Plot:
 Block = Paragraph | Items | Code | ReportTable | Plot
 
 
+def items_of(title: str, texts: Iterable[str]) -> list[Block]:
+    """A list, or nothing if it would be empty."""
+    found = list(texts)
+    return [Items(title, found)] if found else []
+
+
 @dataclass(frozen=True)
 class Section:
     """`dataset` names the data set that the section is about, if it is about one."""
@@ -56,10 +70,18 @@ class Section:
     title: str
     blocks: Sequence[Block]
     dataset: str | None = None
+    starts_page: bool = False
 
 
 @dataclass(frozen=True)
 class Document:
+    """The first section stands alone, and has the first page to itself."""
+
     title: str
     subtitle: str
     sections: Sequence[Section]
+
+
+def document_of(title: str, subtitle: str, sections: Iterable[Section]) -> Document:
+    """Sections with nothing in them are left out."""
+    return Document(title, subtitle, [section for section in sections if section.blocks])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from mildm_core.evaluation.results import Spread
-from mildm_core.reporting.cells import Cell, Estimate, Seconds
+from mildm_core.reporting.cells import MARKS, Cell, Estimate, Name, Seconds
 from mildm_core.support.frames import frame_of
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class ReportTable:
             The columns of an exported sheet. A metric becomes several: "AUC", "AUC deviation",
             "AUC low" and "AUC high". Times are in seconds, and a missing number is NaN.
         """
-        header, rows = flat(self)
+        header, rows = flat(self, with_marks=False)
         # With None, a column in which every number is missing would not be numeric.
         rows = [[float("nan") if cell is None else cell for cell in row] for row in rows]
         return frame_of(rows, header)
@@ -72,11 +72,17 @@ class ReportTable:
         return rendered("notebook.html.j2", table=shown)
 
 
-def flat(table: ReportTable) -> tuple[list[str], list[list[Any]]]:
-    """The header and rows for a spreadsheet: each part of a metric is a number of its own."""
+def flat(table: ReportTable, with_marks: bool = True) -> tuple[list[str], list[list[Any]]]:
+    """The header and rows for a spreadsheet: each part of a metric is a number of its own.
+
+    The methods' marks become a last column of words, so that names stay as they are.
+    """
     columns: list[tuple[str, list[Any]]] = []
     for position, name in enumerate(table.header):
         columns += _flat_columns(name, [row[position] for row in table.rows])
+    marks = [next((c.mark for c in row[:2] if isinstance(c, Name)), "") for row in table.rows]
+    if with_marks and any(marks):
+        columns.append(("Standing", [MARKS.get(mark) for mark in marks]))
     header = [name for name, _ in columns]
     rows = zip(*(cells for _, cells in columns), strict=True)
     return header, [list(row) for row in rows]
@@ -93,6 +99,8 @@ def _flat_columns(name: str, cells: list[Any]) -> list[tuple[str, list[Any]]]:
             for end in "low", "high":
                 columns.append((f"{name} {end}", [getattr(cell, end, None) for cell in cells]))
         return columns
+    if any(isinstance(cell, Name) for cell in cells):
+        return [(name, [cell and str(cell) for cell in cells])]
     if any(isinstance(cell, Seconds) for cell in cells):
         name += " (s)"
     # Our kinds of float say only how to show a number, so other libraries get plain ones.

@@ -14,7 +14,7 @@ from mildm_core.evaluation import (
     compare,
     rank_methods,
 )
-from mildm_core.evaluation.significance import Ranking
+from mildm_core.evaluation.significance import Ranking, ranked_rows
 from mildm_core.reporting import figures, tables
 from mildm_core.reporting.tables import ReportTable
 from mildm_core.support.errors import MildmError
@@ -41,7 +41,8 @@ class Focus(NamedTuple):
 
     @property
     def rows(self) -> list[MethodResult]:
-        return self.result.rows_of(self.trial)
+        """Best first, as in the table."""
+        return ranked_rows(self.result, self.trial)
 
     @property
     def metric(self) -> str:

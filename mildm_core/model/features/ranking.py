@@ -88,7 +88,7 @@ def rank_features(model: Model, given: Given) -> FeatureRanking:
         columns,
         tuple(given.notes),
         stands_out=tuple(columns["feature"][stands_out[order]]),
-        sentence=" ".join(said[:_MOST_CLASSES_IN_WORDS]) or silence[skill],
+        sentence=" ".join(said[:_MOST_CLASSES_IN_WORDS]) or model.words.say(silence[skill]),
         sample=_sample(model, given.as_read[chosen], telling, limits),
     )
 
@@ -117,7 +117,8 @@ def _side_named(model: Model, target: int, is_low: bool) -> str:
 
 
 def _bags_named(model: Model, target: int, is_low: bool) -> str:
-    return f"Bags {'of' if model.classes else 'with'} {_side_named(model, target, is_low)}"
+    bags = model.words.say("Bags of" if model.classes else "Bags with")
+    return f"{bags} {_side_named(model, target, is_low)}"
 
 
 def _in_words(
@@ -138,7 +139,9 @@ def _in_words(
         traits = [trait.opposite() if is_low else trait for trait in traits]
         named = _bags_named(model, target, is_low)
         said.append(
-            sentences.about_instances(named, traits, shares[own].mean(), shares[~own].mean())
+            sentences.about_instances(
+                model.words, named, traits, shares[own].mean(), shares[~own].mean()
+            )
         )
     if traits := [_trait(model, effects, place) for place in leading if place not in of_instances]:
         said.append(sentences.about_bags(_bags_named(model, target, False), traits))

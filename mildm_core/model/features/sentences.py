@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mildm_core.support.words import Words
+
 NO_SKILL = (
     "No feature stands out: on bags that it did not learn from, the model does not clearly "
     "beat luck."
@@ -35,12 +37,14 @@ class Trait(NamedTuple):
         return f"is {self.value}" if self.is_high else f"is not {self.value}"
 
 
-def about_instances(bags: str, traits: Sequence[Trait], share: float, elsewhere: float) -> str:
+def about_instances(
+    words: Words, bags: str, traits: Sequence[Trait], share: float, elsewhere: float
+) -> str:
     """Such as "Bags of class ill have about 0.5% of instances that are high in CD38."."""
     others = "almost none" if elsewhere < min(share / 20, 0.005) else f"about {_percent(elsewhere)}"
     return (
-        f"{bags} have about {_percent(share)} of instances that "
-        f"{_described(traits, 'are high', 'are low', 'have')}. Other bags have {others}."
+        f"{bags} have about {_percent(share)} of {words.instances} that "
+        f"{_described(traits, 'are high', 'are low', 'have')}. Other {words.bags} have {others}."
     )
 
 

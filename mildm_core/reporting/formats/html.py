@@ -1,15 +1,12 @@
 """One page that needs no other file, no script and no network."""
 
 from base64 import b64encode
-from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from mildm_core.data.dataset import Dataset
-from mildm_core.evaluation.results import Result
-from mildm_core.reporting.contents import report_of
+from mildm_core.reporting.document import Document
 from mildm_core.reporting.formats.plots import drawn
 from mildm_core.reporting.templates import rendered
 from mildm_core.support.atomic import writing
@@ -21,8 +18,7 @@ def _address(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + b64encode(picture.getvalue()).decode()
 
 
-def write(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
-    document = report_of(result, datasets)
+def write(document: Document, path: Path) -> None:
     page = rendered(
         "report.html.j2",
         document=document,

@@ -1,15 +1,14 @@
-"""A document for pdflatex, without plots. Its tables need only booktabs, array and longtable."""
+"""A document for pdflatex, with its plots as PDF files beside it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
+from zlib import crc32
 
-from mildm_core.data.dataset import Dataset
-from mildm_core.evaluation.results import Result
-from mildm_core.reporting.contents import report_of
-from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph
+from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot
 from mildm_core.reporting.formats import paging
 from mildm_core.reporting.formats.latex_text import drawable, escaped
+from mildm_core.reporting.formats.plots import as_pdf, drawn
 from mildm_core.reporting.tables import ReportTable
 from mildm_core.support.atomic import writing
 
@@ -17,12 +16,15 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=18mm]{geometry}
 \usepackage{array,booktabs,longtable} % all that a copied table needs
 \usepackage[font=small,labelfont=bf,skip=5pt]{caption}
-\usepackage{float}
+\usepackage{float,graphicx}
+\floatplacement{figure}{H}
 \floatplacement{table}{H}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{5pt}
 \setlength{\LTcapwidth}{\textwidth}
+\setcounter{secnumdepth}{0}
 \sloppy
+\raggedbottom
 \begin{document}"""
 
 _ROOM = 490
@@ -78,10 +80,16 @@ def _table(table: ReportTable) -> Iterator[str]:
         caption = escaped(f"{table.title}, continued.")
 
 
-def _block(block: Block) -> Iterator[str]:
+def _block(block: Block, files: dict[Plot, str]) -> Iterator[str]:
     match block:
         case Paragraph():
+            if block.lead:
+                yield rf"\textbf{{{escaped(block.lead)}}}"
             yield rf"\textbf{{{escaped(block.text)}}}" if block.warning else escaped(block.text)
+        case Plot():
+            size = r"width=0.8\linewidth,height=0.7\textheight,keepaspectratio"
+            yield from (r"\begin{figure}\centering", rf"\includegraphics[{size}]{{{files[block]}}}")
+            yield from (rf"\caption{{{escaped(block.caption)}}}", r"\end{figure}")
         case Items():
             yield from (rf"\subsection*{{{escaped(block.title)}}}", r"\begin{itemize}")
             for place, text in enumerate(block.texts, 1):
@@ -98,18 +106,30 @@ def _block(block: Block) -> Iterator[str]:
             yield from _table(block)
 
 
-def _lines(document: Document) -> Iterator[str]:
+def _lines(document: Document, files: dict[Plot, str]) -> Iterator[str]:
     yield _PREAMBLE
     yield rf"{{\LARGE\raggedright {escaped(document.title)}\par}}{escaped(document.subtitle)}"
-    for section in document.sections:
+    for place, section in enumerate(document.sections):
+        if section.starts_page or place == 1:
+            yield "\n\\clearpage"
         yield f"\n\\section{{{escaped(section.title)}}}"
         for block in section.blocks:
-            if lines := list(_block(block)):
+            if lines := list(_block(block, files)):
                 yield from ("", *lines)
     yield "\n\\end{document}\n"
 
 
-def write(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
-    source = "\n".join(_lines(report_of(result, datasets)))
+def _safe_stem(path: Path) -> str:
+    """A name that LaTeX can load, and that the report beside this one does not share."""
+    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", path.stem)[:100]
+    return safe if safe == path.stem else f"{safe}-{crc32(bytes(Path(path.name))):08x}".lstrip("-")
+
+
+def write(document: Document, path: Path) -> None:
+    pictures, stem = drawn(document, as_pdf), _safe_stem(path)
+    files = {plot: f"{stem}-figure-{number}.pdf" for number, plot in enumerate(pictures, 1)}
     with writing(path) as file:
-        file.write(source.encode("ascii"))
+        file.write("\n".join(_lines(document, files)).encode("ascii"))
+        for plot, name in files.items():
+            with writing(path.with_name(name)) as beside:
+                beside.write(pictures[plot])

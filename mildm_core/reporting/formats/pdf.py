@@ -1,36 +1,33 @@
 """A4 pages with bookmarks and page numbers, made without a display."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from matplotlib.figure import Figure
 from reportlab import platypus, rl_config
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import inch
 
-from mildm_core.data.dataset import Dataset
-from mildm_core.evaluation.results import Result
 from mildm_core.progress import checkpoint
-from mildm_core.reporting.contents import report_of
 from mildm_core.reporting.document import Block, Code, Document, Items, Paragraph, Plot
 from mildm_core.reporting.formats import paging, pdf_text
+from mildm_core.reporting.formats.pdf_plots import PlotPages
 from mildm_core.reporting.formats.pdf_text import BOLD, MONO, REGULAR, markup
-from mildm_core.reporting.formats.plots import drawn
 from mildm_core.reporting.glyphs import one_line, shortened
 from mildm_core.reporting.tables import ReportTable
 from mildm_core.support.atomic import writing
 
-rl_config.useA85 = False  # spelling pictures out in ASCII takes a third of the time, and more room
+rl_config.useA85 = False  # ASCII takes more room, and pypdf refills only plainly compressed streams
 
 _MARGIN = 50
 _ROOM = A4[0] - 2 * _MARGIN
 _CELL_SIZE = 7.5
-_PLOT_SCALE, _PLOT_DPI = 0.88, 200
+_PLOT_SCALE, _OPENING_PLOT_SCALE = 0.88, _ROOM / (7 * inch)
+_START_OF_SECTION = 1.6 * inch
 _MOST_UNBROKEN_ROWS = 12
 _MUTED, _SHADE = "#57606a", "#f3f5f7"
 
@@ -46,8 +43,11 @@ _SUBTITLE = _style(REGULAR, 9, textColor=_MUTED)
 _HEADING = _style(BOLD, 13, before=16, after=5)
 _SUBHEADING = _style(BOLD, 9, before=8, after=3, keepWithNext=True)
 _BODY = _style(REGULAR, 9, before=5, after=5)
+_OPENING = _style(REGULAR, 10, before=8, after=6)
 _WARNING = _style(REGULAR, 9, before=10, after=10, backColor="#fff4d6", **_BOX)
 _ITEM = _style(REGULAR, 9, after=2, leftIndent=12, bulletFontName=REGULAR, bulletFontSize=9)
+_OPENING_SUBHEADING = _style(BOLD, 10, before=10, after=3)
+_OPENING_ITEM = ParagraphStyle("", _ITEM, fontSize=10, leading=14)
 _REFERENCE = ParagraphStyle("", _ITEM, leftIndent=24)
 _CODE = _style(MONO, 8, before=10, after=10, backColor=_SHADE, **_BOX)
 _CAPTION = _style(REGULAR, 8, before=12, after=4, textColor=_MUTED)
@@ -66,15 +66,6 @@ def _text(text: str, style: Any, bullet: str | None = None) -> Any:
 
 def _caption(lead: str, text: str, style: Any) -> Any:
     return platypus.Paragraph(f"{markup(lead, BOLD)} {markup(text)}", style)
-
-
-def _image(figure: Figure) -> Any:
-    # Uncompressed, since the PDF is compressed as a whole.
-    picture = BytesIO()
-    figure.savefig(picture, format="tiff", dpi=_PLOT_DPI)
-    picture.seek(0)
-    width, height = figure.get_size_inches() * inch * _PLOT_SCALE
-    return platypus.Image(picture, width=width, height=height, mask=None)
 
 
 def _column_cells(column: paging.FittedColumn) -> list[Any]:
@@ -120,14 +111,16 @@ def _table(table: ReportTable, number: int) -> Iterator[Any]:
         caption = _caption(f"Table {number}, continued.", "", _CAPTION)
 
 
-def _flowables(block: Block, number: int, images: dict[Plot, Any]) -> Iterator[Any]:
+def _flowables(block: Block, number: int, plots: PlotPages, is_opening: bool) -> Iterator[Any]:
     match block:
         case Paragraph():
-            yield _text(block.text, _WARNING if block.warning else _BODY)
+            body = _OPENING if is_opening else _BODY
+            yield _caption(block.lead, block.text, _WARNING if block.warning else body)
         case Items():
-            yield _text(block.title, _SUBHEADING)
+            yield _text(block.title, _OPENING_SUBHEADING if is_opening else _SUBHEADING)
+            item = _OPENING_ITEM if is_opening else _ITEM
             for place, text in enumerate(block.texts, 1):
-                bullet, style = (f"[{place}]", _REFERENCE) if block.numbered else ("•", _ITEM)
+                bullet, style = (f"[{place}]", _REFERENCE) if block.numbered else ("•", item)
                 yield _text(text, style, bullet)
         case Code():
             for line in block.text.split("\n"):
@@ -136,22 +129,43 @@ def _flowables(block: Block, number: int, images: dict[Plot, Any]) -> Iterator[A
                     yield _text(paging.SPELLED, _BODY)
         case Plot():
             caption = _caption(f"Figure {number}.", block.caption, _PLOT_CAPTION)
-            yield platypus.KeepTogether([platypus.Spacer(0, 8), images[block], caption])
+            yield plots.space_for(
+                block, _OPENING_PLOT_SCALE if is_opening else _PLOT_SCALE, caption
+            )
         case ReportTable():
             yield from _table(block, number)
 
 
-def _story(document: Document) -> Iterator[Any]:
-    images, counts = drawn(document, _image), Counter[type]()
+def _story(document: Document, plots: PlotPages) -> Iterator[Any]:
+    counts = Counter[type]()
     yield from (_text(document.title, _TITLE), _text(document.subtitle, _SUBTITLE))
-    for section in document.sections:
+    for place, section in enumerate(document.sections):
         heading = _text(section.title, _HEADING)
         heading.bookmark = one_line(section.title)
-        parts = [heading]
+        parts: list[Any] = []
         for block in section.blocks:
             counts[type(block)] += 1
-            parts += _flowables(block, counts[type(block)], images)
-        yield from (platypus.CondPageBreak(3.5 * inch), *parts)
+            parts += _flowables(block, counts[type(block)], plots, is_opening=place == 0)
+        if place == 0:
+            yield from (heading, platypus.KeepInFrame(0, 0, _unwrapped(parts), mode="shrink"))
+        elif section.starts_page or place == 1:
+            yield from (platypus.PageBreak(), heading, *parts)
+        elif isinstance(section.blocks[0], Plot) or isinstance(parts[0], platypus.KeepTogether):
+            yield from (platypus.KeepTogether([heading, *_unwrapped(parts[:1])]), *parts[1:])
+        elif isinstance(parts[0], platypus.CondPageBreak):
+            yield from (platypus.CondPageBreak(2.5 * inch), heading, *parts[1:])
+        else:
+            yield from (platypus.CondPageBreak(_START_OF_SECTION), heading, *parts)
+
+
+def _unwrapped(parts: list[Any]) -> list[Any]:
+    """Without what steers page breaks, which cannot be nested."""
+    return [
+        inner
+        for part in parts
+        if not isinstance(part, platypus.CondPageBreak)
+        for inner in (part._content if isinstance(part, platypus.KeepTogether) else [part])
+    ]
 
 
 class _Pages(platypus.BaseDocTemplate):
@@ -169,9 +183,8 @@ class _Pages(platypus.BaseDocTemplate):
         footer.drawOn(self.canv, _MARGIN, _MARGIN / 2)
 
 
-def write(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
+def write(document: Document, path: Path) -> None:
     pdf_text.load_fonts()
-    document = report_of(result, datasets)
     frame = platypus.Frame(
         x1=_MARGIN,
         y1=_MARGIN,
@@ -182,15 +195,17 @@ def write(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
         rightPadding=0,
         topPadding=0,
     )
+    plots, text = PlotPages(document), BytesIO()
+    _Pages(
+        text,
+        pagesize=A4,
+        pageTemplates=[platypus.PageTemplate(frames=[frame])],
+        title=one_line(document.title),
+        author="",
+        subject="",
+        creator="MILDM",
+        lang="en",
+        initialFontName=REGULAR,
+    ).build(list(_story(document, plots)))
     with writing(path) as file:
-        _Pages(
-            file,
-            pagesize=A4,
-            pageTemplates=[platypus.PageTemplate(frames=[frame])],
-            title=one_line(document.title),
-            author="",
-            subject="",
-            creator="MILDM",
-            lang="en",
-            initialFontName=REGULAR,
-        ).build(list(_story(document)))
+        plots.put_into(text).write(file)

@@ -11,7 +11,7 @@ from mildm_core.evaluation.results import Result
 from mildm_core.evaluation.settings import Job
 from mildm_core.io import write_sheets, write_table
 from mildm_core.reporting import tables
-from mildm_core.reporting.cells import estimate
+from mildm_core.reporting.cells import estimate, marked
 from mildm_core.reporting.contents import UNFINISHED, report_of
 from mildm_core.reporting.document import Block, Code, Items, Paragraph
 from mildm_core.reporting.tables import Cell, ReportTable, Seconds
@@ -23,7 +23,7 @@ def _prose(block: Block) -> Iterator[str]:
     """A row for each sentence, since a cell shows only one line."""
     match block:
         case Paragraph():
-            yield from _SENTENCE_END.split(block.text)
+            yield from _SENTENCE_END.split(f"{block.lead} {block.text}".strip())
         case Items():
             yield f"{block.title}:"
             for place, text in enumerate(block.texts, 1):
@@ -68,10 +68,16 @@ def write_csv(result: Result, path: Path, datasets: Sequence[Dataset]) -> None:
         "Notes",
     )
     lines: list[list[Cell]] = []
+    marks = tables.marks_of(result)
     for row in tables.listed_rows(result):
         trial = row.trial
         spent = map(Seconds, (row.train_seconds, row.test_seconds, row.shared_seconds))
-        about = trial.name, row.name, trial.scheme, trial.description.positive
+        about = (
+            trial.name,
+            marked(row.name, marks.get(row, "")),
+            trial.scheme,
+            trial.description.positive,
+        )
         cut_off = "" if row.cuts is None else tables.cut_off_words(result.settings)
         notes = " ".join([*row.notes, *trial.notes, cut_off]).strip()
         lines.append([*about, *(estimate(row, key) for key in result.metrics), *spent, notes])

@@ -1,17 +1,30 @@
 """How an experiment was done, in words that can go into a paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS
-from mildm_core.evaluation.results import Result
+from mildm_core.data.source import ReadOptions
+from mildm_core.evaluation.results import DatasetTrial, Result
 from mildm_core.evaluation.settings import Settings
 from mildm_core.evaluation.significance import LEVEL, Comparison, Ranking
 from mildm_core.evaluation.verdicts import ranking_test
-from mildm_core.reporting.document import Block, Items, Paragraph
-from mildm_core.support.errors import SettingsError
+from mildm_core.reporting.contents.algorithms import (
+    FILLING_IN,
+    STANDARDISING,
+    References,
+    algorithm_blocks,
+    paragraph,
+)
+from mildm_core.reporting.contents.findings import Finding
+from mildm_core.reporting.contents.reading import reading_choices, what_a_bag_is
+from mildm_core.reporting.document import Block
+from mildm_core.reporting.tables import words_of
+from mildm_core.support.phrases import said
+from mildm_core.support.wording import counted
+from mildm_core.support.words import Words
 
 _NADEAU_AND_BENGIO = (
     "C. Nadeau and Y. Bengio. Inference for the generalization error. Machine Learning, 52(3), "
@@ -26,63 +39,99 @@ _FRIEDMAN = (
     "of variance. Journal of the American Statistical Association, 32(200), 1937."
 )
 
-_OVERRIDDEN_BY_SIGMA = ("width", "scaling")
-
-
-class _References(dict[str, int]):
-    """Each source's number, in the order of first mention."""
-
-    def cite(self, *sources: str) -> str:
-        numbers = [self.setdefault(source, len(self) + 1) for source in sources if source]
-        return f" {numbers}" if numbers else ""
-
 
 def methods_blocks(
-    result: Result, comparisons: Sequence[Comparison], ranking: Ranking | None
+    result: Result, findings: Sequence[Finding], ranking: Ranking | None
 ) -> list[Block]:
-    settings, references = result.settings, _References()
-    entries = list(_entries(settings, references))
-    paragraphs = (
-        _protocol(result),
-        _measures(result),
-        _intervals(result),
-        _probabilities(result),
-        _tests(comparisons, ranking, references),
-    )
-    blocks: list[Block] = [
-        Items("Methods and settings", entries),
-        *(Paragraph(text) for sentences in paragraphs if (text := " ".join(sentences))),
+    settings, references = result.settings, References()
+    words, comparisons = words_of(result.trials), [each.comparison for each in findings]
+    chosen = [
+        *((name, settings.method) for name in settings.methods),
+        *((name, settings.classifier) for name in settings.classifiers),
     ]
-    return [*blocks, Items("References", list(references), True)] if references else blocks
+    readings = {each.trial: each.reading for each in findings}
+    return [
+        *paragraph("Data.", _data(result.trials, readings)),
+        *algorithm_blocks(chosen, settings.effective_options(), words, references),
+        *paragraph("Preprocessing.", _preprocessing(settings, words)),
+        *paragraph("Validation.", _protocol(result, words)),
+        *paragraph("Measures.", _measures(result, words)),
+        *paragraph("Probabilities.", _probabilities(result, words)),
+        *paragraph("Intervals.", map(words.say, _intervals(result))),
+        *paragraph("Tests.", _tests(comparisons, ranking, references)),
+        *paragraph("Features.", map(words.say, _features(findings))),
+        *paragraph("Software.", [f"{software_of(result)}."] if result.versions else []),
+        *references.blocks(),
+    ]
 
 
-def _entries(settings: Settings, references: _References) -> Iterator[str]:
-    kinds = (settings.method, settings.methods), (settings.classifier, settings.classifiers)
-    for find, names in kinds:
-        for name in names:
-            try:
-                entry = find(name)
-            except SettingsError:  # a stored result can outlive its plug-in
-                yield f"{name}: not installed on this computer."
-                continue
-            given, values = settings.arguments(entry), []
-            for option in entry.options:
-                if not (option.name in _OVERRIDDEN_BY_SIGMA and given.get("sigma2")):
-                    value = given[option.name]
-                    shown = option.automatic if value is None else _shown(value)
-                    values.append(f"{option.label}: {shown}.")
-            yield " ".join([f"{name}{references.cite(entry.citation)}.", entry.summary, *values])
+def software_of(result: Result) -> str:
+    names = {
+        "mildm": "MILDM",
+        "python": "Python",
+        "numpy": "NumPy",
+        "scipy": "SciPy",
+        "sklearn": "scikit-learn",
+    }
+    return ", ".join(
+        f"{names.get(name, name)} {number}" for name, number in result.versions.items()
+    )
 
 
-def _shown(value: object) -> str:
-    return f"{value:,.12g}" if isinstance(value, int | float) else str(value)
+def _data(
+    trials: Sequence[DatasetTrial], readings: Mapping[DatasetTrial, ReadOptions | None]
+) -> Iterator[str]:
+    if not trials:
+        return
+    yield what_a_bag_is(words_of(trials))
+    alike: dict[str, list[str]] = {}
+    for trial in trials:
+        reading = readings.get(trial)
+        choices = " ".join([*reading_choices(reading, trial.words, trial.source), _grouping(trial)])
+        alike.setdefault(choices, []).append(trial.name)
+    for choices, names in alike.items():
+        yield choices if len(alike) == 1 else f"In {', '.join(names)}: {choices}"
+    if any(trial.description.notes for trial in trials):
+        yield "The notes under Data say what else was decided or noticed in reading."
+
+
+def _grouping(trial: DatasetTrial) -> str:
+    words, group = trial.words, trial.group_word
+    if trial.groups is None:
+        return words.say("Bags were in no groups, and were taken to be independent.")
+    groups = counted(int(trial.groups.max()) + 1, group or "group")
+    if trial.has_test_file:
+        return said(words, t"The bags came from {groups}, which the intervals and tests allow for.")
+    return said(
+        words,
+        t"The bags came from {groups}, none of which was ever split between training and test.",
+    )
+
+
+def _preprocessing(settings: Settings, words: Words) -> Iterator[str]:
+    yield words.say(FILLING_IN)
+    if settings.standardise:
+        yield words.say(STANDARDISING)
+    else:
+        yield from _scaling(settings, words)
+    if settings.paper:
+        yield "The settings were those of the MILDM paper."
+
+
+def _features(findings: Sequence[Finding]) -> Iterator[str]:
+    if any(each.features is not None for each in findings):
+        yield (
+            "To rank the features, the best method was trained again on all the labelled bags, and "
+            "each feature was related to that model's scores and telling instances. None is said "
+            "to stand out unless the model beats chance on held-out bags. This is exploratory."
+        )
 
 
 def _on(names: Sequence[str], everywhere: int) -> str:
     return "" if len(names) == everywhere else f" on {', '.join(names)}"
 
 
-def _protocol(result: Result) -> Iterator[str]:
+def _protocol(result: Result, words: Words) -> Iterator[str]:
     settings, schemes = result.settings, dict[str, list[str]]()
     for trial in result.trials:
         schemes.setdefault(trial.scheme, []).append(trial.name)
@@ -92,19 +141,16 @@ def _protocol(result: Result) -> Iterator[str]:
     yield f"Performance was estimated by {ways}."
     if uses_seed(result):
         by = "class" if result.target_kind == "classes" else "the size of the label"
-        yield f"Whole bags were assigned at random, stratified by {by}, from seed {settings.seed}."
+        yield words.say(
+            f"Whole bags were assigned at random, stratified by {by}, from seed {settings.seed}."
+        )
     if len(settings.jobs()) > 1:
-        yield "Every method was trained and tested on the same bags."
-    yield "Whatever a method fits, scales or chooses came from its training bags alone."
-    if settings.standardise:
-        yield "Each feature was divided by its standard deviation in the training bags."
-    else:
-        yield from _scaling(settings)
-    if settings.paper:
-        yield "The settings were those of the MILDM paper."
+        yield words.say("Every method was trained and tested on the same bags.")
+        yield "The best was picked by these same tests, with no outer loop, so its figures are optimistic."
+    yield words.say("Whatever a method fits, scales or chooses came from its training bags alone.")
 
 
-def _scaling(settings: Settings) -> Iterator[str]:
+def _scaling(settings: Settings, words: Words) -> Iterator[str]:
     installed = {entry.name for entry in catalog.methods()} | set(settings.estimators)
     scaled: list[str] = []
     unscaled: list[str] = []
@@ -113,7 +159,7 @@ def _scaling(settings: Settings) -> Iterator[str]:
             (unscaled if settings.leaves_unscaled(entry) else scaled).append(entry.name)
     if scaled:
         yield (
-            f"For {', '.join(scaled)}, features whose spreads in the training bags were unlike "
+            f"For {', '.join(scaled)}, features whose spreads in the training {words.bags} were unlike "
             "were scaled to about the same spread."
         )
     if unscaled:
@@ -126,14 +172,14 @@ def uses_seed(result: Result) -> bool:
     return not (result.settings.leave_one_out or has_test_file)
 
 
-def _measures(result: Result) -> Iterator[str]:
+def _measures(result: Result, words: Words) -> Iterator[str]:
     trials = result.trials
     if trials and result.target_kind == "numbers":
         yield (
             "The labels are numbers, and were learned by regression. The root mean squared error "
             "(RMSE), mean absolute error (MAE), R² and Spearman's ρ were each taken over all the "
             "predictions of a repetition, and averaged over any repetitions. The baseline "
-            "predicts the mean label of the training bags."
+            f"predicts the mean label of the training {words.bags}."
         )
         return
     if binary := [trial for trial in trials if len(trial.classes) == 2]:
@@ -148,6 +194,7 @@ def _measures(result: Result) -> Iterator[str]:
             "each class against the rest, and are averaged with equal weight on each class."
         )
     if trials:
+        yield "Balanced accuracy is the mean of the classes' recalls. The baseline always answers the commonest class."
         yield "AUC is the area under the ROC curve of the graded scores, not of the labels."
     if any(trial.fold.any() for trial in trials):
         yield "A plotted curve pools each repetition's predictions."
@@ -175,7 +222,7 @@ def _intervals(result: Result) -> Iterator[str]:
         yield "They allow for the tested bags also training the other models."
 
 
-def _probabilities(result: Result) -> Iterator[str]:
+def _probabilities(result: Result, words: Words) -> Iterator[str]:
     calibrated = [row for row in result.rows if row.probabilities is not None]
     if calibrated:
         yield (
@@ -189,14 +236,15 @@ def _probabilities(result: Result) -> Iterator[str]:
     if result.rows and result.settings.has_cut_off:
         name = "sensitivity" if result.settings.sensitivity else "specificity"
         yield (
-            "The score from which a bag is called positive was chosen anew in each training set, "
+            f"The score from which {words.say('a bag')} is called positive was chosen anew in each "
+            "training set, "
             f"to give a {name} of {getattr(result.settings, name):g} on its held-out scores. "
             "AUC and the Brier score do not depend on it."
         )
 
 
 def _tests(
-    comparisons: Sequence[Comparison], ranking: Ranking | None, references: _References
+    comparisons: Sequence[Comparison], ranking: Ranking | None, references: References
 ) -> Iterator[str]:
     alike: dict[tuple[str, str], list[Comparison]] = {}
     for comparison in comparisons:
@@ -206,8 +254,9 @@ def _tests(
         sources = references.cite(_NADEAU_AND_BENGIO if members[0].corrects_overlap else "", _HOLM)
         yield (
             f"Differences in {METRICS[metric].words}{place} were judged by "
-            f"the two-sided {test}{sources}, at the {LEVEL} level."
+            f"the two-sided {members[0].trial.words.say(test)}{sources}, at the {LEVEL} level."
         )
+        yield "The pairs of methods are one family for the adjustment, and the comparisons with the baseline another."
         if members[0].ignores_overlap:
             yield "That test is overconfident when training sets overlap, as they do here."
     if ranking:
