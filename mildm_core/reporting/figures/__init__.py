@@ -33,6 +33,7 @@ from mildm_core.reporting.figures.features import (
     feature_pair_figure,
     features_figure,
 )
+from mildm_core.reporting.figures.grid import grid_figure, is_grid, leading_rows
 from mildm_core.reporting.figures.heat_map import heat_map_figure
 from mildm_core.reporting.figures.themes import DARK, LIGHT, Theme
 
@@ -49,8 +50,11 @@ __all__ = [
     "feature_figure",
     "feature_pair_figure",
     "features_figure",
+    "grid_figure",
     "heat_map_figure",
+    "is_grid",
     "label_histogram_figure",
+    "leading_rows",
     "max_average_figure",
     "pool_size_figure",
     "precision_recall_figure",

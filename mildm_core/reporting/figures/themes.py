@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from matplotlib.colors import to_hex, to_rgb
+
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 2)))
 _MARKERS = "os^DvPX*"
 
@@ -28,6 +31,13 @@ class Theme:
     def line(self, position: int, **more: Any) -> dict[str, Any]:
         dashes = _DASHES[position // len(self.colours) % len(_DASHES)]
         return self.point(position, linestyle=dashes, linewidth=1.5, markersize=4.5, **more)
+
+    def shaded(self, strength: float) -> tuple[str, str]:
+        """A cell's colour at a strength from 0 to 1, and a colour for text that is legible on it."""
+        ends = np.array([to_rgb(self.background), to_rgb(self.colours[0])])
+        shade = np.array([1 - strength, strength]) @ ends
+        luminance = shade**2.2 @ (0.2126, 0.7152, 0.0722)
+        return to_hex(tuple(shade.clip(0, 1))), "#000000" if luminance > 0.22 else "#ffffff"
 
 
 LIGHT = Theme(
