@@ -67,6 +67,11 @@ _experiment_flags = flags.together(
         multiple=True,
         help="Write a report: .html, .pdf, .xlsx, .csv or .tex.",
     ),
+    click.option(
+        "--figures",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Write each figure into this folder, as PDF and as numbers.",
+    ),
     click.option("--project", type=flags.FILE, help="Write a .mildmproj file for the window."),
     click.option("--workers", type=click.IntRange(1), help="The most cores to use."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
@@ -104,6 +109,7 @@ def _experiment(
     predictions: Path | None,
     reports: tuple[Path, ...],
     project: Path | None,
+    figures: Path | None,
     workers: int | None,
     scheduler: str | None,
     **choices: Any,
@@ -163,6 +169,8 @@ def _experiment(
     writers |= {
         report: partial(reporting.write_report, result, datasets=datasets) for report in reports
     }
+    if figures:
+        writers[figures] = partial(reporting.figures.save_figures, result)
     _write_each(writers)
     if unprinted:
         raise unprinted

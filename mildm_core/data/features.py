@@ -1,5 +1,6 @@
 """The columns of the instances: features, and those that only describe an instance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from math import isnan
@@ -7,8 +8,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from mildm_core.numerics import Floats, Matrix, dense
+from mildm_core.support.errors import SettingsError
 from mildm_core.support.wording import (
     counted,
+    find_name,
+    name_some,
 )
 
 
@@ -81,3 +86,12 @@ def stored_date(moment: datetime) -> int:
 
 def date_of(stored: float) -> datetime:
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=stored)
+
+
+def feature_column(features: Sequence[Feature], rows: Matrix, name: str) -> tuple[Feature, Floats]:
+    """The feature of this name, and each row's value."""
+    names = [feature.name for feature in features]
+    place = find_name(name, names)
+    if place is None:
+        raise SettingsError(f"There is no feature called {name}. Choose from {name_some(names)}.")
+    return features[place], dense(rows[:, [place]]).ravel().astype(float)

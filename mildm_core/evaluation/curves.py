@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mildm_core.evaluation.intervals import Sample, Z, placements, wilson_ends
 from mildm_core.numerics import Floats, Ints
 
 _MOST_POINTS = 1000
@@ -57,6 +58,27 @@ def roc(positive: np.ndarray, scores: Floats, units: Ints) -> Curve:
     heights = np.mean([np.interp(grid, x, y) for x, y in lines], axis=0)
     area = np.mean([np.trapezoid(y, x) for x, y in lines])
     return Curve(grid.clip(0, 1), heights, float(area))
+
+
+def roc_band(curve: Curve, sample: Sample, code: int) -> tuple[Floats, Floats]:
+    """The ends of a 95% interval for the true-positive rate at each point of a class's curve.
+
+    The bags of the class leave the height in doubt, and the others where the cut-off lies. The two
+    reaches add up as variances do. Bags count as they do for the AUC's interval.
+    """
+    if not len(curve.x):
+        return curve.y, curve.y
+    found, x, y = sample.found, curve.x, curve.y
+    positive = found.actual == code
+    placed = placements(positive, found.scores[:, code], found.units)
+    ones, others = (sample.worth(placed, own) / sample.inflation for own in (positive, ~positive))
+    shift = Z * np.sqrt(x * (1 - x) / others) + 0.5 / others
+    left, right = np.interp(x - shift, x, y, left=0), np.interp(x + shift, x, y, right=1)
+    lowest, highest = wilson_ends(y, ones)
+    low, high = y - np.hypot(y - lowest, y - left), y + np.hypot(highest - y, right - y)
+    # The true curve never falls, so neither need its bounds.
+    low, high = np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)
+    return low.clip(0, 1), high.clip(0, 1)
 
 
 class Counts(NamedTuple):

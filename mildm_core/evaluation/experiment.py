@@ -101,6 +101,7 @@ def evaluate(
         for baselines, rows, failures in _findings(datasets, settings, test, runner):
             baselines = (*result.baselines, *baselines)
             trials = [baseline.trial for baseline in baselines]
+            rows = [replace(row, place=order[Job(row.method, row.classifier)]) for row in rows]
             rows = sorted(
                 (*result.rows, *rows),
                 key=lambda row: (trials.index(row.trial), order[Job(row.method, row.classifier)]),

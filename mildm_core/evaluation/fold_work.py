@@ -16,7 +16,7 @@ from mildm_core.evaluation.fold_calibration import Calibrated, Training, calibra
 from mildm_core.evaluation.folds import Split
 from mildm_core.evaluation.plan import Plan
 from mildm_core.evaluation.settings import Job, Settings
-from mildm_core.evaluation.sweep import Swept, answers, by_pool_size, by_sigma
+from mildm_core.evaluation.sweep import Swept, answers, by_pool_size, by_sigma, pool_size_of
 from mildm_core.mappings.limits import DEFAULT_POOL_CEILING
 from mildm_core.numerics import Floats
 from mildm_core.progress import collecting_notes, step
@@ -121,7 +121,8 @@ class Batch:
                     found = calibrated(model, training, verdict, self.settings)
             if by_size:
                 with step(1, parts):
-                    sweeps["pool"] = by_pool_size(unfitted, train, y, test, self._largest_pool)
+                    swept = by_pool_size(unfitted, train, y, test, self._largest_pool)
+                    sweeps["pool"] = swept._replace(as_run=pool_size_of(model))
             if by_width:
                 with step(parts - 1, parts):
                     sweeps["sigma"] = by_sigma(unfitted, train, y, test)

@@ -17,7 +17,7 @@ from mildm_core.evaluation import metrics
 from mildm_core.evaluation.metrics import Predicted, function_named
 from mildm_core.numerics import Floats, Ints
 
-_Z = float(special.ndtri(0.975))
+Z = float(special.ndtri(0.975))
 
 _TRAINING_VARIANCE = 0.6
 """Where the tested bags also train the models, the variance is larger by up to this share. The
@@ -111,10 +111,16 @@ def _jackknife(metric: Metric, sample: Sample, mean: float) -> Interval:
     return Interval(mean - reach, mean + reach)
 
 
-def _wilson(share: float, count: float) -> Interval:
-    added = _Z**2 / count
+def wilson_ends(share: Any, count: float) -> tuple[Any, Any]:
+    """Of one share, or of an array of them."""
+    added = Z**2 / count
     middle, reach = share + added / 2, np.sqrt(added * share * (1 - share) + added**2 / 4)
-    return Interval(max(0, (middle - reach) / (1 + added)), min(1, (middle + reach) / (1 + added)))
+    return (middle - reach) / (1 + added), (middle + reach) / (1 + added)
+
+
+def _wilson(share: float, count: float) -> Interval:
+    low, high = wilson_ends(share, count)
+    return Interval(max(0, low), min(1, high))
 
 
 def _share(sample: Sample, hits: np.ndarray, among: Any = slice(None)) -> tuple[float, float]:
@@ -189,7 +195,7 @@ def f_measure(sample: Sample, mean: float) -> Interval:
     return _mean_of_shares(sample, parts)
 
 
-def _placements(positive: np.ndarray, scores: Floats, units: Ints) -> Floats:
+def placements(positive: np.ndarray, scores: Floats, units: Ints) -> Floats:
     """The share of its unit's bags of the other class that each bag scores above."""
     above = metrics.ranks(scores, units) - metrics.ranks(scores, 2 * units + positive)
     sizes = np.bincount(2 * units + positive, minlength=2 * units.max() + 2)
@@ -203,7 +209,7 @@ def mean_auc(sample: Sample, mean: float) -> Interval:
     codes = _present(found, found.scored)
     for code in codes:
         positive = found.actual == code
-        placed = _placements(positive, found.scores[:, code], found.units)
+        placed = placements(positive, found.scores[:, code], found.units)
         ones, others = sample.worth(placed, positive), sample.worth(placed, ~positive)
         shape = (1 - areas) / (2 - areas) + areas / (1 + areas)
         variance += areas * (1 - areas) * (1 + ((ones + others) / 2 - 1) * shape) / (ones * others)
@@ -211,7 +217,7 @@ def mean_auc(sample: Sample, mean: float) -> Interval:
     if seen > variance[-1] > 0:  # DeLong's variance is larger where one class has odd bags
         variance *= seen / variance[-1]
     variance *= sample.inflation / len(codes) ** 2
-    possible = areas[(areas - mean) ** 2 <= _Z**2 * variance]
+    possible = areas[(areas - mean) ** 2 <= Z**2 * variance]
     return Interval(possible.min(), possible.max())
 
 
@@ -278,7 +284,7 @@ def spearman(sample: Sample, mean: float) -> Interval:
     count = sample.worth(gaps / max(np.ptp(gaps), 1e-12))
     if count <= 3:
         return Interval(-1, 1)
-    reach = _Z * np.sqrt((1 + mean**2 / 2) / (count - 3) * sample.inflation)
+    reach = Z * np.sqrt((1 + mean**2 / 2) / (count - 3) * sample.inflation)
     # A sample's ρ leans towards Kendall's smaller τ (Moran), which matters close to 1.
     kendall = 2 / np.pi * np.arcsin(np.clip(2 * np.sin(np.pi * mean / 6), -1, 1))
     unbiased = mean + 3 * (mean - kendall) / (count + 1)

@@ -132,10 +132,21 @@ class Sweep:
     """Each metric's mean over the folds, at each pool size or relative σ².
 
     Its best point was picked by looking at the test bags, so it is optimistic.
+
+    Attributes
+    ----------
+    bands : for each metric, the low and the high ends of its 95% intervals, as two rows.
+    as_run : the pool size of the run itself, in its middle fold.
     """
 
     values: np.ndarray
     means: dict[str, Floats]
+    bands: dict[str, Floats] = field(default_factory=dict)
+    as_run: int | None = None
+
+    def band(self, key: str) -> Floats:
+        """The low and the high ends at each value. NaN if the sweep did not measure them."""
+        return self.bands.get(key, np.full((2, len(self.values)), np.nan))
 
     def mean(self, key: str) -> Floats:
         """A metric at each value. NaN if the sweep did not measure it, as for the Brier score."""
@@ -192,6 +203,7 @@ class MethodResult:
     probabilities : like `scores`, calibrated inside each training fold. NaN in the folds that were
         not calibrated, and None if none was.
     cuts : each fold's cut-off on the positive class's score, if one was asked for.
+    place : its position among the methods of its run, from 0, which decides its style in plots.
     """
 
     trial: DatasetTrial
@@ -209,6 +221,7 @@ class MethodResult:
     sigma_sweep: Sweep | None = None
     probabilities: Floats | None = None
     cuts: Floats | None = None
+    place: int | None = None
 
     @property
     def name(self) -> str:
@@ -310,6 +323,10 @@ class MethodResult:
         positive, scores = self._against_rest(class_name)
         area = float(mean_of_known(auc(positive, scores, self.trial.units)))
         return curves.roc(positive, scores, self.trial.repeat)._replace(area=area)
+
+    def roc_band(self, class_name: str | None = None) -> tuple[Floats, Floats]:
+        """The low and high ends of a 95% interval at each point of `roc`. It counts bags, or groups."""
+        return curves.roc_band(self.roc(class_name), self._sample, self._code(class_name))
 
     def precision_recall(self, class_name: str | None = None) -> curves.Curve:
         """The mean over the repetitions of the curve of all their predictions."""

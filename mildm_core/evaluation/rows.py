@@ -1,17 +1,22 @@
 """Turning the outcomes of a method's folds into a row of the results."""
 
+from statistics import median_low
 from typing import Any
 
 import numpy as np
 
+from mildm_core.catalog.metrics import METRICS
 from mildm_core.estimator import joined
 from mildm_core.evaluation.fold_work import FoldOutcome
+from mildm_core.evaluation.intervals import Sample, interval
 from mildm_core.evaluation.metrics import SCORE_DECIMALS, Predicted, measure, measured
 from mildm_core.evaluation.plan import Plan
 from mildm_core.evaluation.results import BASELINE, MEAN_BASELINE, DatasetTrial, MethodResult, Sweep
 from mildm_core.evaluation.settings import Job
 from mildm_core.evaluation.sweep import Swept
 from mildm_core.numerics import Floats
+
+_BAND_POINTS = 12
 
 
 def baseline_row(plan: Plan) -> MethodResult:
@@ -111,4 +116,37 @@ def _sweep(trial: DatasetTrial, folds: list[Swept]) -> Sweep:
     predicted = np.concatenate([fold.verdict.predicted[:count] for fold in folds], axis=1)
     scores = np.concatenate([fold.verdict.scores[:count] for fold in folds], axis=1)
     found = measure(trial.actual, predicted, scores, trial.units)
-    return Sweep(folds[0].values[:count], {k: values.mean(-1) for k, values in found.items()})
+    means = {key: values.mean(-1) for key, values in found.items()}
+    sizes = [fold.as_run for fold in folds if fold.as_run is not None]
+    bands = _bands(trial, predicted, scores, means)
+    return Sweep(folds[0].values[:count], means, bands, median_low(sizes) if sizes else None)
+
+
+def _bands(
+    trial: DatasetTrial, predicted: np.ndarray, scores: Floats, means: dict[str, Floats]
+) -> dict[str, Floats]:
+    """Intervals at every one of 200 sizes would take longer than the sweep. So they are measured
+    at a few, closer together at the small end, and their reach from the mean is interpolated."""
+    points = np.arange(len(predicted))
+    spaced = np.unique(np.geomspace(1, len(points), _BAND_POINTS).round().astype(int) - 1)
+    chosen = points if len(points) <= _BAND_POINTS else spaced
+    samples = [
+        Sample(
+            Predicted(trial.actual, predicted[at], scores[at], trial.units),
+            trial.bag,
+            trial.owners,
+            is_resampled=not trial.has_test_file,
+        )
+        for at in chosen
+    ]
+    bands = {}
+    for key, mean in means.items():
+        metric = METRICS[key]
+        ends = [interval(metric, *point) for point in zip(samples, mean[chosen], strict=True)]
+        reaches = np.transpose(ends) - mean[chosen]
+        band = mean + np.array([np.interp(points, chosen, reach) for reach in reaches])
+        least, most = (
+            (0, 1) if trial.classes else (-np.inf, 1) if metric.higher_is_better else (0, np.inf)
+        )
+        bands[key] = band.clip(least, most)
+    return bands

@@ -25,6 +25,7 @@ class Swept(NamedTuple):
 
     values: np.ndarray
     verdict: Verdict
+    as_run: int | None = None
 
 
 def _of_numbers(predicted: Any) -> Verdict:
@@ -60,6 +61,12 @@ def by_sigma(model: Mapped, train: Bags, y: Any, test: Bags) -> Swept:
     return Swept(WIDTHS, _stacked(verdicts))
 
 
+def pool_size_of(fitted: Mapped) -> int:
+    """With a pool for each class, the size of the smallest."""
+    members: list[Any] = getattr(fitted, "against_rest_", None) or [fitted]
+    return min(len(member.mapping_.members_) for member in members)
+
+
 def by_pool_size(model: Mapped, train: Bags, y: Any, test: Bags, most: int) -> Swept:
     """Sizes from 1 to `most`, or as far as the candidates go. The pool is selected once."""
     with collecting_notes():  # that there are fewer candidates is expected here
@@ -71,7 +78,7 @@ def by_pool_size(model: Mapped, train: Bags, y: Any, test: Bags, most: int) -> S
         sizes = np.arange(1, most + 1)
     else:
         sizes = _spaced_sizes(most)
-    sizes = np.unique(sizes[sizes <= min(len(m.mapping_.members_) for m in members)])
+    sizes = np.unique(sizes[sizes <= pool_size_of(fitted)])
     if not fitted.against_rest_:
         return Swept(sizes, _by_prefix(fitted, train, y, test, sizes))
     scores = [

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from mildm_core.data.features import Feature
+from mildm_core.data.features import Feature, feature_column
 from mildm_core.io import write_table
-from mildm_core.numerics import Floats, Ints, Matrix, blocks, dense
-from mildm_core.support.errors import SettingsError
+from mildm_core.numerics import Floats, Ints, Matrix, blocks
 from mildm_core.support.frames import frame_of, html_of
-from mildm_core.support.wording import counted, find_name, name_some
+from mildm_core.support.wording import counted, name_some
+from mildm_core.support.words import Words
 
 _CELLS_AT_ONCE = 2**18
 
@@ -114,6 +114,7 @@ class Explanation(Listing):
     instance_columns: tuple[str, ...] = ()
     feature_columns: tuple[str, ...] = ()
     positions: tuple[str, str] | None = None
+    words: Words = field(default_factory=Words)
 
     def by_bag(self) -> Listing:
         """A row for each bag that has instances: `bag`, `predicted`, for classes `score`,
@@ -148,13 +149,7 @@ class InstanceSample:
 
     def column(self, name: str) -> tuple[Feature, Floats]:
         """The feature of this name, and each instance's value."""
-        names = [feature.name for feature in self.features]
-        place = find_name(name, names)
-        if place is None:
-            raise SettingsError(
-                f"There is no feature called {name}. Choose from {name_some(names)}."
-            )
-        return self.features[place], dense(self.values[:, [place]]).ravel().astype(float)
+        return feature_column(self.features, self.values, name)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -170,8 +165,11 @@ class FeatureRanking(Listing):
     stands_out : the names of the features that stand out, best first. There may be none.
     sentence : the finding in words.
     sample : instances for the plots.
+    dataset : the name of the data that was looked at.
     """
 
     stands_out: tuple[str, ...]
     sentence: str
     sample: InstanceSample
+    dataset: str = ""
+    words: Words = field(default_factory=Words)

@@ -88,6 +88,7 @@ def explain(model: Model, given: Given) -> Explanation:
         instance_columns=tuple(own_names),
         feature_columns=tuple(feature_names),
         positions=_positions(own, own_names),
+        words=model.words,
     )
 
 

@@ -47,6 +47,9 @@ def _from_1(manifest: Manifest) -> None:
         model["reading"] = {"class": "mildm_core.ReadOptions", "fields": {"dict": reading}}
     for result in _states(manifest, "Result"):
         _keep_distances(_state_at(manifest, result["settings"]))
+        places: dict[tuple[str, str | None], int] = {}
+        for row in (_state_at(manifest, each) for each in result["rows"]["tuple"]):
+            row["place"] = places.setdefault((row["method"], row["classifier"]), len(places))
     readings = {}
     for trial in _states(manifest, "Trial"):
         trial["has_test_file"] = trial["scheme"].startswith("a test on")

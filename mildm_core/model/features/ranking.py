@@ -90,6 +90,8 @@ def rank_features(model: Model, given: Given) -> FeatureRanking:
         stands_out=tuple(columns["feature"][stands_out[order]]),
         sentence=" ".join(said[:_MOST_CLASSES_IN_WORDS]) or silence[skill],
         sample=_sample(model, given.as_read[chosen], telling, limits),
+        dataset=dataset.name,
+        words=model.words,
     )
 
 

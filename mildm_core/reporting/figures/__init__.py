@@ -9,7 +9,7 @@ from mildm_core.reporting.figures.agreement import (
     predicted_figure,
     residuals_figure,
 )
-from mildm_core.reporting.figures.canvas import FIGURE_SUFFIXES, save_figure
+from mildm_core.reporting.figures.by_class import feature_by_class_figure, pair_by_class_figure
 from mildm_core.reporting.figures.comparisons import (
     comparison_figure,
     confusion_figure,
@@ -33,12 +33,15 @@ from mildm_core.reporting.figures.features import (
     feature_pair_figure,
     features_figure,
 )
+from mildm_core.reporting.figures.folder import save_figures
 from mildm_core.reporting.figures.grid import grid_figure, is_grid, leading_rows
 from mildm_core.reporting.figures.heat_map import heat_map_figure
+from mildm_core.reporting.figures.saving import FIGURE_SIZES, FIGURE_SUFFIXES, save_figure
 from mildm_core.reporting.figures.themes import DARK, LIGHT, Theme
 
 __all__ = [
     "DARK",
+    "FIGURE_SIZES",
     "FIGURE_SUFFIXES",
     "LIGHT",
     "Theme",
@@ -47,6 +50,7 @@ __all__ = [
     "class_balance_figure",
     "comparison_figure",
     "confusion_figure",
+    "feature_by_class_figure",
     "feature_figure",
     "feature_pair_figure",
     "features_figure",
@@ -56,6 +60,7 @@ __all__ = [
     "label_histogram_figure",
     "leading_rows",
     "max_average_figure",
+    "pair_by_class_figure",
     "pool_size_figure",
     "precision_recall_figure",
     "predicted_figure",
@@ -63,6 +68,7 @@ __all__ = [
     "residuals_figure",
     "roc_figure",
     "save_figure",
+    "save_figures",
     "scatter_figure",
     "sigma_figure",
 ]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from math import sqrt
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -12,11 +11,11 @@ from mildm_core.evaluation.results import MethodResult
 from mildm_core.numerics import Floats
 from mildm_core.reporting.cells import cell_text, estimate
 from mildm_core.reporting.figures import canvas
-from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.chart import plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
 
 _BAGS_IN_A_BIN, _FEWEST_BINS, _MOST_BINS = 15, 3, 10
-_MOST_VECTOR_POINTS = 2000
+_MOST_VECTOR_POINTS = 20_000
 
 
 def calibration_figure(
@@ -46,22 +45,24 @@ def calibration_figure(
     # A bin with a bag or two shows only luck.
     bins = int(np.clip(len(np.unique(trial.bag)) // _BAGS_IN_A_BIN, _FEWEST_BINS, _MOST_BINS))
     figure, (axes,) = canvas.new_figure(theme)
-    entries: list[tuple[Artist, str]] = []
     for position, row in enumerate(rows):
         curve = row.calibration(class_name, bins)
         if not len(curve.counts):
             continue
-        (line,) = axes.plot(curve.predicted, curve.observed, label=row.name, **theme.line(position))
+        place = canvas.place_of(row, position)
+        (line,) = axes.plot(curve.predicted, curve.observed, label=row.name, **theme.line(place))
         areas = 240 * curve.counts / curve.counts.sum()
-        axes.scatter(curve.predicted, curve.observed, areas, alpha=0.5, **theme.point(position))
-        entries.append((line, f"{plain(row.name, 22)} (Brier {row.metric('brier').mean:.3f})"))
-    if not entries:
+        axes.scatter(curve.predicted, curve.observed, areas, alpha=0.5, **theme.point(place))
+        figure.keys.append((line, f"{plain(row.name)} (Brier {row.metric('brier').mean:.3f})"))
+        shares = {"Probability given": curve.predicted, "Share in the class": curve.observed}
+        figure.record({"Method": row.name, **shares, "Count": curve.counts})
+    if not figure.keys:
         return canvas.message(theme, "This run measured no probabilities.")
     axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
-    title = f"Calibration: class {plain(class_name or trial.classes[-1], 16)}"
-    canvas.describe(axes, theme, title, x="Probability given", y="Share of bags in the class")
-    ideal = canvas.guide(axes, theme, (0, 0), (1, 1))
-    canvas.legend(figure, theme, [*entries, (ideal, "Ideal")])
+    title = canvas.on_data("Calibration", rows[0])
+    y = f"Share of {plain(trial.words.bags)} in class {plain(class_name or trial.classes[-1])}"
+    canvas.describe(axes, theme, title, x="Probability given", y=y)
+    figure.keys.append((canvas.guide(axes, theme, (0, 0), (1, 1)), "Ideal"))
     return figure
 
 
@@ -82,17 +83,17 @@ def predicted_figure(row: MethodResult, theme: Theme = LIGHT) -> Figure:
     """
     if row.trial.classes:
         return canvas.message(theme, canvas.NEEDS_NUMBERS)
-    actual, predicted = _by_bag(row)
+    names, actual, predicted = _by_bag(row)
     figure, (axes,) = canvas.new_figure(theme)
     _dots(axes, theme, row, actual, predicted)
     low, high = canvas.padded(np.append(actual, predicted))
     axes.set(xlim=(low, high), ylim=(low, high))
-    canvas.describe(
-        axes, theme, f"Predicted against actual: {plain(row.name)}", x="Actual", y="Predicted"
-    )
+    title = canvas.on_data(f"Predictions of {plain(row.name)}", row)
+    canvas.describe(axes, theme, title, x="Actual", y="Predicted")
     exact = canvas.guide(axes, theme, (low, low), (high, high))
-    error = f"A bag; RMSE {cell_text(estimate(row, 'rmse'))}"
-    canvas.legend(figure, theme, [(axes.lines[0], error), (exact, "Exact")])
+    error = f"{plain(row.trial.words.say('A bag'))}; RMSE {cell_text(estimate(row, 'rmse'))}"
+    figure.keys = [(axes.lines[0], error), (exact, "Exact")]
+    figure.record({"Name": names, "Actual": actual, "Predicted": predicted})
     return figure
 
 
@@ -113,35 +114,36 @@ def residuals_figure(row: MethodResult, theme: Theme = LIGHT) -> Figure:
     """
     if row.trial.classes:
         return canvas.message(theme, canvas.NEEDS_NUMBERS)
-    actual, predicted = _by_bag(row)
+    names, actual, predicted = _by_bag(row)
     residuals = actual - predicted
     figure, (axes,) = canvas.new_figure(theme)
     _dots(axes, theme, row, predicted, residuals)
     low, high = canvas.padded(predicted)
     axes.set(xlim=(low, high), ylim=canvas.padded(np.append(residuals, -residuals)))
     canvas.guide(axes, theme, (low, 0), (high, 0))
-    canvas.describe(
-        axes, theme, f"Residuals: {plain(row.name)}", x="Predicted", y="Actual minus predicted"
-    )
+    title = canvas.on_data(f"Residuals of {plain(row.name)}", row)
+    canvas.describe(axes, theme, title, x="Predicted", y="Actual minus predicted")
+    figure.record({"Name": names, "Predicted": predicted, "Actual minus predicted": residuals})
     return figure
 
 
-def _by_bag(row: MethodResult) -> tuple[Floats, Floats]:
-    """Each tested bag's actual number and its mean prediction."""
-    _, first, bags = np.unique(row.trial.bag, return_index=True, return_inverse=True)
-    return row.trial.actual[first], np.bincount(bags, row.predicted) / np.bincount(bags)
+def _by_bag(row: MethodResult) -> tuple[list[str], Floats, Floats]:
+    """Each tested bag's name, its actual number and its mean prediction."""
+    tested, first, bags = np.unique(row.trial.bag, return_index=True, return_inverse=True)
+    names = [row.trial.ids[bag] for bag in tested]
+    return names, row.trial.actual[first], np.bincount(bags, row.predicted) / np.bincount(bags)
 
 
 def _dots(axes: Axes, theme: Theme, row: MethodResult, x: Floats, y: Floats) -> None:
     axes.plot(
         x,
         y,
-        "o",
-        color=theme.colours[0],
+        linestyle="",
         markersize=float(np.clip(60 / sqrt(len(x)), 2, 5)),
         markeredgewidth=0,
         alpha=0.7,
         label=row.name,
         rasterized=len(x) > _MOST_VECTOR_POINTS,
+        **theme.point(canvas.place_of(row)),
     )
     canvas.tick_in_full(axes.xaxis, axes.yaxis)

@@ -16,13 +16,14 @@ from mildm_core.evaluation.significance import Ranking
 from mildm_core.evaluation.verdicts import p_text
 from mildm_core.reporting.cells import cell_text, is_in_label_units, measured
 from mildm_core.reporting.figures import canvas
-from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.chart import lettering, plain
 from mildm_core.reporting.figures.curves import why_no_sweep, why_unmeasured
+from mildm_core.reporting.figures.grid import leading_rows
 from mildm_core.reporting.figures.themes import LIGHT, Theme
 from mildm_core.reporting.tables import spread_words
 
 _MOST_COUNTED_CLASSES = 12
-_MOST_NAMED_CLASSES = 25
+_MOST_NAMED_CLASSES = 15
 
 
 def _height(lines: int) -> float:
@@ -74,24 +75,25 @@ def comparison_figure(
         return canvas.message(theme, why_unmeasured(trial, metric))
     guess = baseline.metric(metric).mean
     figure, (axes,) = canvas.new_figure(theme, height=_height(len(rows) + 1))
-    direction = METRICS[metric].direction
-    # Rounded, so that means which differ only by rounding are tied.
-    ranked = sorted(rows, key=lambda row: -direction * float(f"{row.metric(metric).mean:.12g}"))
+    ranked = leading_rows(rows, len(rows), metric)
     means = np.array([row.metric(metric).mean for row in ranked])
     low, high = np.array([row.interval(metric) for row in ranked]).T
-    colour = theme.colours[0]
-    axes.hlines(range(len(rows)), low, high, colour, linewidth=1.5)
+    styles = [theme.point(canvas.place_of(row, rows.index(row))) for row in ranked]
+    axes.hlines(range(len(rows)), low, high, [style["color"] for style in styles], linewidth=1.5)
     for position, (row, mean) in enumerate(zip(ranked, means, strict=True)):
-        axes.plot(mean, position, "o", color=colour, ms=_dot(len(rows)), label=row.name)
-    canvas.name_rows(figure, axes, theme, [row.name for row in ranked])
+        axes.plot(mean, position, ls="", ms=_dot(len(rows)), label=row.name, **styles[position])
+    for row in *ranked, baseline:
+        ends = dict(zip(("95% low", "95% high"), row.interval(metric), strict=True))
+        figure.record({"Method": row.name, METRICS[metric].name: row.metric(metric).mean, **ends})
+    canvas.name_rows(figure, axes, [row.name for row in ranked])
     _fit_metric(axes, metric, np.concatenate([low, means, high, [guess]]))
-    way = "higher" if direction > 0 else "lower"
-    words = f"{spread_words(trial)}, with its 95% interval; {way} is better"
-    canvas.describe(axes, theme, title=METRICS[metric].name, x=words)
+    way = "higher" if METRICS[metric].higher_is_better else "lower"
+    words = f"{plain(trial.words.say(spread_words(trial)))}, with its 95% interval; {way} is better"
+    canvas.describe(axes, theme, canvas.on_data(METRICS[metric].name, baseline), x=words)
     if not np.isnan(guess):
         line = canvas.guide(axes, theme, (guess, -1), (guess, len(rows)))
         name = f"{baseline.name} ({cell_text(measured(metric, guess))})"
-        canvas.legend(figure, theme, [(line, name)])
+        figure.keys = [(line, name)]
     return figure
 
 
@@ -144,9 +146,9 @@ def max_average_figure(
         theme, panels=len(known), columns=len(known), height=_height(len(swept) + 1)
     )
     dot = {"linestyle": "", "marker": "o", "markersize": _dot(len(swept))}
-    diamond = dot | {"color": theme.colours[1], "marker": "D", "mfc": "none"}
+    diamond = dot | {"color": theme.text, "marker": "D", "mfc": "none"}
     styles: dict[str, dict[str, Any]] = {
-        "Average over pool sizes": dot | {"color": theme.colours[0]},
+        "Average over pool sizes": dot | {"color": theme.muted},
         f"{_extreme_name(known)} (optimistic)": diamond,
     }
     for axes, metric in zip(panels, known, strict=True):
@@ -155,14 +157,15 @@ def max_average_figure(
         for position, name in enumerate(swept):
             for value, (kind, style) in zip(ends[position], styles.items(), strict=True):
                 axes.plot(value, position, label=f"{name}: {kind.lower()}", **style)
-        canvas.name_rows(figure, axes, theme, list(swept))
+        named = {"Method": list(swept), "Metric": METRICS[metric].name}
+        figure.record(named | dict(zip(styles, ends.T, strict=True)))
+        canvas.name_rows(figure, axes, list(swept))
         axes.tick_params(labelleft=axes is panels[0])
         _fit_metric(axes, metric, ends)
-        axes.locator_params(axis="x", nbins=4)
-        canvas.describe(axes, theme, METRICS[metric].name)
-    canvas.legend(
-        figure, theme, [(Line2D([], [], **style), kind) for kind, style in styles.items()]
-    )
+        axes.locator_params(axis="x", nbins=2)
+        canvas.name_panel(axes, theme, METRICS[metric].name)
+    figure.title = canvas.on_data(f"{_extreme_name(known)} and average over pool sizes", rows[0])
+    figure.keys = [(Line2D([], [], **style), kind) for kind, style in styles.items()]
     return figure
 
 
@@ -183,12 +186,13 @@ def ranks_figure(ranking: Ranking, theme: Theme = LIGHT) -> Figure:
     """
     ranks = ranking.mean_ranks
     figure, (axes,) = canvas.new_figure(theme, height=_height(len(ranks)))
-    colour = theme.colours[0]
+    figure.record({"Method": list(ranks), "Mean rank": list(ranks.values())})
+    colour = theme.muted  # the other colours stand for methods
     axes.hlines(range(len(ranks)), 1, list(ranks.values()), colour, linewidth=1, alpha=0.5)
     for position, (name, rank) in enumerate(ranks.items()):
         axes.plot(rank, position, "o", color=colour, ms=_dot(len(ranks)), label=name)
-    canvas.name_rows(figure, axes, theme, list(ranks))
-    axes.set_xticks(range(1, len(ranks) + 1, ceil(len(ranks) / 15)))
+    canvas.name_rows(figure, axes, list(ranks))
+    axes.set_xticks(range(1, len(ranks) + 1, ceil(len(ranks) / 8)))
     axes.set_xlim(1 - 0.02 * len(ranks), 1.02 * len(ranks))
     title = f"Mean rank over {ranking.datasets} data sets ({p_text(ranking.p)})"
     canvas.describe(
@@ -218,25 +222,21 @@ def confusion_figure(row: MethodResult, theme: Theme = LIGHT) -> Figure:
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     figure, (axes,) = canvas.new_figure(theme)
     shades = LinearSegmentedColormap.from_list("", [theme.background, theme.colours[0]])
-    axes.imshow(shares, shades, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
+    edges = np.arange(len(classes) + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1)
+    axes.invert_yaxis()
     axes.grid(False)
     named = range(0, len(classes), ceil(len(classes) / _MOST_NAMED_CLASSES))
-    names = [plain(classes[code], 18) for code in named]
-    crowded = len(names) * max(map(len, names)) > 55
-    slant: dict[str, Any] = (
-        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    )
-    axes.set_xticks(named, names, **canvas.lettering(theme, 8), **slant)
-    axes.set_yticks(named, names, **canvas.lettering(theme, 8))
+    for axis in axes.xaxis, axes.yaxis:
+        figure.name_ticks(axis, named, [classes[code] for code in named])
+    for actual, line in zip(classes, counts, strict=True):
+        figure.record({"Actual class": actual, "Predicted class": classes, "Count": line})
     if len(classes) <= _MOST_COUNTED_CLASSES:
-        for (actual, predicted), count in np.ndenumerate(counts):
-            share = shares[actual, predicted]
-            roomy = len(classes) < 5
-            style = canvas.lettering(theme, 11 if roomy else 8)
-            if share > 0.7:  # the cell is too strongly shaded for the usual colour
-                style["color"] = theme.background
+        for (across, up), count in np.ndenumerate(counts.T):
+            share, roomy = shares[up, across], len(classes) < 5
+            style = lettering(theme, 9 if roomy else 7) | {"color": theme.shaded(share)[1]}
             text = f"{count:,}\n{share:.0%}" if roomy else f"{count:,}"
-            axes.text(predicted, actual, text, ha="center", va="center", **style)
-    title = f"Confusion matrix: {plain(row.name)}"
+            axes.text(across, up, text, ha="center", va="center", **style)
+    title = canvas.on_data(f"Confusion matrix of {plain(row.name)}", row)
     canvas.describe(axes, theme, title=title, x="Predicted class", y="Actual class")
     return figure

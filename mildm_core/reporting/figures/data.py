@@ -9,26 +9,38 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from mildm_core.numerics import Floats, Ints
 from mildm_core.reporting.figures import canvas
-from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.chart import lettering, plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
+from mildm_core.support.words import Words
 
 if TYPE_CHECKING:
+    from mildm_core.data.dataset import Dataset
     from mildm_core.data.projection import Picture
 
 _MOST_BARS = 30
 
 
 def _whole_numbers() -> MaxNLocator:
-    return MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    return MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
 
 
-def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
+def _describe(
+    axes: Axes, theme: Theme, dataset: Dataset | None, title: str, x: str, y: str = ""
+) -> None:
+    """The texts are ours, and are put in the data's words."""
+    words = dataset.words if dataset else Words()
+    title, x, y = (plain(words.say(text)) for text in (title, x, y))
+    canvas.describe(axes, theme, f"{title} in {plain(dataset.name)}" if dataset else title, x, y)
+
+
+def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT, dataset: Dataset | None = None) -> Figure:
     """A histogram whose bars each cover the same number of whole sizes.
 
     Parameters
@@ -37,6 +49,8 @@ def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
         The number of instances in each bag.
     theme : Theme, default LIGHT
         The colours: `LIGHT` or `DARK`.
+    dataset : Dataset, optional
+        Gives the title its name, and the plot its words for a bag and an instance.
 
     Returns
     -------
@@ -58,11 +72,14 @@ def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT) -> Figure:
     axes.xaxis.set_major_locator(_whole_numbers())
     axes.yaxis.set_major_locator(_whole_numbers())
     axes.grid(False, axis="x")
-    canvas.describe(axes, theme, title="Bag sizes", x="Instances in a bag", y="Bags")
+    _describe(axes, theme, dataset, "Bag sizes", x="Instances in a bag", y="Bags")
+    figure.record({"From": starts, "To": starts + width - 1, "Count": counts})
     return figure
 
 
-def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Figure:
+def class_balance_figure(
+    counts: Mapping[str, int], theme: Theme = LIGHT, dataset: Dataset | None = None
+) -> Figure:
     """Bags in each class.
 
     Parameters
@@ -71,6 +88,8 @@ def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Fig
         The number of bags, by the name of their class.
     theme : Theme, default LIGHT
         The colours: `LIGHT` or `DARK`.
+    dataset : Dataset, optional
+        Gives the title its name, and the plot its words for a bag and an instance.
 
     Returns
     -------
@@ -85,16 +104,19 @@ def class_balance_figure(counts: Mapping[str, int], theme: Theme = LIGHT) -> Fig
     bars = axes.barh(range(len(names)), values, 0.6, color=theme.colours[0], label=names)
     total = sum(counts.values()) or 1
     labels = [f"{value:,} ({value / total:.0%})" for value in values]
-    axes.bar_label(bars, labels, padding=3, **canvas.lettering(theme, 8))
-    axes.margins(x=0.25)
+    axes.bar_label(bars, labels, padding=3, **lettering(theme, 8))
+    axes.margins(x=0.45)
     axes.xaxis.set_major_locator(_whole_numbers())
-    canvas.name_rows(figure, axes, theme, names)
+    canvas.name_rows(figure, axes, names)
     rest = f" (the first {len(names)} of {len(counts):,})" if len(counts) > len(names) else ""
-    canvas.describe(axes, theme, title=f"Class balance{rest}", x="Bags")
+    _describe(axes, theme, dataset, f"Class balance{rest}", x="Bags")
+    figure.record({"Class": list(counts), "Count": list(counts.values())})
     return figure
 
 
-def label_histogram_figure(values: Floats, theme: Theme = LIGHT, name: str = "Label") -> Figure:
+def label_histogram_figure(
+    values: Floats, theme: Theme = LIGHT, name: str = "Label", dataset: Dataset | None = None
+) -> Figure:
     """A histogram of numeric labels.
 
     Parameters
@@ -105,6 +127,8 @@ def label_histogram_figure(values: Floats, theme: Theme = LIGHT, name: str = "La
         The colours: `LIGHT` or `DARK`.
     name : str, default "Label"
         What the labels measure.
+    dataset : Dataset, optional
+        Gives the title its name, and the plot its words for a bag and an instance.
 
     Returns
     -------
@@ -126,7 +150,9 @@ def label_histogram_figure(values: Floats, theme: Theme = LIGHT, name: str = "La
     axes.bar(middles, counts, widths, color=theme.colours[0], label=labels)
     axes.yaxis.set_major_locator(_whole_numbers())
     axes.grid(False, axis="x")
-    canvas.describe(axes, theme, title="Labels", x=plain(name, 30), y="Bags")
+    _describe(axes, theme, dataset, "Labels", x="", y="Bags")
+    figure.wrap(axes.set_xlabel(plain(name)), across=1)
+    figure.record({"From": edges[:-1], "To": edges[1:], "Count": counts})
     return figure
 
 
@@ -164,11 +190,15 @@ def scatter_figure(
             if members.any():
                 style = theme.point(position, linestyle="", markeredgewidth=0)
                 axes.plot(*picture.points[members].T, ms=size, alpha=0.7, label=label, **style)
-                entries[position] = Line2D([], [], **style), plain(label, 18)
+                entries[position] = Line2D([], [], **style), plain(label)
         axes.tick_params(labelleft=False, labelbottom=False, length=0)  # the units mean nothing
         texts = picture.title, picture.x_label, picture.y_label
-        canvas.describe(axes, theme, *(plain(text, 76 // len(shown)) for text in texts))
-        for axis in axes.xaxis, axes.yaxis:
-            axis.label.set(wrap=True, fontsize=8)
-    canvas.legend(figure, theme, [entries[position] for position in sorted(entries)])
+        canvas.describe(axes, theme, *map(plain, texts))
+        if len(shown) > 1:
+            figure.title = ""
+            canvas.name_panel(axes, theme, plain(picture.title))
+        x, y = picture.points.T
+        named = {"Picture": picture.title, "Name": picture.names, "Label": picture.labels}
+        figure.record({**named, "x": x, "y": y})
+    figure.keys = [entries[position] for position in sorted(entries)]
     return figure

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from matplotlib.transforms import Bbox
 
 from mildm_core.catalog.metrics import METRICS, USUAL_METRIC
 from mildm_core.evaluation.results import MethodResult
 from mildm_core.reporting.cells import cell_text, is_in_label_units, measured
 from mildm_core.reporting.figures import canvas
-from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.chart import Cell, lettering
 from mildm_core.reporting.figures.curves import why_unmeasured
 from mildm_core.reporting.figures.themes import LIGHT, Theme
 
@@ -112,21 +113,35 @@ def grid_figure(
             facecolor=shade,
             edgecolor=theme.background,
         )
-        style = canvas.lettering(theme) | {"color": ink, "ha": "center", "va": "center"}
+        style = lettering(theme, 8 if across < 6 else 7) | {
+            "color": ink,
+            "ha": "center",
+            "va": "center_baseline",
+        }
         if row is best:
             style["fontweight"] = "bold"
-            frame = Rectangle(corner, width, 1, fill=False, ec=theme.text, lw=1.5, clip_on=False)
-            axes.add_artist(frame)
-        axes.text(
-            corner[0] + width / 2, corner[1] + 0.5, cell_text(measured(metric, mean)), **style
+            axes.add_artist(
+                Rectangle(
+                    corner, width, 1, fill=False, ec=theme.text, lw=1.5, clip_on=False, zorder=2
+                )
+            )
+        box = Bbox.from_bounds(*corner, width, 1)
+        x, y = box.get_points().mean(axis=0)
+        figure.cells[row.name] = Cell(
+            axes.text(x, y, cell_text(measured(metric, mean)), **style), box
         )
-    canvas.name_rows(figure, axes, theme, methods)
-    axes.set_xticks(range(len(classifiers)), map(plain, classifiers), **canvas.lettering(theme))
+        figure.record(
+            {"Method": row.method, "Classifier": row.classifier, METRICS[metric].name: mean}
+        )
+    canvas.name_rows(figure, axes, methods)
+    axes.set_xticks([])
+    if classifiers:
+        figure.name_ticks(axes.xaxis, range(across), classifiers)
     axes.set(xlim=(-0.5, across - 0.5), ylim=(len(methods) - 0.5, -0.5))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     axes.grid(False)
     way = "Higher" if METRICS[metric].higher_is_better else "Lower"
-    title = f"{METRICS[metric].name} on {plain(trial.name, 40)}"
+    title = canvas.on_data(METRICS[metric].name, best)
     canvas.describe(axes, theme, title, x=f"{way} is better; the best is outlined")
     return figure

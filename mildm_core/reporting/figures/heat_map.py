@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from mildm_core.reporting.figures import canvas
-from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.chart import lettering, plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
 from mildm_core.support.wording import counted
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _PLOT_POINTS = 215
 """About the height of the axes."""
+_MOST_RINGS = 40
+"""More would hide the colours."""
 
 
 def heat_map_figure(explanation: Explanation, position: int = 0, theme: Theme = LIGHT) -> Figure:
@@ -39,14 +41,15 @@ def heat_map_figure(explanation: Explanation, position: int = 0, theme: Theme = 
     matplotlib.figure.Figure
         A new figure, which `save_figure` can write.
     """
+    words = explanation.words
     if explanation.positions is None:
-        return canvas.message(theme, "The instances have no positions.")
-    bag, name = explanation.of_bag(position), plain(explanation.ids[position], 40)
+        return canvas.message(theme, plain(words.say("The instances have no positions.")))
+    bag, name = explanation.of_bag(position), plain(explanation.ids[position])
     # The most important are drawn last, on top.
     x, y = (np.asarray(bag[column], dtype=float)[::-1] for column in explanation.positions)
     placed = np.isfinite(x) & np.isfinite(y)
     if not placed.any():
-        return canvas.message(theme, f"{name} has no instances with a position.")
+        return canvas.message(theme, f"{name} has no {plain(words.instances)} with a position.")
     x, y = x[placed], y[placed]
     importance, telling = bag["importance"][::-1][placed], (bag["telling"] == "yes")[::-1][placed]
     figure, (axes,) = canvas.new_figure(theme)
@@ -55,28 +58,38 @@ def heat_map_figure(explanation: Explanation, position: int = 0, theme: Theme = 
     low, high = everywhere.min(), everywhere.max()
     if ((bag["telling"] == "yes") & (bag["rank"] == 1)).any() or not telling.any():
         shades = [theme.grid, theme.colours[1]]
+        ringed = np.flatnonzero(telling)[-_MOST_RINGS:]
     else:  # the telling instances speak for the negative class
         shades = [theme.colours[0], theme.grid]
+        ringed = np.flatnonzero(telling)[:_MOST_RINGS]
     colours = LinearSegmentedColormap.from_list("importance", shades)
     dots = axes.scatter(x, y, size**2, importance, cmap=colours, vmin=low, vmax=high, linewidths=0)
     (rings,) = axes.plot(
-        x[telling],
-        y[telling],
+        x[ringed],
+        y[ringed],
         "o",
-        markersize=size + 2,
+        markersize=max(size + 2, 5),
         markerfacecolor="none",
         markeredgecolor=theme.text,
-        markeredgewidth=0.7,
+        markeredgewidth=0.6,
         label="Telling",
     )
     axes.set_aspect("equal", adjustable="datalim")
     axes.invert_yaxis()
     axes.grid(False)
     bar = figure.colorbar(dots, ax=axes)
-    bar.set_label("Importance", **canvas.lettering(theme))
+    if bar.solids:
+        bar.solids.set(rasterized=False, edgecolor="face")
+    bar.set_label("Importance", **lettering(theme))
     bar.ax.tick_params(color=theme.muted, labelcolor=theme.text, labelsize=8)
     bar.ax.spines[:].set_color(theme.muted)
-    title = f"Bag {name}: {bag['telling_count'][0]:,} telling of {counted(len(bag), 'instance')}"
-    canvas.describe(axes, theme, title, *(plain(column, 40) for column in explanation.positions))
-    canvas.legend(figure, theme, [(rings, "Telling")] if telling.any() else [])
+    count = f"{bag['telling_count'][0]:,} telling of {plain(counted(len(bag), words.instance))}"
+    title = f"{plain(words.say('Bag'))} {name}: {count}"
+    canvas.describe(axes, theme, title, *map(plain, explanation.positions))
+    if len(ringed):
+        is_all = len(ringed) == telling.sum()
+        figure.keys = [(rings, "Telling" if is_all else f"The {len(ringed)} most telling")]
+    figure.record(
+        {"x": x, "y": y, "Importance": importance, "Telling": np.where(telling, "yes", "no")}
+    )
     return figure

@@ -29,11 +29,15 @@ class Theme:
         }
 
     def line(self, position: int, **more: Any) -> dict[str, Any]:
-        dashes = _DASHES[position // len(self.colours) % len(_DASHES)]
+        """Any two of the first 35 differ in at least two of colour, dashes and marker."""
+        dashes = self.dashes(position // len(self.colours))
         return self.point(position, linestyle=dashes, linewidth=1.5, markersize=4.5, **more)
 
+    def dashes(self, position: int) -> Any:
+        return _DASHES[position % len(_DASHES)]
+
     def shaded(self, strength: float) -> tuple[str, str]:
-        """A cell's colour at a strength from 0 to 1, and a colour for text that is legible on it."""
+        """A cell's colour at a strength from 0 to 1, and a colour for text on it."""
         ends = np.array([to_rgb(self.background), to_rgb(self.colours[0])])
         shade = np.array([1 - strength, strength]) @ ends
         luminance = shade**2.2 @ (0.2126, 0.7152, 0.0722)
