@@ -26,9 +26,7 @@ def detail_blocks(result: Result, finding: Finding, in_full: bool) -> Iterator[B
     is_alone, is_contest = len(result.trials) == 1, len(comparison.ranked) > 1
     yield Paragraph(trial_verdict(result, trial))
     yield tables.results_table(result, trial) if in_full else _headline_table(result, finding)
-    if plots.is_grid(comparison.ranked):
-        yield plots.grid_plot(result, comparison)
-    elif is_contest:
+    if is_contest:
         yield plots.comparison_plot(result, comparison)
     # A lone data set's first page has the best method's ROC curve or predictions already.
     if trial.classes and (is_contest or not is_alone or len(trial.classes) > 2):

@@ -1,11 +1,16 @@
 """A report's plots of one data set, with their captions."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
+from mildm_core import reporting
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.evaluation.significance import Comparison
 from mildm_core.reporting.document import Plot, plot_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_CURVES = 5
 _CLASSES_IN_A_PLOT = 12
@@ -23,22 +28,17 @@ def has_curves(trial: DatasetTrial) -> bool:
     return bool(trial.classes) and len(set(trial.actual.tolist())) > 1
 
 
-def is_grid(rows: Sequence[MethodResult]) -> bool:
-    """Whether several methods were each tried with several classifiers."""
-    paired = [row for row in rows if row.classifier]
-    return len({row.method for row in paired}) > 1 and len({row.classifier for row in paired}) > 1
-
-
-def grid_plot(result: Result, comparison: Comparison) -> Plot:
-    caption = f"{METRICS[comparison.metric].name} of each method with each classifier."
-    rows = result.rows_of(comparison.trial)
-    return plot_of(caption, "grid_figure", rows, metric=comparison.metric)
-
-
 def comparison_plot(result: Result, comparison: Comparison) -> Plot:
-    metric, baseline = comparison.metric, result.baseline_of(comparison.trial)
-    caption = f"Methods from best to worst by {METRICS[metric].words}, with 95% intervals."
-    return plot_of(caption, "comparison_figure", comparison.ranked, baseline, metric=metric)
+    metric, trial = comparison.metric, comparison.trial
+
+    def draw() -> Figure:
+        figures, rows = reporting.figures, result.rows_of(trial)
+        if figures.is_grid(rows):
+            return figures.grid_figure(rows, metric=metric)
+        return figures.comparison_figure(rows, result.baseline_of(trial), metric=metric)
+
+    better = "Higher" if METRICS[metric].higher_is_better else "Lower"
+    return Plot(f"Each method's {METRICS[metric].words}. {better} is better.", draw)
 
 
 def roc_plots(comparison: Comparison) -> Iterator[Plot]:
