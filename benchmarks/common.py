@@ -1,12 +1,16 @@
 """What the benchmarks share: where the public data is, a timer and a table printer."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from runpy import run_path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
@@ -16,6 +20,8 @@ from mildm_core.data.dataset import Dataset
 
 SHARED = Path(os.environ.get("MILDM_SHARED", Path(__file__).parents[2] / "shared"))
 BENCHMARKS = SHARED / "data" / "benchmarks"
+HERE = Path(__file__).parents[1]
+RELEASE, _RELEASE_NEEDS = "a3b83de", ("fastnumbers", "pysimdjson")
 NINE_SETS = ("musk1", "musk2", "elephant", "tiger", "atom", "news_rm", "news_tpm", "web7", "web8")
 
 
@@ -48,6 +54,24 @@ def _with_peak[T](work: Callable[..., T], *arguments: object) -> tuple[T, float]
     # Unlike getrusage, this does not start from the parent's peak. Linux only.
     peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
     return answer, 1024 * float(peak)
+
+
+def run_in(code: Path, *arguments: object) -> str:
+    """What Python prints, in a process of its own whose working folder holds the code to run."""
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, cwd=code, check=True, capture_output=True, text=True).stdout
+
+
+@contextmanager
+def released() -> Iterator[Path]:
+    """A temporary folder with the release's code, for `run_in`."""
+    with TemporaryDirectory() as place:
+        archive = subprocess.run(
+            ["git", "archive", RELEASE], cwd=HERE, check=True, capture_output=True
+        )
+        subprocess.run(["tar", "-x", "-C", place], input=archive.stdout, check=True)
+        run_in(HERE, "-m", "pip", "install", "--no-deps", "--target", place, *_RELEASE_NEEDS)
+        yield Path(place)
 
 
 def generated(

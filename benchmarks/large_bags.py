@@ -4,7 +4,6 @@ Name parts on the command line to run only those: `finding noise speed memory fo
 """
 
 import json
-import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,11 +14,19 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks.cohorts import OWN_COHORTS, Cohort, made_up
-from benchmarks.common import BENCHMARKS, cohort, generated, in_new_process, print_table
+from benchmarks.common import (
+    BENCHMARKS,
+    HERE,
+    cohort,
+    generated,
+    in_new_process,
+    print_table,
+    released,
+    run_in,
+)
 from mildm_core import Dataset, Settings, estimate, evaluate, read, train
 from mildm_core.model import fold_model
 
-RELEASE, RELEASE_NEEDS = "a3b83de", ("fastnumbers", "pysimdjson")
 HARD_TILES = {"gap": 4, "rare": 0.01}
 SHARED_COHORTS = {
     "cells": ("cells", {}),
@@ -103,16 +110,11 @@ print(time.perf_counter() - start)
 
 
 def speed() -> None:
-    """Each side runs in a process of its own, whose working folder holds its code."""
-    here = Path(__file__).parents[1]
-
-    def run(code: Path, *arguments: object) -> str:
-        command = [sys.executable, *map(str, arguments)]
-        return subprocess.run(command, cwd=code, check=True, capture_output=True, text=True).stdout
-
     def as_command(code: Path) -> float:
         start = perf_counter()
-        run(code, "-m", "mildm_core.cli", "evaluate", BENCHMARKS / "musk2.arff", "--method", "auto")
+        run_in(
+            code, "-m", "mildm_core.cli", "evaluate", BENCHMARKS / "musk2.arff", "--method", "auto"
+        )
         return perf_counter() - start
 
     def compared(name: str, now: float, then: float) -> list[str]:
@@ -125,17 +127,12 @@ def speed() -> None:
             np.savez(
                 saved, instances=bags.instances, ends=bags.offsets[1:-1], labels=dataset.labels
             )
-            times = (float(run(code, "-c", _FIVE_FOLDS, saved)) for code in (here, release))
+            times = (float(run_in(code, "-c", _FIVE_FOLDS, saved)) for code in (HERE, release))
             yield compared(f"5 folds of `{kind}`", *times)
-        yield compared("10×10 folds of Musk2, as a command", as_command(here), as_command(release))
+        yield compared("10×10 folds of Musk2, as a command", as_command(HERE), as_command(release))
 
-    with TemporaryDirectory() as place:
-        archive = subprocess.run(
-            ["git", "archive", RELEASE], cwd=here, check=True, capture_output=True
-        )
-        subprocess.run(["tar", "-x", "-C", place], input=archive.stdout, check=True)
-        run(here, "-m", "pip", "install", "--no-deps", "--target", place, *RELEASE_NEEDS)
-        print_table(["auto", "Time", "Release 1.0.0", "Quicker by"], rows(Path(place)))
+    with released() as release:
+        print_table(["auto", "Time", "Release 1.0.0", "Quicker by"], rows(release))
 
 
 def _one_fit(folder: Path) -> tuple[float, int]:

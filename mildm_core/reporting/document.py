@@ -38,15 +38,15 @@ class Code:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """Drawn only by the formats that show plots. `height`, in inches, replaces the plot's own."""
+    """Drawn only by the formats that show plots. `size`, in inches, replaces the plot's own."""
 
     caption: str
     draw: Callable[[], Figure]
-    height: float | None = None
+    size: tuple[float, float] | None = None
 
     def low(self) -> Plot:
         """The same, in less of a page. For plots of one panel."""
-        return replace(self, height=3.1)
+        return replace(self, size=(6.2, 3.2))
 
 
 def plot_of(caption: str, function: str, *data: Any, **choices: Any) -> Plot:

@@ -1,15 +1,11 @@
 import csv
-import html
 import re
-import shutil
-import subprocess
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from python_calamine import CalamineWorkbook
 from sklearn.metrics import roc_auc_score
 
 from mildm_core import Cancelled, DataError, write_report
@@ -18,41 +14,12 @@ from mildm_core.reporting.contents import report_of
 from mildm_core.reporting.formats.latex_text import escaped
 from mildm_core.reporting.formats.paging import PADDING, fitted
 from mildm_core.reporting.tables import ReportTable
+from tests.reporting.reading import sheets, shown
 from tests.reporting.samples import ODD_NAMES, ODD_TITLE, by_fold
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:.*load_merged_cells")
 
 READABLE = ".html", ".pdf", ".tex", ".xlsx"
-
-
-def run(program, *arguments, folder=None):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
-    done = subprocess.run([program, *arguments], cwd=folder, capture_output=True, timeout=120)
-    assert done.returncode == 0, done.stdout[-2000:]
-    return done.stdout.decode(errors="replace")
-
-
-def sheets(path):
-    with CalamineWorkbook.from_path(path) as book:
-        return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
-
-
-def shown(result, folder, suffix):
-    """The words that a reader of the report sees."""
-    write_report(result, path := folder / f"report{suffix}")
-    if suffix == ".tex":
-        flags = "-no-shell-escape", "-halt-on-error", "-interaction=batchmode"
-        run("pdflatex", *flags, path.name, folder=folder)
-        assert b"Overfull" not in path.with_suffix(".log").read_bytes()
-    if suffix in (".tex", ".pdf"):
-        text = run("pdftotext", "-layout", "-enc", "UTF-8", path.with_suffix(".pdf"), "-")
-    elif suffix == ".xlsx":
-        text = " ".join(str(c) for rows in sheets(path).values() for row in rows for c in row)
-    else:
-        text = path.read_text(encoding="utf-8")
-        text = html.unescape(re.sub("<[^>]*>", " ", text)) if suffix == ".html" else text
-    return " ".join(text.split())
 
 
 def areas(row):
@@ -163,7 +130,7 @@ def test_other_kinds_of_experiment(request, tmp_path, name, present, absent):
 @pytest.mark.parametrize("suffix", [".pdf", ".tex"])
 def test_long_tables_continue_over_pages_under_their_heading(fifty, tmp_path, suffix):
     text = shown(fifty, tmp_path, suffix)
-    assert all(re.search(rf"aMILLDM{i:02} \+ ib1 0\.\d{{3}} \(0", text) for i in range(50))
+    assert all(re.search(rf"aMILLDM{i:02} \+ ib1 (\S )?0\.\d{{3}} \(0", text) for i in range(50))
     assert text.count("Method Balanced accuracy AUC") == 2
     assert "1,225 pairs" in text
     assert suffix == ".tex" or "page 3" in text
@@ -180,16 +147,15 @@ def test_a_wide_table_is_split_and_loses_no_column():
 
 
 def test_the_methods_section_states_the_settings_that_were_used(usual):
-    def first_entry(**choices):
+    def settings_text(**choices):
         result = replace(usual, settings=replace(usual.settings, **choices))
-        return (
-            next(s for s in report_of(result).sections if s.title == "Methods").blocks[0].texts[0]
-        )
+        blocks = next(s for s in report_of(result).sections if s.title == "Methods").blocks
+        return next(block.text for block in blocks if getattr(block, "lead", "") == "Settings.")
 
-    assert "Relative σ²: 1, or 32 for sparse data. Scaling: auto." in first_entry()
-    entry = first_entry(paper=True, options={"aMILLDM.pool_size": 5})
-    assert "Pool size: 5. σ²: 800,000." in entry
-    assert "Relative" not in entry
+    assert "relative σ²: 1, or 32 for sparse data; scaling = auto" in settings_text()
+    text = settings_text(paper=True, options={"aMILLDM.pool_size": 5})
+    assert "aMILLDM (pool size = 5; σ² = 800,000;" in text
+    assert "relative" not in text
 
 
 @pytest.mark.parametrize("suffix", [".html", ".pdf"])

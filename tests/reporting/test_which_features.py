@@ -42,3 +42,13 @@ def test_ranking_can_be_cancelled(usual, tmp_path):
 
     with pytest.raises(mildm.Cancelled):
         mildm.write_report(usual, tmp_path / "report.tex", progress)
+
+
+def test_further_reports_of_a_result_train_nothing(tmp_path):
+    data, messages = made_up(["no", "yes"]), {}
+    result = evaluated(data)
+    for suffix in ".xlsx", ".html":
+        seen = messages[suffix] = set()
+        path = tmp_path / f"report{suffix}"
+        mildm.write_report(result, path, lambda _, text, seen=seen: seen.add(text), datasets=data)
+    assert ["Training MILR" in seen for seen in messages.values()] == [True, False]

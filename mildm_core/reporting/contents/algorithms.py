@@ -56,10 +56,10 @@ def algorithm_blocks(
         texts.append(f"{name}{references.cite(entry.citation)}. {words.say(description_of(entry))}")
         if values := _settings(entry, options):
             users.setdefault(words.say(values), []).append(name)
-    settings = (f"For {listed(names, len(names))}: {values}." for values, names in users.items())
+    settings = (f"{listed(names, len(names))} ({values})." for values, names in users.items())
     return [
-        *items_of("Methods and classifiers", texts),
         *paragraph("Mapping.", map(words.say, background)),
+        *items_of("Methods and classifiers", texts),
         *paragraph("Settings.", settings),
     ]
 
@@ -71,5 +71,7 @@ def _settings(entry: Entry, options: Mapping[str, Any]) -> str:
             value = given.get(option.name, option.default)
             shown = f"{value:,.12g}" if isinstance(value, int | float) else value
             label = option.label[0].lower() + option.label[1:]
-            values.append(f"{label} = {option.automatic if value is None else shown}")
+            values.append(
+                f"{label} = {shown}" if value is not None else f"{label}: {option.automatic}"
+            )
     return "; ".join(values)

@@ -33,7 +33,7 @@ def feature_blocks(finding: Finding, in_full: bool) -> list[Block]:
 
 def features_plot(ranking: FeatureRanking) -> Plot:
     caption = "The features by their part in the model's answers."
-    return plot_of(caption, "features_figure", ranking).low()
+    return plot_of(caption, "features_figure", ranking)
 
 
 def features_table(ranking: FeatureRanking, most: int | None = _MOST_LISTED) -> ReportTable:

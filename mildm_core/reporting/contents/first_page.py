@@ -1,6 +1,7 @@
 """The page that stands alone: question, data, answer, figure, what drives it, and cautions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import isnan
 
 from mildm_core.catalog.metrics import METRICS
@@ -16,6 +17,7 @@ from mildm_core.reporting.tables import ReportTable, words_of
 from mildm_core.support.phrases import listed, said
 from mildm_core.support.wording import counted
 
+_SIZE_OF_FIGURE = 5, 3.8
 _MOST_DATA_SETS = 8
 _MOST_DRIVERS = 3
 _MOST_NOTES = 3
@@ -130,7 +132,7 @@ def _answer(result: Result, finding: Finding) -> Iterator[str]:
 def _figure(result: Result, finding: Finding) -> Plot:
     trial, best = finding.trial, finding.best
     if not trial.classes:
-        return plots.predicted_plot(best)
+        return replace(plots.predicted_plot(best), size=_SIZE_OF_FIGURE)
     if len(trial.classes) > 2 or not plots.has_curves(trial):
         return plots.confusion_plot(best)
     caption = said(
@@ -139,7 +141,7 @@ def _figure(result: Result, finding: Finding) -> Plot:
         t"wrongly flagged (to the right). A perfect method reaches the top left corner, and "
         t"guessing follows the diagonal.",
     )
-    return plot_of(caption, "roc_figure", [best]).low()
+    return replace(plot_of(caption, "roc_figure", [best]), size=_SIZE_OF_FIGURE)
 
 
 def _answers(result: Result, findings: Sequence[Finding]) -> Iterator[Block]:

@@ -254,7 +254,7 @@ def _tests(
         sources = references.cite(_NADEAU_AND_BENGIO if members[0].corrects_overlap else "", _HOLM)
         yield (
             f"Differences in {METRICS[metric].words}{place} were judged by "
-            f"the two-sided {members[0].trial.words.say(test)}{sources}, at the {LEVEL} level."
+            f"the {members[0].trial.words.say(test)}{sources}, two-sided, at the {LEVEL} level."
         )
         yield "The pairs of methods are one family for the adjustment, and the comparisons with the baseline another."
         if members[0].ignores_overlap:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.evaluation.results import MethodResult
 from mildm_core.reporting.figures import canvas
-from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.chart import plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
 
 if TYPE_CHECKING:
@@ -41,16 +41,18 @@ def best_figure(
     matplotlib.figure.Figure
         A new figure, which `save_figure` can write.
     """
-    figure, (axes,) = canvas.new_figure(theme, height=1.3 + 0.25 * len(rows))
+    figure, (axes,) = canvas.new_figure(theme, height=1.2 + 0.25 * len(rows))
     places = np.arange(len(rows))
     means, guesses = ([row.metric(metric).mean for row in each] for each in (rows, baselines))
     low, high = np.array([row.interval(metric) for row in rows]).T
     axes.hlines(places, low, high, color=theme.text, linewidth=1.5)
     (best,) = axes.plot(means, places, "o", color=theme.text, label="Best method")
     (guess,) = axes.plot(guesses, places, "x", color=theme.muted, label="Guessing")
-    canvas.name_rows(figure, axes, theme, [row.trial.name for row in rows])
+    canvas.name_rows(figure, axes, [row.trial.name for row in rows])
     canvas.describe(axes, theme, "The best method on each data set", METRICS[metric].name)
-    canvas.legend(figure, theme, [(best, "Best method"), (guess, "Guessing")], beside=True)
+    figure.keys = [(best, "Best method"), (guess, "Guessing")]
+    names = [row.trial.name for row in rows]
+    figure.record({"Data set": names, "Best": means, "Low": low, "High": high, "Guessing": guesses})
     return figure
 
 
@@ -79,8 +81,11 @@ def predictions_figure(
     values = np.asarray(predictions[column], dtype=float)
     figure, (axes,) = canvas.new_figure(theme, height=3)
     span = (0, 1) if column == "probability" else None
-    axes.hist(values[np.isfinite(values)], 20, span, color=theme.muted, rwidth=0.9)
-    axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    counts, edges, _ = axes.hist(
+        values[np.isfinite(values)], 20, span, color=theme.muted, rwidth=0.9
+    )
+    figure.record({"From": edges[:-1], "To": edges[1:], "Count": counts})
+    axes.locator_params(axis="y", integer=True)
     if len(model.classes) == 2:
         x = f"{column.capitalize()} of class {model.classes[1]}"
     elif model.classes:

@@ -18,8 +18,8 @@ _SHARE_OF_WORK = 0.9
 
 def _figure(plot: Plot) -> Figure:
     figure = plot.draw()
-    if plot.height:
-        figure.set_figheight(min(plot.height, figure.get_figheight()))
+    if plot.size:
+        figure.set_size_inches(plot.size)
     for artist in figure.findobj(lambda artist: artist.get_rasterized()):  # such as a colour bar
         artist.set_rasterized(False)
     return figure
