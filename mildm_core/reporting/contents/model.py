@@ -50,7 +50,7 @@ def model_report(model: Model, dataset: Dataset | None) -> Document:
             Section("Performance", list(_performance(model))),
             Section("What it learned", list(_learned(model, ranking))),
             Section("Methods", model_methods(model)),
-            Section("Appendix", [_inputs(model)], starts_page=True),
+            Section("What new data needs", [_inputs(model)]),
         ],
     )
 

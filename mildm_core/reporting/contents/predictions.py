@@ -67,8 +67,8 @@ def predictions_report(
             Section("Summary", list(_summary(model, dataset, predictions, order))),
             Section("Against the known labels", list(_metrics(predictions))),
             Section(say("Explained bags"), explained),
-            Section("Methods", model_methods(model)),
             Section("Appendix", [everything], starts_page=True),
+            Section("Methods", model_methods(model)),
         ],
     )
 
