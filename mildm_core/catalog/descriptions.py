@@ -19,7 +19,8 @@ _NEGATIVE_DENSITY = (
 
 _DESCRIPTIONS = {
     "auto": (
-        "A stacked ensemble of up to about twenty models, on features scaled to their training range or "
+        "A stacked ensemble of up to about twenty models, on features scaled to "
+        "their training range or "
         "ranks. Kernel ridge models, with linear and negative-distance kernels, describe a bag by "
         "its distances to reference instances, Gaussian functions of those, its mean distances to "
         "reference bags, or its size and each feature's minimum, maximum and mean; for numeric "

@@ -102,7 +102,17 @@ def test_withheld_answers_are_stated_and_foreign_ones_refused(tmp_path):
 
 def test_the_commands_write_reports(slides, tmp_path):
     model, report = str(tmp_path / "m.mildm"), tmp_path / "r.html"
-    training = ["train", str(slides), "--method", "MILR", "-o", model, "--report"]
+    training = [
+        "train",
+        str(slides),
+        "--method",
+        "MILR",
+        "--positive",
+        "high",
+        "-o",
+        model,
+        "--report",
+    ]
     assert main([*training, str(tmp_path / "r.xlsx")]) == 2
     assert not list(tmp_path.iterdir())
     assert main([*training, str(report)]) == 0

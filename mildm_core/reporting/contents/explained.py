@@ -1,4 +1,4 @@
-"""Why a few bags got their answers: their leading instances, and a picture where there can be one."""
+"""Why a few bags got their answers: their leading instances, and a picture if there is one."""
 
 from collections.abc import Iterator, Sequence
 from math import isnan
@@ -45,7 +45,8 @@ def explained_blocks(
         which, aim = "The highest bags, and the lowest", "a high number"
     about = said(
         model.words,
-        t"{model.words.say(which)}. An instance's importance is how strongly it speaks for {aim}. It is "
+        t"{model.words.say(which)}. An instance's importance is how strongly it "
+        t"speaks for {aim}. It is "
         t"telling if it stands out from the ordinary instances of the training bags.",
     )
     blocks: list[Block] = [Paragraph(about)]
@@ -67,7 +68,10 @@ def _answer(model: Model, predictions: Predictions, position: int) -> str:
 
 def _bag(model: Model, answer: str, explanation: Explanation, place: int) -> Iterator[Block]:
     words, name, instances = model.words, explanation.ids[place], explanation.of_bag(place)
-    telling = f"Telling: {instances['telling_count'][0]:,} of its {counted(len(instances), words.instance)}."
+    telling = (
+        f"Telling: {instances['telling_count'][0]:,} of its "
+        f"{counted(len(instances), words.instance)}."
+    )
     yield _instances_table(model, explanation, instances, name, f"{answer} {telling}")
     if explanation.positions is not None:
         caption = said(words, t"The instances of {name} where they lie, coloured by importance.")

@@ -75,7 +75,10 @@ def _data(findings: Sequence[Finding]) -> Iterator[str]:
             f" from {counted(about.groups, trial.group_word or 'group')}" if about.groups else ""
         )
         features = counted(about.features, "feature")
-        yield f"{trial.name} has {bags}{groups}, with {instances} in all, each described by {features}."
+        yield (
+            f"{trial.name} has {bags}{groups}, with {instances} in all, each "
+            f"described by {features}."
+        )
         counts = [f"{count:,} of class {name}" for name, count in about.classes.items()]
         yield (
             f"There are {listed(counts, 5)}." if trial.classes else f"The labels are {about.span}."
@@ -137,7 +140,8 @@ def _figure(result: Result, finding: Finding) -> Plot:
         return plots.confusion_plot(best)
     caption = said(
         trial.words,
-        t"The more bags of class {trial.classes[1]} are found (upwards), the more of the others are "
+        t"The more bags of class {trial.classes[1]} are found (upwards), the more "
+        t"of the others are "
         t"wrongly flagged (to the right). A perfect method reaches the top left corner, and "
         t"guessing follows the diagonal.",
     )
@@ -235,7 +239,8 @@ def _cautions(result: Result, findings: Sequence[Finding]) -> Iterator[str]:
         of_class = " of some class" if findings[0].trial.classes else ""
         yield said(
             words,
-            t"In {listed(small)}, few independent bags{of_class} were tested, so the figures are rough.",
+            t"In {listed(small)}, few independent bags{of_class} were tested, so the "
+            t"figures are rough.",
         )
     if any(each.comparison.pairs for each in findings):
         is_close = any(not p.significant for each in findings for p in each.comparison.with_best)

@@ -146,7 +146,10 @@ def _protocol(result: Result, words: Words) -> Iterator[str]:
         )
     if len(settings.jobs()) > 1:
         yield words.say("Every method was trained and tested on the same bags.")
-        yield "The best was picked by these same tests, with no outer loop, so its figures are optimistic."
+        yield (
+            "The best was picked by these same tests, with no outer loop, so its "
+            "figures are optimistic."
+        )
     yield words.say("Whatever a method fits, scales or chooses came from its training bags alone.")
 
 
@@ -159,7 +162,8 @@ def _scaling(settings: Settings, words: Words) -> Iterator[str]:
             (unscaled if settings.leaves_unscaled(entry) else scaled).append(entry.name)
     if scaled:
         yield (
-            f"For {', '.join(scaled)}, features whose spreads in the training {words.bags} were unlike "
+            f"For {', '.join(scaled)}, features whose spreads in the training "
+            f"{words.bags} were unlike "
             "were scaled to about the same spread."
         )
     if unscaled:
@@ -194,7 +198,10 @@ def _measures(result: Result, words: Words) -> Iterator[str]:
             "each class against the rest, and are averaged with equal weight on each class."
         )
     if trials:
-        yield "Balanced accuracy is the mean of the classes' recalls. The baseline always answers the commonest class."
+        yield (
+            "Balanced accuracy is the mean of the classes' recalls. The baseline "
+            "always answers the commonest class."
+        )
         yield "AUC is the area under the ROC curve of the graded scores, not of the labels."
     if any(trial.fold.any() for trial in trials):
         yield "A plotted curve pools each repetition's predictions."
@@ -256,7 +263,10 @@ def _tests(
             f"Differences in {METRICS[metric].words}{place} were judged by "
             f"the {members[0].trial.words.say(test)}{sources}, two-sided, at the {LEVEL} level."
         )
-        yield "The pairs of methods are one family for the adjustment, and the comparisons with the baseline another."
+        yield (
+            "The pairs of methods are one family for the adjustment, and the "
+            "comparisons with the baseline another."
+        )
         if members[0].ignores_overlap:
             yield "That test is overconfident when training sets overlap, as they do here."
     if ranking:

@@ -122,7 +122,8 @@ def reading_answers(model: Model) -> Iterator[str]:
         share = 100 * (model.sensitivity or model.specificity or 0)
         yield said(
             words,
-            t"A score of {model.cut_off:.3g} or more counts as class {model.classes[1]}, whatever the "
+            t"A score of {model.cut_off:.3g} or more counts as class "
+            t"{model.classes[1]}, whatever the "
             t"probability. That was set to {aim} {share:g}% of the bags of class {name}.",
         )
 

@@ -119,11 +119,15 @@ def _answer(model: Model, predictions: Predictions, order: Ints) -> Iterator[str
         yield f"{counted(withheld, words.bag)} got no answer; the appendix says why."
     metric = USUAL_METRIC[model.target_kind]
     if not isnan(value := predictions.metrics.get(metric, np.nan)):
-        yield f"Against the known labels, its {METRICS[metric].words} was {value_text(metric, value)}."
+        yield (
+            f"Against the known labels, its {METRICS[metric].words} was "
+            f"{value_text(metric, value)}."
+        )
         if set(predictions["bag"]) & set(model.training_ids):
             yield said(
                 words,
-                t"Some bags share names with training bags. If they are the same, that is too good.",
+                t"Some bags share names with training bags. If they are the same, that is "
+                t"too good.",
             )
 
 
