@@ -84,7 +84,7 @@ def _data(findings: Sequence[Finding]) -> Iterator[str]:
             f"There are {listed(counts, 5)}." if trial.classes else f"The labels are {about.span}."
         )
     methods = len({row.name for each in findings for row in each.comparison.ranked})
-    subject = "One method was" if methods == 1 else f"{methods} methods were each"
+    subject = "One method was" if methods == 1 else f"Each of {methods} methods was"
     if len(trials) == 1 and trials[0].has_test_file:
         tested = counted(len(trials[0].actual), words.bag)
         yield f"{subject} trained on these, and tested on {tested} that had been kept apart."
