@@ -39,7 +39,11 @@ def test_the_plotted_and_listed_numbers_are_right(ran, files):
     x, y = plotted(overview.roc)["aMILLDM + ib1"].values.T
     assert np.trapezoid(y, x) == pytest.approx(roc_auc_score(row.trial.actual, row.scores[:, 1]))
     table = shown(overview.table)
-    assert [line[0] for line in table] == ["aMILLDM + ib1", "MILMR + ib1", "Majority class"]
+    assert [line[0].rstrip(" ≈") for line in table] == [
+        "aMILLDM + ib1 ★",
+        "MILMR + ib1",
+        "Majority class",
+    ]
     assert table[0][overview.table.table.header.index("AUC")].startswith(f"{auc:.3f} (")
     size, accuracy = plotted(overview.pool_sizes)["aMILLDM + ib1"].values[9]
     smaller = evaluate(files / "molecules.arff", folds=4, repeats=1, options={"pool_size": size})

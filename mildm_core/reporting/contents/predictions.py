@@ -76,7 +76,7 @@ def predictions_report(
 def _leading_first(model: Model, predictions: Predictions) -> Ints:
     """The bags that have an answer, from the highest probability, score or number down."""
     answered = np.flatnonzero(predictions["doubt"] == "")
-    keys = [name for name in ("score", "probability") if name in predictions.header]
+    keys: list[str] = [name for name in ("score", "probability") if name in predictions.header]
     return answered[np.lexsort([-predictions[key][answered] for key in keys or ["predicted"]])]
 
 

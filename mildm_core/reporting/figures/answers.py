@@ -82,7 +82,7 @@ def predictions_figure(
     figure, (axes,) = canvas.new_figure(theme, height=3)
     span = (0, 1) if column == "probability" else None
     counts, edges, _ = axes.hist(
-        values[np.isfinite(values)], 20, span, color=theme.muted, rwidth=0.9
+        values[np.isfinite(values)], bins=20, range=span, color=theme.muted, rwidth=0.9
     )
     figure.record({"From": edges[:-1], "To": edges[1:], "Count": counts})
     axes.locator_params(axis="y", integer=True)
