@@ -58,11 +58,12 @@ def instance_picture(dataset: Dataset) -> Picture:
     rows = shown(bags.n_instances)
     owners = np.searchsorted(bags.offsets, rows, "right") - 1
     names = [
-        f"{dataset.ids[bag]}, instance {row - bags.offsets[bag] + 1}"
+        f"{dataset.ids[bag]}, {dataset.words.instance} {row - bags.offsets[bag] + 1}"
         for bag, row in zip(owners, rows, strict=True)
     ]
     sample = bags.instances[rows]
     if len(rows) and bags.n_features:
         sample = Preprocessor(dataset.features).fit_transform([sample]).instances
     title = "Instances" if len(rows) == bags.n_instances else f"A sample of {len(rows):,} instances"
+    title = f"{dataset.words.say(title)} of {dataset.name}"
     return picture_of(sample, [dataset.labels[bag] for bag in owners], names, title)

@@ -325,7 +325,7 @@ class MethodResult:
         return curves.roc(positive, scores, self.trial.repeat)._replace(area=area)
 
     def roc_band(self, class_name: str | None = None) -> tuple[Floats, Floats]:
-        """The low and high ends of a 95% interval at each point of `roc`. It counts bags, or groups."""
+        """The low and high ends of a 95% interval at each point of `roc`, by bags or groups."""
         return curves.roc_band(self.roc(class_name), self._sample, self._code(class_name))
 
     def precision_recall(self, class_name: str | None = None) -> curves.Curve:

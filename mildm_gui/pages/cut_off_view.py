@@ -107,13 +107,13 @@ class CutOff(ResultView):
             shown.setText(f"Class {name}")
         repeats = int(trial.repeat.max()) + 1
         mean = f", as a mean over {repeats:,} repetitions" if repeats > 1 else ""
-        self.basis.setText(f"Counts of test bags{mean}.")
+        self.basis.setText(f"Counts of test {trial.words.bags}{mean}.")
         if result.settings.sensitivity:
             self.wanted.setValue(round(100 * result.settings.sensitivity))
 
         def show(stops: list[Counts]) -> None:
             if not stops:
-                self.plot.say("A cut-off needs test bags of both classes.")
+                self.plot.say(trial.words.say("A cut-off needs test bags of both classes."))
                 return
             self.stops = stops
             self.plot.canvas.stops = np.array([(1 - s.specificity, s.sensitivity) for s in stops])

@@ -13,6 +13,7 @@ from mildm_core.reporting import figures
 from mildm_gui import listings
 from mildm_gui.exports import export
 from mildm_gui.opening import Opener
+from mildm_gui.pages.data_features import DataFeatures
 from mildm_gui.session import Opened, Session, identity_of, source_of, title_of
 from mildm_gui.steps import Step
 from mildm_gui.widgets.basics import (
@@ -78,17 +79,17 @@ class _Overview(View):
             bands, order = label_bands(values)
             coloured = replace(dataset, labels=bands, classes=order, target_kind="classes")
             self.balance.rename("Spread of the labels")
-            self.balance.draw(lambda theme: figures.label_histogram_figure(values, theme, name))
+            self.balance.draw(lambda t: figures.label_histogram_figure(values, t, name, dataset))
         else:
             self.balance.rename("Class balance")
-            self.balance.draw(lambda theme: figures.class_balance_figure(about.classes, theme))
+            self.balance.draw(lambda t: figures.class_balance_figure(about.classes, t, dataset))
 
         def draw(picture: Picture) -> None:
             self.scatter.draw(
                 lambda theme: figures.scatter_figure(picture, theme, coloured.classes), [picture]
             )
 
-        self.sizes.draw(lambda theme: figures.bag_sizes_figure(dataset.bags.sizes, theme))
+        self.sizes.draw(lambda theme: figures.bag_sizes_figure(dataset.bags.sizes, theme, dataset))
         self.scatter.say("Drawing…")
         self.page.session.tasks.start(
             lambda: instance_picture(coloured),
@@ -180,10 +181,12 @@ class DataPage(QFrame):
         )
         self.notice.line.addWidget(self.labels_button)
         self.overview, self.browser, self.notes = _Overview(self), _Browser(self), NoteList()
+        self.features = DataFeatures(session, lambda: self.opened.dataset)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views of the data")
         self.tabs.addTab(self.overview, "Overview")
         self.tabs.addTab(self.browser, "Bags")
+        self.tabs.addTab(self.features, "Features")
         self.tabs.addTab(self.notes, "Notes")
         parts = header, card(facts, origin, spacing=6), self.notice, self.tabs, self.run_bar
         self.setLayout(page_layout(*parts, grow=self.tabs))
@@ -223,7 +226,7 @@ class DataPage(QFrame):
             origins.insert(0, "Each file is a bag.")
         self.origin.setText(" ".join(origins))
         self.notes.list(about.notes, "Nothing odd was found in this data.")
-        self.tabs.setTabText(2, f"Notes ({len(about.notes)})" if about.notes else "Notes")
+        self.tabs.setTabText(3, f"Notes ({len(about.notes)})" if about.notes else "Notes")
         self.labels_button.setVisible(not dataset.has_labels)
         if not dataset.has_labels:
             self.notice.say(
@@ -237,6 +240,7 @@ class DataPage(QFrame):
             self._shown = dataset.bags
             self.overview.invalidate()
             self.browser.invalidate()
+        self.features.invalidate()
 
     def save_as(self) -> None:
         dataset = self.opened.dataset

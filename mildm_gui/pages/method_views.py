@@ -61,7 +61,7 @@ class BagOutcomes(ResultView):
                 bags = self.session.dataset_from(trial.test_source, dataset).labelled()
             return listings.ranked_table(model, bags, at, remark)
 
-        self.instances.load(work, "Ranking the instances")
+        self.instances.load(work, trial.words.say("Ranking the instances"))
 
 
 class Pool(ResultView):
@@ -92,8 +92,8 @@ class Pool(ResultView):
             self.panel.say("")
             self.title.setText(f"{shown.name} has no pool")
             self.advice.setText(
-                f"A pool is a list of telling instances. {catalog.DEFAULT_POOL_METHOD} is one "
-                "of the methods that choose one."
+                f"A pool is a list of telling {trial.words.instances}. "
+                f"{catalog.DEFAULT_POOL_METHOD} is one of the methods that choose one."
             )
             self.other.setVisible(bool(others))
             self.other.setText(literal(f"Show {others[0].name}") if others else "Show a pool")

@@ -3,11 +3,10 @@
 from mildm_core import io
 from mildm_core.data.dataset import Dataset
 from mildm_core.model import FeatureRanking
-from mildm_core.reporting import figures
 from mildm_core.support.errors import MildmError
 from mildm_core.support.wording import counted
-from mildm_gui import listings
 from mildm_gui.exports import export
+from mildm_gui.pages.ranking_panel import RankingPanel
 from mildm_gui.session import Session
 from mildm_gui.widgets.basics import (
     Choice,
@@ -17,10 +16,7 @@ from mildm_gui.widgets.basics import (
     label,
     row,
     selectable,
-    side_by_side,
 )
-from mildm_gui.widgets.plot import Plot
-from mildm_gui.widgets.table import TablePanel
 
 
 class ModelFeatures(View):
@@ -36,11 +32,9 @@ class ModelFeatures(View):
         self.data = Choice("Bags to look at", width=20)
         self.data.activated.connect(self._rank)
         self.export_button = button("Export features…", self._export, "link")
-        self.plot = Plot(session, "Ranked features", (640, 320))
-        self.table = TablePanel(session, "Ranked features as a table")
+        self.panel = RankingPanel(session)
         top = row(self.sentence, self.data, self.export_button, spacing=12, grow=self.sentence)
-        body = side_by_side(self.plot, self.table, 0.52)
-        self.setLayout(column(top, body, margin=12, grow=body))
+        self.setLayout(column(top, self.panel, margin=12, grow=self.panel))
         session.data_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
@@ -49,7 +43,9 @@ class ModelFeatures(View):
         # The training bags come first if they are open: new bags are often too few to tell.
         trained_on = session.model.trained_on if session.model else ""
         self._datasets.sort(key=lambda d: (d.name != trained_on, d is not session.labelled))
-        self.data.offer([f"In {d.name} ({counted(len(d.ids), 'bag')})" for d in self._datasets], 0)
+        self.data.offer(
+            [f"In {d.name} ({counted(len(d.ids), d.words.bag)})" for d in self._datasets], 0
+        )
         self.data.setVisible(bool(self._datasets))
         self._rank()
 
@@ -57,14 +53,14 @@ class ModelFeatures(View):
         self.ranking = None
         self.export_button.setEnabled(False)
         self.sentence.setText(message)
-        self.plot.say("")
-        self.table.say("")
+        self.panel.show_ranking(None)
 
     def _rank(self) -> None:
         model = self.session.model
         self.session.tasks.drop(self)
         if model is None or not self._datasets:
-            self._say("Choose some bags under Predictions, to see which features the model uses.")
+            advice = "Choose some bags under Predictions, to see which features the model uses."
+            self._say(model.words.say(advice) if model else advice)
             return
         dataset = self._datasets[self.data.currentIndex()]
         force = self.is_forced and dataset is self.session.labelled
@@ -74,7 +70,9 @@ class ModelFeatures(View):
 
         def ended() -> None:
             if task.cancelled and self.ranking is None:
-                self._say("Cancelled. Choose the bags again to rank their features.")
+                self._say(
+                    model.words.say("Cancelled. Choose the bags again to rank their features.")
+                )
 
         self._say("Ranking the features…")
         task = self.session.tasks.start(
@@ -90,8 +88,7 @@ class ModelFeatures(View):
         self.ranking = ranking
         self.export_button.setEnabled(True)
         self.sentence.setText(ranking.sentence)
-        self.plot.draw(lambda theme: figures.features_figure(ranking, theme))
-        self.table.load(lambda: listings.listing_table(ranking, "Ranked features"))
+        self.panel.show_ranking(ranking)
 
     def _export(self) -> None:
         assert self.ranking is not None

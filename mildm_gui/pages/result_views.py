@@ -1,9 +1,12 @@
 """The tabs of the Results step. Each shows the chosen run, data set and method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from math import isnan
 from typing import NamedTuple
+
+from matplotlib.figure import Figure
 
 from mildm_core.catalog.metrics import METRICS, metric_names
 from mildm_core.evaluation import (
@@ -18,8 +21,19 @@ from mildm_core.evaluation.significance import Ranking
 from mildm_core.reporting import figures, tables
 from mildm_core.reporting.tables import ReportTable
 from mildm_core.support.errors import MildmError
+from mildm_gui.pages.chosen_curves import ChosenCurves, Curves
 from mildm_gui.session import Session
-from mildm_gui.widgets.basics import Choice, View, column, row, scrolling, term
+from mildm_gui.widgets.basics import (
+    Choice,
+    View,
+    button,
+    column,
+    framed,
+    label,
+    row,
+    scrolling,
+    term,
+)
 from mildm_gui.widgets.command import CommandBox
 from mildm_gui.widgets.notices import NoteList
 from mildm_gui.widgets.plot import Plot
@@ -27,11 +41,12 @@ from mildm_gui.widgets.rendering import Maker
 from mildm_gui.widgets.table import TablePanel
 
 _NOTHING = object()
-_OVERVIEW_ROWS, _PLOT_HEIGHT = 20, 240
-_LEGEND_LINE = 19
+_OVERVIEW_ROWS, _PLOT_HEIGHT = 6, 240
+_MOST_ROWS, _TALL_PLOT, _GRID_LINE = 20, 330, 20
+_GRID = "Methods by classifiers"
 
-_Offers = dict[str, tuple[Maker, Choice | None]]
-"""Plots by name, each with the choice that it takes."""
+_Offers = dict[str, tuple[Callable[[], None], Choice | None]]
+"""What draws each plot, by its name, with the choice that it takes."""
 
 
 class Focus(NamedTuple):
@@ -46,6 +61,10 @@ class Focus(NamedTuple):
     @property
     def metric(self) -> str:
         return self.result.settings.compare_by
+
+    @property
+    def swept(self) -> list[MethodResult]:
+        return [row for row in self.rows if row.pool_sweep]
 
 
 def _ranking(result: Result, metric: str) -> Ranking:
@@ -102,19 +121,32 @@ class ResultView(View):
 class Overview(ResultView):
     def __init__(self, session: Session, choose: Callable[[MethodResult], object]) -> None:
         super().__init__(session)
+        self._choose = choose
+        self.curves = ChosenCurves()
+        self.curves.changed.connect(self._draw_curves)
         self.table = TablePanel(session, "Results")
-        self.table.chosen.connect(
-            lambda at: choose(self.focus.rows[at]) if at < len(self.focus.rows) else None
-        )
+        self.table.most_rows = _OVERVIEW_ROWS
+        self.table.chosen.connect(self._line_chosen)
         self.table.loaded.connect(self._mark_method)
+        self.table.cells.tick_wanted.connect(self.curves.tick)
         self.roc, self.pool_sizes = Plot(session, "ROC curve"), Plot(session, "Pool-size curves")
         self.predicted = Plot(session, "Predicted against actual")
-        self.predicted.setMinimumHeight(_PLOT_HEIGHT)
+        self.grid = Plot(session, _GRID, roomy=(340, 200))
+        self.grid.hint.setText("Click to tick")
+        for plot in self.roc, self.pool_sizes, self.predicted, self.grid:
+            plot.setMinimumHeight(_PLOT_HEIGHT)
         self._predicted_by: MethodResult | None = None
-        plots = row(self.roc, self.predicted, self.pool_sizes, spacing=20)
-        self.table.most_rows = _OVERVIEW_ROWS
-        page = column(self.table, plots, margin=10, spacing=6, grow=plots)
-        self.setLayout(column(scrolling(page), margin=2))
+        self.which = label("", "muted", wrap=False)
+        self.untick = button("Untick all", self.curves.clear, "link")
+        self.choosing = framed(row(self.which, self.untick, None))
+        self.choosing.setFixedHeight(self.untick.sizeHint().height())
+        self._plots = row(self.grid, self.roc, self.predicted, self.pool_sizes, spacing=20)
+        for position, share in enumerate((2, 3, 3, 3)):
+            self._plots.setStretch(position, share)
+        self._page = column(
+            self.table, self.choosing, self._plots, margin=10, spacing=2, grow=self._plots
+        )
+        self.setLayout(column(scrolling(self._page), margin=2))
 
     def follow(self, focus: Focus) -> None:
         super().follow(focus)
@@ -124,11 +156,22 @@ class Overview(ResultView):
     def forget(self) -> None:
         """So that one run's curves are never seen under another's verdict."""
         self._subject, self._predicted_by = _NOTHING, None
-        for part in self.table, self.roc, self.predicted, self.pool_sizes:
+        self.curves.forget()
+        for part in self.table, self.grid, self.roc, self.predicted, self.pool_sizes:
             part.say("")
 
+    def _names(self) -> list[str]:
+        return [str(line[0]) for line in self.table.table.rows]
+
+    def _line_chosen(self, position: int) -> None:
+        name = self._names()[position]
+        for each in self.focus.rows:
+            if each.name == name:
+                self._choose(each)
+
     def _mark_method(self) -> None:
-        self.table.select(self.focus.rows.index(self.focus.row))
+        names, name = self._names(), self.focus.row.name
+        self.table.select(names.index(name) if name in names else None)
 
     def _draw_predicted(self) -> None:
         """Unlike the other plots here, it is of the chosen method alone."""
@@ -142,17 +185,43 @@ class Overview(ResultView):
         self.table.load(lambda: _results_table(focus))
         self.roc.setVisible(bool(focus.trial.classes))
         self.predicted.setVisible(not focus.trial.classes)
-        self.roc.setMinimumHeight(_PLOT_HEIGHT + _LEGEND_LINE * min(len(focus.rows) // 2, 10))
-        self.roc.draw(lambda theme: figures.roc_figure(focus.rows, theme))
-        self.pool_sizes.setVisible(any(each.pool_sweep for each in focus.rows))
-        self.pool_sizes.draw(
-            lambda theme: figures.pool_size_figure(focus.rows, theme, focus.metric)
+        self.pool_sizes.setVisible(bool(focus.swept))
+        is_grid = figures.is_grid(focus.rows)
+        self.grid.setVisible(is_grid)
+        # The heat map says at a glance what a long table does, so it comes first.
+        self._page.removeWidget(self.table)
+        self._page.insertWidget(2 if is_grid else 0, self.table)
+        self.table.most_rows = _MOST_ROWS if is_grid else _OVERVIEW_ROWS
+        lines = len({each.method for each in focus.rows})
+        self.grid.setMinimumHeight(max(_TALL_PLOT, 90 + _GRID_LINE * lines))
+        self._draw_curves()
+
+    def _draw_curves(self) -> None:
+        focus, curves = self.focus, self.curves
+        rows, metric = focus.rows, focus.metric
+        can_choose = len(rows) > 1 and bool(focus.trial.classes or focus.swept)
+        ticks = {each.name: each.name in curves.ticked for each in rows}
+        self.table.show_ticks(ticks if can_choose else {})
+        count = len(curves.shown(rows, metric))
+        self.choosing.setVisible(can_choose and (count < len(rows) or any(ticks.values())))
+        self.untick.setVisible(any(ticks.values()))
+        where = "in the heat map or the table" if figures.is_grid(rows) else "in the table"
+        self.which.setText(
+            f"The curves are those that are ticked: {count} of {len(rows)}."
+            if any(ticks.values())
+            else f"The curves are the best {count} of {len(rows)}. Tick methods {where} to choose."
         )
+        curves.draw_grid(self.grid, rows, metric)
+        curves.draw(self.roc, figures.roc_figure, rows, metric)
+        by_size = partial(figures.pool_size_figure, metric=metric)
+        curves.draw(self.pool_sizes, by_size, focus.swept, metric)
 
 
 class Plots(ResultView):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, curves: ChosenCurves) -> None:
         super().__init__(session)
+        self.curves = curves
+        curves.changed.connect(self.invalidate)
         self.kind, self.measure = Choice("Plot", width=20), Choice("Metric", width=14)
         self.against, self.calibrated = Choice("Class"), Choice("Class to calibrate")
         for choice in self.kind, self.measure, self.against, self.calibrated:
@@ -165,6 +234,12 @@ class Plots(ResultView):
     def subject(self) -> object:
         return self.focus
 
+    def _plain(self, make: Maker) -> Callable[[], None]:
+        return partial(self.plot.draw, make)
+
+    def _curves(self, curves: Curves, rows: list[MethodResult]) -> Callable[[], None]:
+        return partial(self.curves.draw, self.plot, curves, rows, self.focus.metric)
+
     def _of_classes(self) -> _Offers:
         _, trial, chosen = self.focus
         rows = self.focus.rows
@@ -172,27 +247,27 @@ class Plots(ResultView):
         classes = trial.curve_classes[at - 1 : at] if at else ()
         against = self.against if len(trial.classes) > 2 else None
         calibrated = trial.curve_classes[self.calibrated.currentIndex()]
+
+        def calibration(shown: Sequence[MethodResult], theme: figures.Theme) -> Figure:
+            return figures.calibration_figure(shown, calibrated, theme)
+
+        roc = partial(figures.roc_figure, classes=classes)
+        precision_recall = partial(figures.precision_recall_figure, classes=classes)
         return {
-            "ROC curve": (lambda theme: figures.roc_figure(rows, theme, classes), against),
-            "Precision-recall curve": (
-                lambda theme: figures.precision_recall_figure(rows, theme, classes),
-                against,
-            ),
-            "Calibration": (
-                lambda theme: figures.calibration_figure(rows, calibrated, theme),
-                self.calibrated if against else None,
-            ),
-            "Confusion matrix": (lambda theme: figures.confusion_figure(chosen, theme), None),
+            "ROC curve": (self._curves(roc, rows), against),
+            "Precision-recall curve": (self._curves(precision_recall, rows), against),
+            "Calibration": (self._curves(calibration, rows), self.calibrated if against else None),
+            "Confusion matrix": (self._plain(partial(figures.confusion_figure, chosen)), None),
         }
 
     def _of_numbers(self) -> _Offers:
         chosen = self.focus.row
         return {
             "Predicted against actual": (
-                lambda theme: figures.predicted_figure(chosen, theme),
+                self._plain(partial(figures.predicted_figure, chosen)),
                 None,
             ),
-            "Residuals": (lambda theme: figures.residuals_figure(chosen, theme), None),
+            "Residuals": (self._plain(partial(figures.residuals_figure, chosen)), None),
         }
 
     def _offered(self, metric: str) -> _Offers:
@@ -200,27 +275,23 @@ class Plots(ResultView):
         result, trial, _ = self.focus
         rows, baseline = self.focus.rows, result.baseline_of(trial)
         plots = self._of_classes() if trial.classes else self._of_numbers()
-        plots["Methods side by side"] = (
-            lambda theme: figures.comparison_figure(rows, baseline, theme, metric),
-            self.measure,
-        )
-        if any(each.pool_sweep for each in rows):
-            plots["Pool-size curves"] = (
-                lambda theme: figures.pool_size_figure(rows, theme, metric),
-                self.measure,
-            )
+        side_by_side = partial(figures.comparison_figure, rows, baseline, metric=metric)
+        plots["Methods side by side"] = self._plain(side_by_side), self.measure
+        if figures.is_grid(rows):
+            plots[_GRID] = partial(self.curves.draw_grid, self.plot, rows, metric), self.measure
+        if swept := self.focus.swept:
+            by_size = partial(figures.pool_size_figure, metric=metric)
+            plots["Pool-size curves"] = self._curves(by_size, swept), self.measure
             plots["Maximum and average"] = (
-                lambda theme: figures.max_average_figure(rows, theme),
+                self._plain(partial(figures.max_average_figure, rows)),
                 None,
             )
-        if any(each.sigma_sweep for each in rows):
-            plots["σ² curves"] = (
-                lambda theme: figures.sigma_figure(rows, theme, metric),
-                self.measure,
-            )
+        if swept := [each for each in rows if each.sigma_sweep]:
+            by_width = partial(figures.sigma_figure, metric=metric)
+            plots["σ² curves"] = self._curves(by_width, swept), self.measure
         if len(result.trials) > 1 and len(rows) > 1:
             plots["Mean rank"] = (
-                lambda theme: figures.ranks_figure(_ranking(result, metric), theme),
+                self._plain(lambda theme: figures.ranks_figure(_ranking(result, metric), theme)),
                 self.measure,
             )
         return plots
@@ -235,11 +306,11 @@ class Plots(ResultView):
         self.calibrated.offer(trial.curve_classes)
         plots = self._offered(list(trial.metrics)[self.measure.currentIndex()])
         self.kind.offer(plots)
-        make, taken = plots[self.kind.currentText()]
+        draw, taken = plots[self.kind.currentText()]
         for choice in self.measure, self.against, self.calibrated:
             choice.setVisible(choice is taken)
         self.plot.rename(self.kind.currentText())
-        self.plot.draw(make)
+        draw()
 
 
 class Tables(ResultView):

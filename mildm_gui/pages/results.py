@@ -86,7 +86,7 @@ class ResultsPage(QFrame):
         self.overview = views.Overview(session, self._pick)
         self.views: dict[str, views.ResultView] = {
             "Overview": self.overview,
-            "Plots": views.Plots(session),
+            "Plots": views.Plots(session, self.overview.curves),
             "Cut-off": CutOff(session),
             "Features": Features(session),
             "Significance": views.Significance(session),

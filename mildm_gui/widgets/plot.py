@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
@@ -11,11 +12,11 @@ from PySide6.QtWidgets import QApplication, QFrame, QToolTip, QWidget
 from mildm_core.data.projection import Picture
 from mildm_core.reporting import figures
 from mildm_gui import glossary, theme
-from mildm_gui.exports import export
 from mildm_gui.session import Session
 from mildm_gui.tasks import DRAWING
 from mildm_gui.widgets.basics import button, column, explained, help_button, label, overlay, row
-from mildm_gui.widgets.rendering import Maker, Rendering, render, zoomed
+from mildm_gui.widgets.figure_dialog import FigureDialog
+from mildm_gui.widgets.rendering import Maker, Marks, Rendering, render, zoomed
 
 _SETTLE_MILLISECONDS = 60
 _LEAST_DRAG = 8
@@ -29,6 +30,7 @@ class Canvas(QWidget):
     """Shows the latest rendering, and turns the mouse into hover text and zoom."""
 
     outdated = Signal()
+    clicked = Signal(str)
 
     def __init__(self) -> None:
         super().__init__(mouseTracking=True)
@@ -79,7 +81,10 @@ class Canvas(QWidget):
         if self._drag is not None:
             self._drag.setBottomRight(place)
         elif self.rendering:
-            found = self.rendering.nearest(place.x(), place.y())
+            is_target = self.rendering.target_at(place) is not None
+            shapes = Qt.CursorShape
+            self.setCursor(shapes.PointingHandCursor if is_target else shapes.ArrowCursor)
+            found = None if is_target else self.rendering.nearest(place.x(), place.y())
             self._marked = QPointF(*found[0]) if found else None
             words = glossary.tooltip(found[1], wrap=False) if found else ""
             QToolTip.showText(event.globalPosition().toPoint(), words, self)
@@ -88,7 +93,12 @@ class Canvas(QWidget):
     def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
         self.update()
-        if drag and self.rendering and min(abs(drag.width()), abs(drag.height())) > _LEAST_DRAG:
+        if drag is None or not self.rendering:
+            return
+        if max(abs(drag.width()), abs(drag.height())) <= _LEAST_DRAG:
+            if name := self.rendering.target_at(drag.topLeft()):
+                self.clicked.emit(name)
+        elif min(abs(drag.width()), abs(drag.height())) > _LEAST_DRAG:
             box = drag.normalized()
             panel = self.rendering.panel_at(box.center().x(), box.center().y())
             self._zoom_to(panel, np.array([[box.left(), box.bottom()], [box.right(), box.top()]]))
@@ -142,8 +152,10 @@ class Plot(QFrame):
         self.session, self.name, self._roomy = session, name, roomy
         self._make: Maker | None = None
         self._pictures: Sequence[Picture] = ()
+        self._marks: Marks | None = None
         self._drawn: object = None
         self.canvas = canvas or Canvas()
+        self.canvas.clicked.connect(lambda name: self._marks and self._marks.click(name))
         self.message = overlay(self.canvas)
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._timer.timeout.connect(self._render)
@@ -191,9 +203,12 @@ class Plot(QFrame):
         self._show(None)
         self.message.setText(message)
 
-    def draw(self, make: Maker, pictures: Sequence[Picture] = ()) -> None:
+    def draw(
+        self, make: Maker, pictures: Sequence[Picture] = (), marks: Marks | None = None
+    ) -> None:
         """`make` is called on a worker, whenever the size, zoom or theme has changed."""
         self._make, self._pictures, self.canvas.zoom = make, pictures, {}
+        self._marks = marks
         self.session.tasks.drop(self)
         self._drawn = None
         if not self.canvas.rendering:
@@ -208,13 +223,13 @@ class Plot(QFrame):
         size = canvas.width(), canvas.height(), canvas.devicePixelRatioF()
         state = size, theme.is_dark(), {number: box.tolist() for number, box in zoom.items()}
         if make and canvas.isVisible() and state != self._drawn:
-            self._drawn = state
+            self._drawn, marks = state, self._marks
             share_of_roomy = min(np.divide(size[:2], self._roomy))
             scale = float(np.clip(share_of_roomy, _SMALLEST_SCALE, 1))
             colours = figures.DARK if theme.is_dark() else figures.LIGHT
             colours = replace(colours, background=theme.colour("card").name())
             self.session.tasks.start(
-                lambda: render(zoomed(make, colours, zoom), *size, scale=scale, pictures=pictures),
+                lambda: render(zoomed(make, colours, zoom), *size, scale, pictures, marks),
                 done=self._show,
                 failed=lambda error: self.say(str(error)),
                 key=self,
@@ -249,13 +264,6 @@ class Plot(QFrame):
         )
 
     def save(self) -> None:
-        make, zoom = self.for_paper(), self.canvas.zoom
-        export(
-            self,
-            self.session,
-            title="Save the plot",
-            stem=self.name,
-            suffixes=figures.FIGURE_SUFFIXES,
-            write=lambda path: figures.save_figure(zoomed(make, figures.LIGHT, zoom), path),
-            lock=DRAWING,
-        )
+        if rendering := self.canvas.rendering:
+            make = partial(zoomed, self.for_paper(), figures.LIGHT, self.canvas.zoom)
+            FigureDialog(self, self.session, make, rendering.title, self.name).open()

@@ -1,6 +1,6 @@
 """Turning a figure into a picture on a worker, with all that hovering and zooming need."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,17 +8,27 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage
 
 from mildm_core.data.projection import Picture
 from mildm_core.progress import checkpoint
 from mildm_core.reporting.figures import Theme
+from mildm_core.reporting.figures.chart import Chart
 
 Maker = Callable[[Theme], Figure]
 Zoom = Mapping[int, np.ndarray]
 """The corners to show, in data units, for each zoomed panel."""
 
 _HOVER_PIXELS = 24
+
+
+class Marks(NamedTuple):
+    """The methods that can be clicked in a plot, those that are ticked, and what a click does."""
+
+    listed: Sequence[str]
+    ticked: Collection[str]
+    click: Callable[[str], object]
 
 
 class Series(NamedTuple):
@@ -44,6 +54,12 @@ class Rendering(NamedTuple):
     image: QImage
     series: list[Series]
     panels: dict[int, DrawnAxes]
+    title: str
+    targets: dict[str, QRectF]
+
+    def target_at(self, place: QPointF) -> str | None:
+        """The method whose key or cell is there."""
+        return next((name for name, box in self.targets.items() if box.contains(place)), None)
 
     def nearest(self, x: float, y: float) -> tuple[np.ndarray, str] | None:
         """The point at the mouse, and what to say about it."""
@@ -77,17 +93,21 @@ def zoomed(make: Maker, theme: Theme, zoom: Zoom) -> Figure:
 
 def render(
     figure: Figure,
-    width: int,
-    height: int,
+    width: float,
+    height: float,
     ratio: float,
     scale: float = 1,
     pictures: Sequence[Picture] = (),
+    marks: Marks | None = None,
 ) -> Rendering:
     """`ratio` is the screen's pixels for each of the widget's, and `scale` sizes the lettering.
 
     `pictures` name the points of a scatter plot.
     """
     checkpoint()
+    assert isinstance(figure, Chart)
+    if marks:
+        figure.list_methods(marks.listed, marks.ticked)
     figure.set_dpi(100 * scale * ratio)
     figure.set_size_inches(width / (100 * scale), height / (100 * scale))
     canvas = FigureCanvasAgg(figure)
@@ -110,9 +130,16 @@ def render(
             to_data=lambda points, inverse=inverse: inverse.transform((points - origin) / flip),  # type: ignore[misc]
             to_pixels=lambda values, forward=forward: forward.transform(values) * flip + origin,  # type: ignore[misc]
         )
+        if figure.cells:  # each shows its value already
+            continue
         for name, values, words in _points(axes, pictures[number] if pictures else None):
             series.append(Series(name, values, panels[number].to_pixels(values), words))
-    return Rendering(image, series, panels)
+    targets = {
+        name: QRectF(*(QPointF(*at) for at in box.get_points() * flip + origin)).normalized()
+        for name, box in figure.targets()
+        if marks and name in marks.listed
+    }
+    return Rendering(image, series, panels, figure.title.replace(r"\$", "$"), targets)
 
 
 def _number(value: float) -> str:
@@ -123,8 +150,9 @@ def _number(value: float) -> str:
 
 def _points(axes: Axes, picture: Picture | None) -> Iterator[tuple[str, np.ndarray, Any]]:
     figure: Any = axes.figure
-    across = axes.get_xlabel() or figure.get_supxlabel()
+    across = axes.get_xlabel() or max(each.get_xlabel() for each in figure.axes)
     up = axes.get_ylabel() or figure.get_supylabel()
+    across, up = (text.replace("\n", " ").replace(r"\$", "$") for text in (across, up))
     has_named_rows = axes.yaxis_inverted()
 
     def describer(name: str, values: np.ndarray) -> Callable[[int], str]:

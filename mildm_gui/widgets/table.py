@@ -1,6 +1,6 @@
 """A sortable table that stays quick however long it is, and can be copied or saved."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,11 +22,13 @@ _TOP = QModelIndex()
 _DISPLAY = int(Qt.ItemDataRole.DisplayRole)
 _TIP = int(Qt.ItemDataRole.ToolTipRole)
 _ALIGN = int(Qt.ItemDataRole.TextAlignmentRole)
+_CHECK = int(Qt.ItemDataRole.CheckStateRole)
 _LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
 _RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 _MEASURED_ROWS = 30
 _MEASURED_COLUMNS = 30
 _WIDEST = 320
+_TICK_BOX = 24
 _MOST_SPARE = 90
 
 
@@ -47,8 +49,11 @@ def _sorted(table: ReportTable, position: int, descending: bool) -> list[int]:
 class _Cells(QAbstractTableModel):
     """Formats a cell only when it is painted."""
 
+    tick_wanted = Signal(str)
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.ticks: Mapping[str, bool] = {}
         self.fill(_EMPTY, range(0))
 
     def fill(self, table: ReportTable, order: Sequence[int]) -> None:
@@ -66,7 +71,25 @@ class _Cells(QAbstractTableModel):
     def columnCount(self, parent: QModelIndex | Kept = _TOP) -> int:
         return 0 if parent.isValid() else len(self.sides)
 
+    def _tickable(self, index: QModelIndex | Kept) -> str | None:
+        if not self.ticks or index.column():
+            return None
+        name = str(self.table.rows[self.order[index.row()]][0])
+        return name if name in self.ticks else None
+
+    def flags(self, index: QModelIndex | Kept) -> Qt.ItemFlag:
+        usual = super().flags(index)
+        return usual | Qt.ItemFlag.ItemIsUserCheckable if self._tickable(index) else usual
+
+    def setData(self, index: QModelIndex | Kept, _value: Any, role: int = _CHECK) -> bool:
+        if role == _CHECK and (name := self._tickable(index)):
+            self.tick_wanted.emit(name)
+            return True
+        return False
+
     def data(self, index: QModelIndex | Kept, role: int = _DISPLAY) -> Any:
+        if role == _CHECK and (name := self._tickable(index)):
+            return Qt.CheckState.Checked if self.ticks[name] else Qt.CheckState.Unchecked
         if role == _ALIGN:
             return self.sides[index.column()]
         if role not in (_DISPLAY, _TIP):
@@ -197,6 +220,11 @@ class TablePanel(QFrame):
             line, at = self.cells.order.index(self.position), self.view.currentIndex().column()
             self.view.setCurrentIndex(self.cells.index(line, max(at, 0)))
 
+    def show_ticks(self, ticks: Mapping[str, bool]) -> None:
+        """Give a box to each row that starts with one of these names. See `cells.tick_wanted`."""
+        self.cells.ticks = ticks
+        self.view.viewport().update()
+
     def choose_first(self) -> None:
         if self.position is None and self.table.rows:
             self.view.setCurrentIndex(self.cells.index(0, 0))
@@ -224,6 +252,8 @@ class TablePanel(QFrame):
         for position, name in enumerate(table.header[:_MEASURED_COLUMNS]):
             texts = (cell_text(cells[position]) for cells in self.cells.sample.rows)
             longest = max(map(width, texts), default=0) + 4
+            if self.cells.ticks and not position:
+                longest += _TICK_BOX
             self._widths.append(min(_WIDEST, max(width(name) + 28, longest + 28)))
         self._spread()
 

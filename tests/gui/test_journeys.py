@@ -107,7 +107,8 @@ def test_the_pool_is_shown_and_mapped_bags_are_exported_with_a_warning(ran, tmp_
 def test_reports_plots_and_tables_are_saved_and_copied(ran, tmp_path):
     ran.click("Export report…", [tmp_path / "report.html"])
     assert "aMILLDM + ib1" in (tmp_path / "report.html").read_text("utf-8")
-    ran.click("Save… ROC curve", [tmp_path / "roc.svg"])
+    ran.click("Save… ROC curve")
+    ran.click("Save the figure…", [tmp_path / "roc.svg"])
     assert "<svg" in (tmp_path / "roc.svg").read_text("utf-8")
     ran.click("Copy ROC curve")
     assert QApplication.clipboard().image().width() == 1400

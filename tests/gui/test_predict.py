@@ -67,14 +67,15 @@ def test_telling_instances_are_counted_drawn_and_exported(user, slides, tmp_path
     assert list(instances)[:5] == ["Instance", "tile", "Importance", "Telling", "glow"]
     assert set(instances["tile"][:3]) == {"t1_0", "t1_1", "t1_2"}
     user.click("Heat map")
-    user.click("Save… Heat map", [tmp_path / "map.png"])
+    user.click("Save… Heat map")
+    user.click("Save the figure…", [tmp_path / "map.png"])
     assert (tmp_path / "map.png").stat().st_size
     user.click("Export counts…", [tmp_path / "counts.csv"])
     assert [row["telling_count"] for row in rows_in(tmp_path / "counts.csv")] == ["0", "3"] * 12
     user.click("Export instances…", [tmp_path / "instances.csv"])
     assert len(rows_in(tmp_path / "instances.csv")) == 600
     view = user.tab("Features")
-    assert "glow" in view.sentence.text() and view.plot.canvas.rendering
+    assert "glow" in view.sentence.text() and view.panel.plot.canvas.rendering
     user.click("Export features…", [tmp_path / "features.csv"])
     assert rows_in(tmp_path / "features.csv")[0]["feature"] == "glow"
 

@@ -92,14 +92,15 @@ def test_features_can_be_cancelled_and_are_then_ranked_once(user, files, monkeyp
     assert view.title.text() == "Cancelled"
     user.click("Rank the features")
     ranking, first = view.ranking, results.focus.row.name
-    names = [line[0] for line in shown(view.table)]
+    names = [line[0] for line in shown(view.panel.table)]
     assert names == list(ranking["feature"]) and view.sentence.text() == ranking.sentence
-    assert names[0] in plotted(view.plot)
-    view.table.view.selectRow(1)
+    panel = view.panel
+    assert names[0] in plotted(panel.plot)
+    panel.table.view.selectRow(1)
     user.settle()
-    assert view.plot.name == "One feature" and view.across.currentText() == names[1]
-    user.pick(view.kind, "Two features")
-    assert view.up.currentText() == names[0] and "Other instances" in plotted(view.plot)
+    assert panel.plot.name == "One feature" and panel.across.currentText() == names[1]
+    user.pick(panel.kind, "Two features")
+    assert panel.up.currentText() == names[0] and "Other instances" in plotted(panel.plot)
     user.pick(results.methods, next(r.name for r in results.focus.rows if r.name != first))
     assert view.ranking is not ranking
     monkeypatch.delattr(features_view, "train_row")

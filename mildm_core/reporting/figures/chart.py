@@ -27,7 +27,7 @@ _NARROW = 300
 """Points, as are all lengths from here on. A narrower figure has its legend below."""
 _HANDLE, _LINE = 4.0, 1.55
 """What a legend's entry takes besides its text, and its height, in units of the text's size."""
-_AROUND_AXES, _ROW = 75, 12.5
+_AROUND_AXES, _ROW, _UPRIGHT = 75, 12.5, 85
 _HINTING = 1.06
 """Text on a screen can be this much wider than its outlines."""
 _MOST_IN_LEGEND = 52
@@ -114,7 +114,7 @@ class Chart(Figure):
         axis.set_ticks(places, self._names[axis], **lettering(self.theme, 8))
 
     def list_methods(self, listed: Sequence[str], ticked: Collection[str]) -> None:
-        """For a screen: tick cells, and keep a faint key for each listed curve that is not drawn."""
+        """For a screen: tick cells, and give each listed curve that is not drawn a faint key."""
         for name in self.cells.keys() & set(ticked):
             self.cells[name].text.set_text(f"✓ {self.cells[name].text.get_text()}")
         drawn = {str(key[0].get_label()): key for key in self.keys}
@@ -141,9 +141,14 @@ class Chart(Figure):
         title_lines = _wrapped(self.title, 10, width - 8).count("\n")
         rows = max((self._rows_height(axis, width) for axis in self._names), default=0)
         grid = self.axes[0].get_gridspec() if self.axes else None
-        height = max(rows + _AROUND_AXES, 85 * (grid.nrows if grid else 1) + 45)
+        height = max(rows + _AROUND_AXES, 95 * (grid.nrows if grid else 1) + 45)
         if not rows:
             height = max(height, 210 if width < _NARROW else 72 * HEIGHT)
+        panel = 0.9 * (width - 50) / (grid.ncols if grid else 1)
+        headings = [_wrapped(axes.get_title().replace("\n", " "), 8, panel) for axes in self.axes]
+        height += 10 * max(text.count("\n") for text in headings) * (grid.nrows if grid else 1)
+        names = [n for axis, own in self._names.items() if axis is axis.axes.xaxis for n in own]
+        height += min(_UPRIGHT, max((_width(name, 8) for name in names), default=0)) * 0.7
         labels, size, columns = self._legend_below(width)
         if width < _NARROW or rows or len(labels) > 18:
             height += self._legend_height(labels, size, columns)
@@ -197,7 +202,7 @@ class Chart(Figure):
         """Names stand upright if their words would have to be broken."""
         longest = max(_width(word, 8) for name in names for word in name.split(" "))
         is_upright = longest > each and each < 60
-        room, lines = (70, int(np.clip(each // 10, 1, 3))) if is_upright else (each - 2, 4)
+        room, lines = (_UPRIGHT, int(np.clip(each // 10, 1, 4))) if is_upright else (each - 2, 4)
         wrapped = [_wrapped(name, 8, room, lines) for name in names]
         axis.set_ticklabels(wrapped, rotation=90 * is_upright)
 
@@ -226,7 +231,7 @@ class Chart(Figure):
         return _LINE * size * max(part.sum() for part in np.array_split(lines, columns))
 
     def _place_legend(self, width: float, height: float) -> tuple[float, float]:
-        """Below or beside the axes, whichever leaves them larger. Gives the height or width taken."""
+        """Below or beside the axes, whichever leaves them larger. Gives the room taken."""
         self.legends.clear()
         if not (keys := self._listed_keys()):
             return 0, 0

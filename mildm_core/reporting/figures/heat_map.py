@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from mildm_core.reporting.figures import canvas
 from mildm_core.reporting.figures.chart import lettering, plain
@@ -64,7 +65,7 @@ def heat_map_figure(explanation: Explanation, position: int = 0, theme: Theme = 
         ringed = np.flatnonzero(telling)[:_MOST_RINGS]
     colours = LinearSegmentedColormap.from_list("importance", shades)
     dots = axes.scatter(x, y, size**2, importance, cmap=colours, vmin=low, vmax=high, linewidths=0)
-    (rings,) = axes.plot(
+    axes.plot(
         x[ringed],
         y[ringed],
         "o",
@@ -75,6 +76,7 @@ def heat_map_figure(explanation: Explanation, position: int = 0, theme: Theme = 
         label="Telling",
     )
     axes.set_aspect("equal", adjustable="datalim")
+    axes.margins(max(0.03, size / 150))
     axes.invert_yaxis()
     axes.grid(False)
     bar = figure.colorbar(dots, ax=axes)
@@ -88,7 +90,8 @@ def heat_map_figure(explanation: Explanation, position: int = 0, theme: Theme = 
     canvas.describe(axes, theme, title, *map(plain, explanation.positions))
     if len(ringed):
         is_all = len(ringed) == telling.sum()
-        figure.keys = [(rings, "Telling" if is_all else f"The {len(ringed)} most telling")]
+        sample = Line2D([], [], ls="", marker="o", mfc="none", mec=theme.text)
+        figure.keys = [(sample, "Telling" if is_all else f"The {len(ringed)} most telling")]
     figure.record(
         {"x": x, "y": y, "Importance": importance, "Telling": np.where(telling, "yes", "no")}
     )
