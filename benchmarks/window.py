@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
@@ -18,8 +19,11 @@ from benchmarks.common import print_table
 from mildm_core import catalog, io
 from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation import Settings
+from mildm_gui import dialogs
 from mildm_gui.app import application
 from mildm_gui.steps import Step
+from mildm_gui.widgets.basics import Choice
+from mildm_gui.widgets.figure_dialog import FigureDialog
 from mildm_gui.window import Window
 from scripts.driving import new_window, settle, wait_until
 
@@ -78,14 +82,48 @@ def _longest_pause(window: Window, act: Callable[[], object]) -> float:
     return float(np.diff([*ticks, perf_counter()]).max())
 
 
+def _pick(choice: Choice, position: int) -> None:
+    choice.setCurrentIndex(position)
+    choice.activated.emit(position)
+
+
+def _figure_actions(window: Window, path: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    space = window.workspace
+    assert space
+    settings = Settings(
+        "aMILLDM,pMILLDM,aMILGDM,pMILGDM", "ib1,nb,j48,svm", repeats=1, folds=3, pool_sweep=True
+    )
+    _generate(path, 100, 5)
+    yield "Open 100 bags", lambda: window.open([path])
+    space.session.set_settings(settings, False, "")
+    yield "Run 16 methods, and show their heat map", space.session.run
+    overview = space.results.overview
+    yield (
+        "Click the legend",
+        lambda: overview.roc.canvas.clicked.emit(next(iter(overview.roc.canvas.rendering.targets))),
+    )
+    yield "Tick a row", lambda: overview.table.cells.tick_wanted.emit("pMILGDM + nb")
+    yield "Open the dialog that saves a figure", overview.roc.save
+    dialog = window.findChild(FigureDialog)
+    yield "Preview two columns", dialog.sizes["two columns"].click
+    figure = path.with_suffix(".pdf")
+    with patch.object(dialogs, "file_to_save", return_value=figure):
+        yield "Save it as PDF", dialog.save_button.click
+
+
 def _actions(window: Window, large: Path, many: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "Load the libraries behind the welcome screen", lambda: None
     space = window.workspace
     assert space
+    yield from _figure_actions(window, large.with_name("small.arff"))
+    window.go(Step.DATA)
     yield "Open 100,000 bags", lambda: window.open([many])
     yield "List them", lambda: space.data.tabs.setCurrentIndex(1)
     descending = Qt.SortOrder.DescendingOrder
     yield "Sort them", lambda: space.data.browser.bags.header.setSortIndicator(0, descending)
+    features = space.data.features
+    yield "Plot a feature and a pair", lambda: space.data.tabs.setCurrentWidget(features)
+    yield "Choose another feature", lambda: _pick(features.across, 5)
     yield "Open 3,000 bags of 12 instances", lambda: window.open([large])
     yield "Show the Experiment step", lambda: window.go(Step.EXPERIMENT)
     settings = Settings("aMILLDM,pMILGDM,MILMR,MInD", repeats=1, folds=5, pool_sweep=True)

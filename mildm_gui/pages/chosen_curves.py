@@ -43,8 +43,15 @@ class ChosenCurves(QObject):
             return figures.leading_rows(ticked, len(ticked), metric)
         return figures.leading_rows(rows, metric=metric)
 
-    def draw(self, plot: Plot, curves: Curves, rows: Sequence[MethodResult], metric: str) -> None:
-        """Draw the chosen ones among `rows`, with a legend that can be clicked."""
+    def draw(
+        self,
+        plot: Plot,
+        curves: Curves,
+        rows: Sequence[MethodResult],
+        metric: str,
+        offered: int = 0,
+    ) -> None:
+        """Draw the chosen ones among `rows`. The legend also lists the best `offered`, to click."""
         shown = self.shown(rows, metric)
         names = frozenset(row.name for row in shown)
 
@@ -54,8 +61,8 @@ class ChosenCurves(QObject):
                 self.ticked, self._listed = names ^ {name} | elsewhere, self._listed | {name}
                 self.changed.emit()
 
-        ranked = (row.name for row in figures.leading_rows(rows, len(rows), metric))
-        listed = [name for name in ranked if name in names | self._listed]
+        ranked = [row.name for row in figures.leading_rows(rows, len(rows), metric)]
+        listed = [name for name in ranked if name in {*names, *self._listed, *ranked[:offered]}]
         plot.draw(lambda theme: curves(shown, theme), marks=Marks(listed, names, switch))
 
     def draw_grid(self, plot: Plot, rows: Sequence[MethodResult], metric: str) -> None:

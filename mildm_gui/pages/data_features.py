@@ -24,7 +24,7 @@ class _FeatureChoice(Choice):
         self.setView(QListView(uniformItemSizes=True))
         self.setInsertPolicy(self.InsertPolicy.NoInsert)
 
-    def list(self, names: list[str], default: int) -> None:
+    def list_names(self, names: list[str], default: int) -> None:
         before = self.chosen
         self.names.setStringList(names)
         self.setCurrentIndex(names.index(before) if before in names else default)
@@ -43,8 +43,8 @@ class DataFeatures(View):
         super().__init__()
         self._dataset = dataset
         self.across, self.up = _FeatureChoice("Feature across"), _FeatureChoice("Feature up")
-        for choice in self.across, self.up:
-            choice.activated.connect(self._draw)
+        self.across.activated.connect(lambda: self._draw(yielding=self.up))
+        self.up.activated.connect(lambda: self._draw(yielding=self.across))
         self.single = Plot(session, "A feature by class", (400, 260))
         self.pair = Plot(session, "Two features by class", (400, 260))
         self.against = label("against", "muted", wrap=False)
@@ -54,16 +54,16 @@ class DataFeatures(View):
 
     def refresh(self) -> None:
         names = [feature.name for feature in self._dataset().features]
-        self.across.list(names, 0)
-        self.up.list(names, min(1, len(names) - 1))
+        self.across.list_names(names, 0)
+        self.up.list_names(names, min(1, len(names) - 1))
         for part in self.against, self.up, self.pair:
             part.setVisible(len(names) > 1)
-        self._draw()
+        self._draw(yielding=self.up)
 
-    def _draw(self) -> None:
+    def _draw(self, yielding: Choice) -> None:
+        """If both choices are the same feature, `yielding` takes another."""
         if self.up.chosen == self.across.chosen and self.up.count() > 1:
-            other = self.across if self.sender() is self.up else self.up
-            other.setCurrentIndex(int(other.currentIndex() == 0))
+            yielding.setCurrentIndex(int(yielding.currentIndex() == 0))
         dataset, x, y = self._dataset(), self.across.chosen, self.up.chosen
         self.single.draw(lambda theme: figures.feature_by_class_figure(dataset, x, theme))
         self.pair.draw(lambda theme: figures.pair_by_class_figure(dataset, x, y, theme))

@@ -25,7 +25,7 @@ class RankingPanel(QFrame):
         self.across, self.up = Choice("Feature across", width=12), Choice("Feature up", width=12)
         for choice in self.kind, self.across, self.up:
             choice.activated.connect(self._draw)
-        self.plot = Plot(session, _BARS, roomy=(640, 320))
+        self.plot = Plot(session, _BARS, roomy=(480, 320))
         top = row(self.kind, self.across, self.up, None)
         right = framed(column(top, self.plot, spacing=6, grow=self.plot))
         self.setLayout(column(side_by_side(self.table, right, 0.48)))

@@ -43,6 +43,8 @@ from mildm_gui.widgets.table import TablePanel
 _NOTHING = object()
 _OVERVIEW_ROWS, _PLOT_HEIGHT = 6, 240
 _MOST_ROWS, _TALL_PLOT, _GRID_LINE = 20, 330, 20
+_OFFERED = 16
+"""The methods that the legend of a large plot lists, whether they are drawn or not."""
 _GRID = "Methods by classifiers"
 
 _Offers = dict[str, tuple[Callable[[], None], Choice | None]]
@@ -131,7 +133,7 @@ class Overview(ResultView):
         self.table.cells.tick_wanted.connect(self.curves.tick)
         self.roc, self.pool_sizes = Plot(session, "ROC curve"), Plot(session, "Pool-size curves")
         self.predicted = Plot(session, "Predicted against actual")
-        self.grid = Plot(session, _GRID, roomy=(340, 200))
+        self.grid = Plot(session, _GRID, roomy=(270, 200))
         self.grid.hint.setText("Click to tick")
         for plot in self.roc, self.pool_sizes, self.predicted, self.grid:
             plot.setMinimumHeight(_PLOT_HEIGHT)
@@ -141,7 +143,7 @@ class Overview(ResultView):
         self.choosing = framed(row(self.which, self.untick, None))
         self.choosing.setFixedHeight(self.untick.sizeHint().height())
         self._plots = row(self.grid, self.roc, self.predicted, self.pool_sizes, spacing=20)
-        for position, share in enumerate((2, 3, 3, 3)):
+        for position, share in enumerate((3, 4, 4, 4)):
             self._plots.setStretch(position, share)
         self._page = column(
             self.table, self.choosing, self._plots, margin=10, spacing=2, grow=self._plots
@@ -238,7 +240,7 @@ class Plots(ResultView):
         return partial(self.plot.draw, make)
 
     def _curves(self, curves: Curves, rows: list[MethodResult]) -> Callable[[], None]:
-        return partial(self.curves.draw, self.plot, curves, rows, self.focus.metric)
+        return partial(self.curves.draw, self.plot, curves, rows, self.focus.metric, _OFFERED)
 
     def _of_classes(self) -> _Offers:
         _, trial, chosen = self.focus

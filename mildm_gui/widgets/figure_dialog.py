@@ -46,7 +46,9 @@ class FigureDialog(QDialog):
             choice.clicked.connect(self._draw)
         why = "A table of what is plotted, to draw it in another program."
         numbers = button("Save the numbers…", lambda: self._save([".csv"]), "link", why)
-        save = button("Save the figure…", lambda: self._save([".pdf", ".svg", ".png"]), "primary")
+        self.save_button = save = button(
+            "Save the figure…", lambda: self._save([".pdf", ".svg", ".png"]), "primary"
+        )
         save.setDefault(True)
         names = label("Width", wrap=False), label("Title", wrap=False)
         for name in names:

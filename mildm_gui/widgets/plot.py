@@ -145,7 +145,7 @@ class Plot(QFrame):
         self,
         session: Session,
         name: str,
-        roomy: tuple[int, int] = (540, 320),
+        roomy: tuple[int, int] = (400, 300),
         canvas: Canvas | None = None,
     ) -> None:
         super().__init__()

@@ -134,7 +134,7 @@ def test_names_fit_a_small_window_and_leave_the_data_clear(fifty, count):
         assert figure.bbox.count_contains(legend.corners()) == 4
         assert not legend.overlaps(axes.get_tightbbox())
         assert axes.bbox.width > 250
-    assert len(roc.legends[0].get_texts()) == count + 1
+    assert len(roc.legends[0].get_texts()) == count + 2  # the band, and chance
     names = [label.get_window_extent() for label in comparison.axes[0].get_yticklabels()]
     assert all(below.y1 <= above.y0 + 1 for above, below in pairwise(names))
 

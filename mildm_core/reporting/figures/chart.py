@@ -117,11 +117,15 @@ class Chart(Figure):
         """For a screen: tick cells, and give each listed curve that is not drawn a faint key."""
         for name in self.cells.keys() & set(ticked):
             self.cells[name].text.set_text(f"✓ {self.cells[name].text.get_text()}")
-        drawn = {str(key[0].get_label()): key for key in self.keys}
-        if drawn.keys() & set(listed):
+        if self.keys:
+            drawn = {str(key[0].get_label()): key for key in self.keys}
             others = [key for key in self.keys if key[0].get_label() not in listed]
-            faint = {n: (Line2D([], [], visible=False, label=n), plain(n)) for n in listed}
-            self.keys = [*(faint | {n: drawn[n] for n in listed if n in drawn}).values(), *others]
+            methods = (
+                drawn.get(name) or (Line2D([], [], visible=False, label=name), plain(name))
+                for name in listed
+                if name in drawn or name not in ticked
+            )
+            self.keys = [*methods, *others]
 
     def targets(self) -> Iterator[tuple[str, Bbox]]:
         """Once drawn: the name and the pixels of each key and cell."""
