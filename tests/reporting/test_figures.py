@@ -22,6 +22,7 @@ def lines(axes):
 
 
 def texts(figure):
+    figure.fit()
     return [text.get_text() for text in figure.findobj(Text)]
 
 

@@ -173,6 +173,10 @@ def test_a_title_is_text_and_the_figure_keeps_its_own(odd, tmp_path):
     assert ODD_TITLE in words_in(figure) and figure.get_figwidth() == 7
     figures.save_figure(figures.confusion_figure(odd.rows[0]), tmp_path / "counts.csv")
     assert ODD_NAMES[0] not in {line["Actual class"] for line in table(tmp_path / "counts.csv")}
+    figure.suptitle("Mine")
+    figure.axes[0].set_xlabel("Also mine")
+    with on_paper(figure, "one column"):
+        assert {"Mine", "Also mine"} <= set(words_in(figure).split(" | "))
     with pytest.raises(mildm.SettingsError, match="one column"):
         figures.save_figure(figure, tmp_path / "a.pdf", size="wide")
     with pytest.raises(mildm.SettingsError, match="no numbers"):

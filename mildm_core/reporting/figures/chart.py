@@ -90,6 +90,9 @@ class Chart(Figure):
         self._labels: list[tuple[Text, str, float, float]] = []
         self._names: dict[Axis, Sequence[str]] = {}
         self._fitted: object = None
+        self._written: dict[Text, str] = {}
+        self._heading = self.suptitle("", ha="left", **lettering(theme))
+        self._heading.set_in_layout(False)
 
     def record(self, columns: Mapping[str, Any]) -> None:
         """Add lines to the numbers behind the plot. A single value stands for every line."""
@@ -178,20 +181,25 @@ class Chart(Figure):
             return
         self._fitted = state
         size = 9 if width < _NARROW else 10
-        title = _wrapped(self.title, size, width - 8)
-        heading = self.suptitle(title, x=4 / width, ha="left", **lettering(self.theme, size))
-        heading.set(visible=bool(title), in_layout=bool(title))
+        self._write(self._heading, "", _wrapped(self.title, size, width - 8))
+        self._heading.set(x=4 / width, ha="left", size=size, in_layout=bool(self.get_suptitle()))
         below, beside = self._place_legend(width, height)
         across, up = width - beside, height - below - _AROUND_AXES
         for text, whole, share_across, share_up in self._labels:
             room = share_across * (across - 50) + share_up * (up + 45)
-            text.set_text(_wrapped(whole, float(text.get_fontsize()), room))
+            self._write(text, whole, _wrapped(whole, float(text.get_fontsize()), room))
         for axis, names in self._names.items():
             if axis is axis.axes.yaxis:
                 self._fit_rows(axis, names, _SHARE_FOR_NAMES * across, up / len(names))
         for axis, names in self._names.items():
             if axis is axis.axes.xaxis:
                 self._fit_columns(axis, names, (across - self._left_of(axis.axes)) / len(names))
+
+    def _write(self, text: Text, first: str, lines: str) -> None:
+        """A text that a caller has changed through matplotlib is left as they wrote it."""
+        if text.get_text() == self._written.get(text, first):
+            text.set_text(lines)
+            self._written[text] = lines
 
     def _left_of(self, axes: Axes) -> float:
         names = axes.get_yticklabels() if axes.yaxis in self._names else []
