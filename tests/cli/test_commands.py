@@ -42,6 +42,14 @@ def test_examples_copies_folders_and_replaces_nothing(run):
     assert Path("cells/labels.csv").read_text() == "mine"
 
 
+def test_figures_go_into_a_folder_with_their_numbers(run):
+    run("evaluate potency.csv --method MILMR --folds 2 --repeats 1 --figures plots/new")
+    assert Path("plots/new/potency residuals.pdf").read_bytes().startswith(b"%PDF")
+    names = [line["Name"] for line in table("plots/new/potency predicted.csv")]
+    assert names == list(mildm.read("potency.csv").ids)
+    assert "is a file" in run("evaluate potency.csv --figures potency.csv", 2).err
+
+
 def test_info(run):
     about = json.loads(run("info molecules.csv --json --positive INACTIVE").out)
     assert about["classes"] == {"active": 50, "inactive": 50}

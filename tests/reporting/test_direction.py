@@ -34,7 +34,7 @@ def test_the_best_point_of_a_sweep_is_the_lowest(result):
     assert errors.min() < errors.max()
     lowest = pytest.approx(errors.min())
     assert tables.sweep_table(rows, "pool", "error").to_frame()["Best (optimistic)"][0] == lowest
-    (rings,) = figures.pool_size_figure(rows, metric="error").axes[0].collections
+    rings = figures.pool_size_figure(rows, metric="error").axes[0].collections[0]
     assert rings.get_offsets()[0, 1] == lowest
     _, best = figures.max_average_figure(rows, metrics=["error"]).axes[0].lines
     assert best.get_label().endswith("minimum (optimistic)")

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -43,6 +44,7 @@ def lettering(theme: Theme, size: float = 9) -> dict[str, Any]:
     return {"color": theme.text, "fontsize": size, "fontfamily": list(plot_fonts())}
 
 
+@lru_cache(4096)
 def _width(text: str, size: float) -> float:
     font = FontProperties(family=list(plot_fonts()), size=size)
     widths = (
