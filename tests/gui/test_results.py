@@ -116,7 +116,7 @@ def test_features_ask_for_missing_data_and_come_when_it_is_opened(user, files):
     assert "Open the original data" in view.advice.text()
     user.open(moved)
     user.go(Step.RESULTS)
-    assert shown(view.table)
+    assert shown(view.panel.table)
 
 
 def test_numbers_have_their_own_tabs_and_look_the_same_when_reopened(new_user, files, tmp_path):
