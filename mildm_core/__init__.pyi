@@ -11,6 +11,7 @@ from .data.source import ReadOptions as ReadOptions
 from .evaluation.cost import estimate as estimate
 from .evaluation.experiment import evaluate as evaluate
 from .evaluation.results import Result as Result
+from .evaluation.run_names import name_runs as name_runs
 from .evaluation.settings import Settings as Settings
 from .evaluation.significance import compare as compare
 from .evaluation.significance import rank_methods as rank_methods
@@ -49,6 +50,7 @@ from .model.trained import load_model as load_model
 from .model.training import fold_model as fold_model
 from .model.training import train as train
 from .model.training import train_row as train_row
+from .reporting.run_comparison import compare_runs as compare_runs
 from .reporting.writing import write_report as write_report
 from .support.errors import Cancelled as Cancelled
 from .support.errors import DataError as DataError

@@ -34,6 +34,7 @@ def info(paths: tuple[Path, ...], as_json: bool, read_options: ReadOptions) -> N
     from mildm_core.data.description import describe
     from mildm_core.io import read
     from mildm_core.support.wording import counted
+    from mildm_core.support.words import Words
 
     with working():
         dataset = read(paths, read_options)
@@ -50,6 +51,8 @@ def info(paths: tuple[Path, ...], as_json: bool, read_options: ReadOptions) -> N
         click.echo(f"Positive   {about.positive}")
     if about.groups:
         click.echo(f"Groups     {counted(about.groups, dataset.group_word)}")
+    if about.words != Words():
+        click.echo(f"Words      {about.words.say('a bag')} holds {about.words.instances}")
     tell_notes(about.notes)
 
 

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 import click
 
 from mildm_core import __version__
-from mildm_core.cli import ERROR, INTERRUPTED, data, experiments, models
+from mildm_core.cli import ERROR, INTERRUPTED, data, experiments, models, runs
 from mildm_core.cli.console import spell_out_what_cannot_be_printed
 from mildm_core.support.atomic import clean_up_if_terminated
 from mildm_core.support.errors import Cancelled, MildmError
 
 
 @click.group(
-    commands=[*data.COMMANDS, *experiments.COMMANDS, *models.COMMANDS],
+    commands=[*data.COMMANDS, *experiments.COMMANDS, *runs.COMMANDS, *models.COMMANDS],
     context_settings={
         "help_option_names": ["-h", "--help"],
         "token_normalize_func": str.lower,

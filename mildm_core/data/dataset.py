@@ -210,6 +210,8 @@ class Dataset:
             group_column=self.group_column,
             positive=self.positive,
             task="regression" if self.target_kind == "numbers" else given.task,
+            bag_word=self.words.bag,
+            instance_word=self.words.instance,
         )
 
     def label_values(self) -> Floats:
@@ -262,6 +264,21 @@ class Dataset:
             self.source, options=replace(self.source.options, positive=positive)
         )
         return replace(self, positive=positive, source=source)
+
+    def with_words(self, bag: str, instance: str) -> Dataset:
+        """The same data with other words for a bag and an instance.
+
+        Parameters
+        ----------
+        bag, instance : str
+            Such as "patient" and "cell". A blank one means "bag" or "instance".
+
+        Returns
+        -------
+        Dataset
+        """
+        words = Words.typed(bag, instance)
+        return replace(self, words=words, source=self.source and self.source.with_words(words))
 
     def subset(self, positions: Any) -> Dataset:
         """Some of the bags, with the same schema and classes.

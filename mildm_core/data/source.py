@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from math import isfinite
 from numbers import Number, Real
 from pathlib import Path
 
 from mildm_core.support.errors import SettingsError
 from mildm_core.support.wording import counted
+from mildm_core.support.words import Words, typed_word
 from mildm_core.target import TASKS
 
 _ID_CUT = re.compile(r"stem|(?:1-)?[1-9]")
@@ -82,6 +83,7 @@ class ReadOptions:
         The events of FCS files are compensated already, so their spillover matrix is not applied.
     bag_word, instance_word : str, optional
         What the window and reports call a bag and an instance, such as "patient" and "cell".
+        By default, what the data calls them. A plural or a first capital is put right.
     """
 
     bag_column: str | None = None
@@ -145,6 +147,9 @@ class ReadOptions:
             raise SettingsError(f"The task must be {' or '.join(TASKS)}, not {self.task}.")
         if self.task == "regression" and self.cut_at is not None:
             raise SettingsError("Either learn the label as a number, or cut it into two classes.")
+        for name in "bag_word", "instance_word":
+            object.__setattr__(self, name, typed_word(getattr(self, name)))
+        Words.typed(self.bag_word, self.instance_word)  # which refuses one word for both
 
     def flags(self, prefix: str = "") -> list[str]:
         """The same choices as a command's arguments.
@@ -205,6 +210,11 @@ class Source:
 
     def __repr__(self) -> str:
         return f"<Source {self.path!r}, with {counted(len(self.companions), 'other file')}>"
+
+    def with_words(self, words: Words) -> Source:
+        """The same files, to be read with these words for a bag and an instance."""
+        options = replace(self.options, bag_word=words.bag, instance_word=words.instance)
+        return replace(self, options=options)
 
     @property
     def folder(self) -> Path:

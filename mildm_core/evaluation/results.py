@@ -1,7 +1,7 @@
 """One immutable result, which feeds every table, plot and export."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from typing import Any, NamedTuple
@@ -23,6 +23,8 @@ from mildm_core.target import TargetKind
 
 BASELINE = "Majority class"
 MEAN_BASELINE = "Training mean"
+
+LONGEST_RUN_NAME = 60
 
 _HEADLINE = {"classes": ("f1", "auc", "accuracy"), "numbers": ("rmse", "r2", "spearman")}
 
@@ -440,6 +442,7 @@ class Result:
     finished : False while it runs, and after it was cancelled.
     started : in ISO 8601, with the local time zone.
     versions : of the software that made it.
+    name : what the user has called it, if anything. See `name_runs`.
     """
 
     settings: Settings
@@ -450,6 +453,44 @@ class Result:
     started: str = ""
     seconds: float = 0.0
     versions: dict[str, str] = field(default_factory=dict)
+    name: str = ""
+
+    def with_name(self, name: str) -> Result:
+        """The same run under a name of your own, which a project keeps.
+
+        Parameters
+        ----------
+        name : a blank one leaves the naming to `name_runs`.
+
+        Returns
+        -------
+        Result
+        """
+        name = " ".join(name.split())
+        if len(name) > LONGEST_RUN_NAME or not name.isprintable():
+            raise SettingsError(f"A run's name is plain text of up to {LONGEST_RUN_NAME} letters.")
+        return replace(self, name=name)
+
+    def with_words(self, trial: DatasetTrial, words: Words) -> Result:
+        """The same run, with other words for the bags and instances of one data set.
+
+        Parameters
+        ----------
+        trial : one of `trials`.
+        words : such as a data set's `words`.
+
+        Returns
+        -------
+        Result
+        """
+        about = replace(trial.description, bag_word=words.bag, instance_word=words.instance)
+        source = trial.source and trial.source.with_words(words)
+        worded = replace(trial, description=about, source=source)
+
+        def moved(rows: tuple[MethodResult, ...]) -> tuple[MethodResult, ...]:
+            return tuple(replace(row, trial=worded) if row.trial is trial else row for row in rows)
+
+        return replace(self, rows=moved(self.rows), baselines=moved(self.baselines))
 
     @property
     def trials(self) -> tuple[DatasetTrial, ...]:

@@ -22,6 +22,7 @@ from mildm_core.io.tables.table import Column, Table
 from mildm_core.progress import Progress, collecting_notes, reporting_to
 from mildm_core.support.errors import DataError, SettingsError
 from mildm_core.support.wording import counted
+from mildm_core.support.words import Words
 from mildm_core.target import TargetKind
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Preview:
         the highest.
     labels_from : the name of the sheet of labels, if there is one.
     target_kind : "classes", or "numbers" if the label is to be learned as a number.
+    words : what a bag and an instance will be called, once the file can be read.
     """
 
     options: ReadOptions
@@ -64,6 +66,7 @@ class Preview:
     numbers: tuple[float, float, float] | None = None
     labels_from: str | None = None
     target_kind: TargetKind = "classes"
+    words: Words = field(default_factory=Words)
     _file_column: int | None = None
     _keys: tuple[str, ...] = ()
     """What each column is called in options: its name, or its number if the name is not its own."""
@@ -167,7 +170,7 @@ def preview(
     """
     options = options or ReadOptions()
     request = Request.of(path, options, features=features, like=like, head_only=not whole)
-    choice, problem = None, None
+    choice, problem, words = None, None, Words()
     with reporting_to(progress), collecting_notes() as notes:
         try:
             with explained(request, notes):
@@ -177,7 +180,7 @@ def preview(
         rows, found_in_parsing = _first_rows(roles), len(notes)
         try:
             roles.settle()
-            assemble(roles)
+            words = assemble(roles).words
         except ChoiceNeeded as asked:
             choice = asked
             del notes[found_in_parsing:]  # these may rest on an answer that was only assumed
@@ -203,6 +206,7 @@ def preview(
         numbers=numbers,
         labels_from=roles.content.labels_from,
         target_kind=roles.target_kind,
+        words=words,
         _file_column=columns.index(file) if file and file in columns else None,
         _keys=keys,
         _relational=frozenset(p for p, column in enumerate(columns) if column.kind == "relational"),

@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 _ID_WORDS = re.compile(r"\b(?:ids?|name|no|nr|num|number|code|key|column|\d+)\b")
+_PLURALS = {"child": "children", "nucleus": "nuclei", "person": "people", "spectrum": "spectra"}
+_PLURALS |= {"bacterium": "bacteria", "locus": "loci", "woman": "women", "fish": "fish"}
+_PLURALS |= {"movie": "movies", "virus": "viruses", "lens": "lenses", "leaf": "leaves"}
 
 
 def name_some(names: Sequence[str], most: int = 5) -> str:
@@ -15,13 +18,27 @@ def name_some(names: Sequence[str], most: int = 5) -> str:
 
 def plural(noun: str) -> str:
     """In English. A word in another script is left as it is."""
+    start, space, last = noun.rpartition(" ")
+    if last in _PLURALS:
+        return start + space + _PLURALS[last]
     if noun.endswith("mouse"):
         return noun.removesuffix("mouse") + "mice"
     if re.search(r"[^aeiou]y$", noun):
         return noun[:-1] + "ies"
     if re.search(r"(?:ch|sh|ss|x)$", noun):
         return noun + "es"
-    return noun + "s" if re.search(r"[a-rt-z]$", noun) else noun
+    return noun + "s" if re.search(r"[a-rt-zA-Z]$", noun) else noun
+
+
+def singular(noun: str) -> str:
+    """The word whose `plural` this is, or the word itself, as for "analysis" or "species"."""
+    start, space, last = noun.rpartition(" ")
+    irregular = {many: one for one, many in _PLURALS.items()} | {"mice": "mouse"}
+    if last in irregular or last in _PLURALS:
+        return start + space + irregular.get(last, last)
+    if re.search(r"(?:ss|us|is|series|species|pancreas|atlas)$", noun):
+        return noun
+    return re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<=\w\w)s$", "", re.sub(r"ies$", "y", noun))
 
 
 def counted(count: int, noun: str) -> str:

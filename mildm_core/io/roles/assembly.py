@@ -11,13 +11,13 @@ from mildm_core.io.roles import Roles
 from mildm_core.io.roles.ids import note_bags
 from mildm_core.io.roles.instance_columns import describing_columns, instance_columns
 from mildm_core.io.roles.labels import used_values
+from mildm_core.io.roles.nouns import words_for
 from mildm_core.io.tables.matrices import first_too_large, row_blocks, take, with_column
 from mildm_core.io.tables.table import Column, Table
 from mildm_core.io.tables.values import as_feature
 from mildm_core.numerics import Floats, Ints, Matrix, is_sparse
 from mildm_core.progress import checkpoint, note
 from mildm_core.support.wording import counted, name_some
-from mildm_core.support.words import Words
 
 
 def assemble(roles: Roles) -> Dataset:
@@ -63,6 +63,7 @@ def assemble(roles: Roles) -> Dataset:
     group_column = None
     if roles.group and groups:
         group_column = roles.group.group_of or roles.group.name
+    kept = instance_columns(describing, rows, owners)
     return Dataset(
         name=roles.request.stem,
         bags=Bags(matrix, np.concatenate([[0], np.cumsum(sizes)])),
@@ -74,12 +75,12 @@ def assemble(roles: Roles) -> Dataset:
         groups=groups,
         bag_weights=bag_weights,
         instance_weights=None if table.weights is None else table.weights[rows],
-        instance_columns=instance_columns(describing, rows, owners),
+        instance_columns=kept,
         bag_column="" if roles.has_bag_in_each_file else roles.bag.name if roles.bag else None,
         label_column=roles.label.name if roles.label else None,
         group_column=group_column,
         target_kind=roles.target_kind,
-        words=Words(roles.options.bag_word or "bag", roles.options.instance_word or "instance"),
+        words=words_for(roles, kept),
     )
 
 

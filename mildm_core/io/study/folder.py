@@ -160,6 +160,7 @@ class Folder:
             is_one_bag=is_measured,
             file_column=file,
             labels_from=join.sheet.name if join else None,
+            labels_key=join.key.name if join and not join.is_shared else None,
             left_out=tuple(name for name in self.options.leave_out if folded(name) in gone),
             unread=tuple(n for n in self.names if n not in companions and listing.is_data(n)),
         )

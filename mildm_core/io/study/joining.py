@@ -79,6 +79,11 @@ class Join:
         return float(np.mean(self.rows >= 0)), len(used) / len(self.sheet.table)
 
     @property
+    def is_shared(self) -> bool:
+        """Whether several names have one row, as a patient's slides do."""
+        return len(np.unique(self.rows[self.rows >= 0])) < np.count_nonzero(self.rows >= 0)
+
+    @property
     def merit(self) -> float:
         return self.shares[0] * self.shares[1] * (0.5 if self.match.is_partial else 1)
 
@@ -197,9 +202,8 @@ def add_sheet(table: Table, join: Join, owners: Ints | None = None) -> None:
     sheet = join.sheet.table
     fill_merged_cells(sheet, join.key, np.arange(len(sheet)))
     rows = join.rows_of_data() if owners is None else join.rows[owners]
-    is_shared = len(np.unique(join.rows[join.rows >= 0])) < np.count_nonzero(join.rows >= 0)
     for column in sheet.columns:
-        if column is join.key and not is_shared:
+        if column is join.key and not join.is_shared:
             continue
         values = np.append(_first_filled(join, column), np.nan)  # the last is for the row -1
         own = naming.find(column.name, table.columns, by_number=False)

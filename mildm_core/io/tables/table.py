@@ -243,6 +243,7 @@ class Content(NamedTuple):
     which_sheet : the question to ask, unless those sheets turn out to hold the labels.
     file_column : the column that says which file each row is from, if each file is a bag.
     labels_from : the name of the sheet of labels that was joined to it.
+    labels_key : the column of that sheet that has a row for each file.
     left_out : those of the bags that the user left out which are gone already.
     unread : the data files of a folder that were passed over, by their paths in it.
     """
@@ -257,6 +258,7 @@ class Content(NamedTuple):
     which_sheet: Question | None = None
     file_column: Column | None = None
     labels_from: str | None = None
+    labels_key: str | None = None
     left_out: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
 
