@@ -1,6 +1,7 @@
 """Bags, instances and a model's answers, laid out as tables for the screen. All run on workers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import floor, isfinite, isnan, log10
 from typing import Any
 
@@ -11,6 +12,8 @@ from mildm_core.data.features import Feature, date_of
 from mildm_core.model import Explanation, Listing, Model
 from mildm_core.numerics import dense, is_sparse
 from mildm_core.reporting.tables import Cell, Plain, ReportTable
+from mildm_core.support.words import Words
+from mildm_gui.widgets.wording import Heading
 
 _MOST_FEATURES = 200
 _MOST_CELLS = 400_000
@@ -46,6 +49,13 @@ def _rows(*columns: Sequence[Any]) -> list[Any]:
     return [cells for cells in zip(*columns, strict=True)]  # noqa: C416
 
 
+def _worded(table: ReportTable, words: Words, *ours: str) -> ReportTable:
+    """Our own headings are shown in the user's words. A column of the data may have their names."""
+    places = {list(table.header).index(name) for name in ours if name in table.header}
+    shown = [Heading(name, words) if at in places else name for at, name in enumerate(table.header)]
+    return replace(table, header=shown)
+
+
 def listing_table(listing: Listing, title: str, caption: str = "") -> ReportTable:
     columns = (np.asarray(values).tolist() for values in listing.columns.values())
     return ReportTable(title, [*map(_heading, listing.header)], _rows(*columns), caption)
@@ -74,7 +84,7 @@ def predictions_table(
     if any(doubts := columns.pop("doubt")):
         answers = zip(columns["predicted"], doubts, strict=True)
         columns["predicted"] = ["In doubt" if doubt else answer for answer, doubt in answers]
-        caption += " Click a bag that is in doubt to see why."
+        caption += model.words.say(" Click a bag that is in doubt to see why.")
     if by_bag is not None:
         counts: list[Cell] = [None] * len(doubts)
         shares = counts.copy()
@@ -87,14 +97,16 @@ def predictions_table(
     of_each_class = ("score_", "probability_")
     names = sorted(columns, key=lambda name: name.startswith(of_each_class))
     rows = _rows(*(columns[name] for name in names))
-    return ReportTable("Predictions", [*map(_heading, names)], rows, caption)
+    header = [*map(_heading, names)]
+    return _worded(ReportTable("Predictions", header, rows, caption), model.words, "Bag")
 
 
 def pool_table(model: Model) -> ReportTable:
     pool = model.pool()
     # At three decimals, most scores would read as zero.
     scores = np.array([Plain(score) for score in pool["score"]], dtype=object)
-    return listing_table(Listing(pool.columns | {"score": scores}), "Pool")
+    table = listing_table(Listing(pool.columns | {"score": scores}), "Pool")
+    return _worded(table, model.words, "Bag", "Instance")
 
 
 def bags_table(dataset: Dataset) -> ReportTable:
@@ -106,7 +118,8 @@ def bags_table(dataset: Dataset) -> ReportTable:
     if dataset.groups:
         columns["Group"] = dataset.groups
     columns["Instances"] = dataset.bags.sizes.tolist()
-    return ReportTable("Bags", list(columns), _rows(*columns.values()))
+    table = ReportTable(dataset.words.say("Bags"), list(columns), _rows(*columns.values()))
+    return _worded(table, dataset.words, "Bag", "Instances")
 
 
 def _number(value: float) -> Cell:
@@ -132,17 +145,18 @@ def instances_table(dataset: Dataset, position: int) -> ReportTable:
         (number, *map(_cell, features, values.tolist(), strict=False))
         for number, values in enumerate(dense(bag[:, shown]), 1)
     ]
-    caption = f"The instances of {dataset.ids[position]}"
+    caption = f"The {dataset.words.instances} of {dataset.ids[position]}"
     caption += f", with {len(shown):,} of the {width:,} features." if len(shown) < width else "."
     header = "Instance", *(feature.name for feature in features)
-    return ReportTable(f"Instances of {dataset.ids[position]}", header, rows, caption)
+    title = f"{dataset.words.say('Instances')} of {dataset.ids[position]}"
+    return _worded(ReportTable(title, header, rows, caption), dataset.words, "Instance")
 
 
 def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = "") -> ReportTable:
     """Explain one bag, and lay it out as `explained_table` does."""
     name = dataset.ids[position]
     if not dataset.bags.sizes[position]:
-        return ReportTable(name, (), (), f"{name} has no instances.")
+        return ReportTable(name, (), (), f"{name} has no {model.words.instances}.")
     alone = dataset.subset([position])
     return explained_table(model, alone, model.explain(alone, force=True), 0, remark)
 
@@ -170,11 +184,12 @@ def explained_table(
     if model.has_pool:
         sources = zip(ranked["resembles_bag"], ranked["resembles_instance"], strict=True)
         header.append("Resembles")
-        cells.append([f"{bag}, instance {number}" for bag, number in sources])
+        cells.append([f"{bag}, {model.words.instance} {number}" for bag, number in sources])
     caption = f"{_about_bag(model, name, ranked)} {remark}".strip()
     if len(features) < len(model.features):
         caption += f" The {len(features):,} most telling features are shown."
-    return ReportTable(f"Ranked instances of {name}", header, _rows(*cells), caption)
+    title = f"Ranked {model.words.instances} of {name}"
+    return _worded(ReportTable(title, header, _rows(*cells), caption), model.words, "Instance")
 
 
 def _about_bag(model: Model, name: str, ranked: Listing) -> str:
@@ -184,6 +199,6 @@ def _about_bag(model: Model, name: str, ranked: Listing) -> str:
     elif len(model.classes) == 2:
         towards = model.classes[1]
     return (
-        f"{name} is predicted as {predicted}. Of its instances, number {ranked['instance'][0]} "
-        f"speaks most strongly for {towards}."
+        f"{name} is predicted as {predicted}. Of its {model.words.instances}, number "
+        f"{ranked['instance'][0]} speaks most strongly for {towards}."
     )

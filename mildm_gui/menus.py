@@ -135,6 +135,18 @@ class Menus:
         )
         self._command(
             menu,
+            "Co&mpare runs…",
+            use=lambda space: space.results.compare_runs(),
+            when=lambda space: len(space.results.ended_runs) > 1,
+        )
+        self._command(
+            menu,
+            "Re&name this run…",
+            use=lambda space: space.results.rename_run(),
+            when=lambda space: space.results.rename_button.isVisible(),
+        )
+        self._command(
+            menu,
             "&Delete this run…",
             use=lambda space: space.results.delete_run(),
             when=lambda space: space.session.runs and window.step == Step.RESULTS,

@@ -16,6 +16,7 @@ from mildm_core.evaluation import MethodResult, Result, Settings, evaluate
 from mildm_core.model import Model, Project, train_row
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted
+from mildm_core.support.words import Words
 from mildm_gui.steps import Step
 from mildm_gui.tasks import Tasks
 
@@ -77,13 +78,21 @@ def same_files(first: Source, second: Source) -> bool:
 def _choices(source: Source) -> ReadOptions:
     """The choices that decide what is read. A sheet of labels is known by its hash instead."""
     labels = source.options.labels
-    return replace(
-        source.options, positive=None, labels="sheet" if labels and source.companions else labels
-    )
+    labels = "sheet" if labels and source.companions else labels
+    return replace(source.options, positive=None, bag_word=None, instance_word=None, labels=labels)
 
 
 def _same_reading(first: Source, second: Source) -> bool:
     return same_files(first, second) and _choices(first) == _choices(second)
+
+
+def _in_words_of(dataset: Dataset, run: Result) -> Result:
+    """The run, with the data set's present words wherever it tested that data."""
+    for trial in run.trials:
+        is_own = trial.source and _same_reading(trial.source, source_of(dataset))
+        if is_own and trial.words != dataset.words:
+            run = run.with_words(trial, dataset.words)
+    return run
 
 
 class Session(QObject):
@@ -130,6 +139,16 @@ class Session(QObject):
         return [opened.dataset for opened in self.files]
 
     @property
+    def words(self) -> Words:
+        """Those of the open data, as far as the data sets agree."""
+        own = [dataset.words for dataset in self.datasets]
+        bags, instances = {words.bag for words in own}, {words.instance for words in own}
+        return Words(
+            bags.pop() if len(bags) == 1 else Words.bag,
+            instances.pop() if len(instances) == 1 else Words.instance,
+        )
+
+    @property
     def test_in_use(self) -> Dataset | None:
         return self.test if self.uses_test else None
 
@@ -162,6 +181,15 @@ class Session(QObject):
     def set_positive(self, opened: Opened, name: str) -> None:
         description = replace(opened.description, positive=name)
         self.replace_file(opened, Opened(opened.dataset.with_positive(name), description))
+
+    def set_words(self, opened: Opened, bag: str, instance: str) -> None:
+        """The runs on this data take the words too, so that their reports need no new run."""
+        dataset = opened.dataset.with_words(bag, instance)
+        words = dataset.words
+        about = replace(opened.description, bag_word=words.bag, instance_word=words.instance)
+        self.runs = [_in_words_of(dataset, run) for run in self.runs]
+        self.replace_file(opened, Opened(dataset, about))
+        self.runs_changed.emit()
 
     def set_test(self, dataset: Dataset) -> None:
         self.test = dataset
@@ -221,6 +249,8 @@ class Session(QObject):
 
         def update(result: Result) -> None:
             if not task.dropped:
+                for dataset in self.datasets:  # whose words may have been set since the start
+                    result = _in_words_of(dataset, result)
                 self.runs[-1] = result
                 self.runs_changed.emit()
                 if result.rows or result.failures:
@@ -246,6 +276,11 @@ class Session(QObject):
         )
         self.runs_changed.emit()
         self.step_wanted.emit(Step.RESULTS)
+
+    def rename_run(self, position: int, name: str) -> None:
+        self.runs[position] = self.runs[position].with_name(name)
+        self.runs_changed.emit()
+        self.edited.emit()
 
     def delete_run(self, run: Result) -> None:
         self.runs.remove(run)

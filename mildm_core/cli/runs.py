@@ -23,7 +23,10 @@ from mildm_core.support.errors import SettingsError
 )
 @click.option("-o", "--output", type=flags.FILE, help="Also write the table here.")
 def compare(
-    projects: tuple[Path, ...], numbers: tuple[int, ...], compare_by: str | None, output: Path | None
+    projects: tuple[Path, ...],
+    numbers: tuple[int, ...],
+    compare_by: str | None,
+    output: Path | None,
 ) -> None:
     """Set the runs of one or more projects side by side."""
     from mildm_core import io

@@ -89,7 +89,9 @@ def _listed(names: Sequence[str], noun: str, others: Sequence[Sequence[str]] = (
 
 def _traits(result: Result, results: Sequence[Result]) -> Iterator[tuple[str, Trait]]:
     def listed(noun: str, names_of: Callable[[Result], Sequence[str]]) -> Trait:
-        return Trait(_listed(names_of(result), noun, [own for r in results if (own := names_of(r))]))
+        return Trait(
+            _listed(names_of(result), noun, [own for r in results if (own := names_of(r))])
+        )
 
     settings = result.settings
     if result.trials:

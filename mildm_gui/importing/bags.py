@@ -1,5 +1,6 @@
 """The import view's Bags tab: a tick for each bag that is to be used."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -20,6 +21,7 @@ class _Ticks(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
+        self.header: Sequence[str] = _HEADER
         self.ids: list[str] = []
         self.listed: list[str] = []
         self.facts: dict[str, tuple[str | None, int]] = {}
@@ -39,7 +41,7 @@ class _Ticks(QAbstractTableModel):
         return len(_HEADER)
 
     def headerData(self, section: int, _orientation: Qt.Orientation, role: int = 0) -> Any:
-        return _HEADER[section] if role == Qt.ItemDataRole.DisplayRole else None
+        return self.header[section] if role == Qt.ItemDataRole.DisplayRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = super().flags(index)
@@ -96,14 +98,17 @@ class BagsTab(QFrame):
     def show_preview(self, preview: io.Preview) -> None:
         ticks, left_out = self.ticks, preview.options.leave_out
         ticks.facts = {name: (own_label, size) for name, own_label, size in preview.bags}
-        ticks.left_out = left_out
+        ticks.left_out, say = left_out, preview.words.say
+        ticks.header = [*map(say, _HEADER)]
+        ticks.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(_HEADER) - 1)
+        self.search.setPlaceholderText(say("Find a bag"))
         ids = dict.fromkeys([*left_out, *ticks.facts])
         if ids.keys() != set(ticks.ids):  # a bag keeps its place when it loses its tick
             ticks.ids = list(ids)
         ticks.list_only(self.search.text())
         self.view.viewport().update()
         self.about.setText(
-            f"Using {len(preview.bags):,} of {len(ids):,}. Untick a bag to leave it out."
+            say(f"Using {len(preview.bags):,} of {len(ids):,}. Untick a bag to leave it out.")
             if preview.bags
             else "The bags will show here once the data can be read."
         )

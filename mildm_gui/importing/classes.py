@@ -98,7 +98,8 @@ class ClassesTab(QFrame):
         self.advice.setVisible(bool(self.advice.text()))
         counts = Counter(name for _, name, _ in preview.bags if name is not None)
         is_changed = (is_cut or bool(new_names)) and not (preview.problem or is_number)
-        shares = [f"{counted(count, 'bag')} “{name}”" for name, count in sorted(counts.items())]
+        noun = preview.words.bag
+        shares = [f"{counted(count, noun)} “{name}”" for name, count in sorted(counts.items())]
         self.outcome.setText(f"This gives {name_some(shares)}." if is_changed else "")
 
     def _show_cut(self) -> None:
@@ -115,7 +116,7 @@ class ClassesTab(QFrame):
     def _list_classes(self) -> None:
         clear(self._lines)
         self.names = {}
-        for place, heading in enumerate(("Class", "Bags", "New name")):
+        for place, heading in enumerate(("Class", self.preview.words.say("Bags"), "New name")):
             self._lines.addWidget(label(heading, "strong", wrap=False), 0, place)
         for line, (old, count) in enumerate(self.preview.classes.items(), 1):
             self.names[old] = field = QLineEdit()

@@ -62,7 +62,12 @@ class ImportDialog(QDialog):
         self.session, self.path, self.hints, self.options = session, path, hints, options
         self.preview = io.Preview(options)
         self.given: list[io.Answer] = []
-        self._chosen_files = ReadOptions(files=options.files, labels=options.labels)
+        self._chosen_files = ReadOptions(
+            files=options.files,
+            labels=options.labels,
+            bag_word=options.bag_word,
+            instance_word=options.instance_word,
+        )
         self._name = title_of(path, options)
         self.setWindowTitle(f"Reading {self._name}")
         self.resize(940, 660)
@@ -189,6 +194,7 @@ class ImportDialog(QDialog):
             tab.show_preview(preview)
         is_number = preview.target_kind == "numbers"
         self.tabs.setTabText(self.tabs.indexOf(self.classes), "Labels" if is_number else "Classes")
+        self.tabs.setTabText(self.tabs.indexOf(self.bags), preview.words.say("Bags"))
         if any("cut_at" in answer.choices for each in questions for answer in each.answers):
             self.tabs.setCurrentWidget(self.classes)
 
@@ -224,6 +230,8 @@ class ImportDialog(QDialog):
                 labels_sheet=old.labels_sheet,
                 leave_out=old.leave_out if self.path.is_dir() else (),
                 compensated=old.compensated,
+                bag_word=old.bag_word,
+                instance_word=old.instance_word,
             )
         )
 

@@ -75,9 +75,8 @@ class AnswerPanel(QFrame):
             self._list(answer, by_bag)
 
         self._list(answer, None)
-        self.session.tasks.start(
-            work, done, ended=self._show_bag, title="Finding the telling instances", key=self
-        )
+        title = answer.model.words.say("Finding the telling instances")
+        self.session.tasks.start(work, done, ended=self._show_bag, title=title, key=self)
 
     def _list(self, answer: Answer, by_bag: Listing | None) -> None:
         model, dataset, predictions, _ = answer
@@ -95,7 +94,7 @@ class AnswerPanel(QFrame):
                 view.say(f"{dataset.ids[position]} has no answer. {doubt}")
             return
         if explanation is None and self.session.tasks.is_running(self):
-            self.instances.say("Ranking the instances…")
+            self.instances.say(model.words.say("Ranking the instances…"))
             return
 
         def work() -> ReportTable:
@@ -103,7 +102,7 @@ class AnswerPanel(QFrame):
                 return listings.ranked_table(model, dataset, position)
             return listings.explained_table(model, dataset, explanation, position)
 
-        self.instances.load(work, "Ranking the instances")
+        self.instances.load(work, model.words.say("Ranking the instances"))
         if explanation is not None and explanation.positions:
             self.heat_map.draw(lambda theme: figures.heat_map_figure(explanation, position, theme))
 
@@ -124,7 +123,7 @@ class AnswerPanel(QFrame):
         export(
             self,
             self.session,
-            title=title,
+            title=answer.model.words.say(title),
             stem=f"{answer.dataset.name} {what}",
             suffixes=io.TABLE_SUFFIXES,
             write=lambda path: listing().save(path),

@@ -10,7 +10,7 @@ from mildm_core import io
 from mildm_core.data.bands import label_bands
 from mildm_core.data.projection import Picture, instance_picture
 from mildm_core.reporting import figures
-from mildm_gui import listings
+from mildm_gui import glossary, listings
 from mildm_gui.exports import export
 from mildm_gui.opening import Opener
 from mildm_gui.session import Opened, Session, identity_of, source_of, title_of
@@ -32,6 +32,8 @@ from mildm_gui.widgets.notices import NoteList, Notice
 from mildm_gui.widgets.plot import Plot
 from mildm_gui.widgets.run_bar import RunBar
 from mildm_gui.widgets.table import TablePanel
+from mildm_gui.widgets.typing_dialog import TypingDialog
+from mildm_gui.widgets.wording import Wording
 
 _SIMPLE = 260, 200
 """Pixels: room enough for a plain bar chart."""
@@ -128,6 +130,7 @@ class DataPage(QFrame):
     ) -> None:
         super().__init__()
         self.session = session
+        self.wording = worded = Wording()
         self.files = Choice("Open data", width=18)
         self.files.activated.connect(self._refresh)
         self.files.setMinimumWidth(90)
@@ -154,7 +157,7 @@ class DataPage(QFrame):
         self.counts = {name: label("", "figure", wrap=False) for name in names}
         self.positive = PositiveChoice(session)
         tiles = [
-            column(row(term(name, "muted"), None), count, spacing=0)
+            column(row(worded.term(name, "muted"), None), count, spacing=0)
             for name, count in self.counts.items()
         ]
         tiles.append(column(row(term("Positive class", "muted"), None), self.positive, spacing=3))
@@ -172,8 +175,10 @@ class DataPage(QFrame):
             "link",
             "Change how the data is read: leave out features or bags, and rename or merge classes.",
         )
+        worded(self.reading_button)
+        naming = button("Words…", self.ask_for_words, "link", glossary.meaning("Words"))
         saving = button("Save as…", self.save_as, "link", "Convert the data to ARFF, CSV or Excel.")
-        origin = row(self.origin, self.reading_button, saving, grow=self.origin)
+        origin = row(self.origin, self.reading_button, naming, saving, grow=self.origin)
         self.notice = Notice()
         self.labels_button = button(
             "Choose a sheet of labels…", lambda: opener.choose_labels(self.opened), "primary"
@@ -185,6 +190,7 @@ class DataPage(QFrame):
         self.tabs.addTab(self.overview, "Overview")
         self.tabs.addTab(self.browser, "Bags")
         self.tabs.addTab(self.notes, "Notes")
+        worded.tab(self.tabs, self.browser)
         parts = header, card(facts, origin, spacing=6), self.notice, self.tabs, self.run_bar
         self.setLayout(page_layout(*parts, grow=self.tabs))
         self._listed: Sequence[object] = []
@@ -207,6 +213,9 @@ class DataPage(QFrame):
 
     def _refresh(self) -> None:
         dataset, about = self.opened
+        say = dataset.words.say
+        is_reworded = dataset.words != self.wording.words
+        self.wording.use(dataset.words)
         counts = about.bags, about.instances, about.features, len(about.classes)
         for words, count in zip(self.counts.values(), counts, strict=True):
             words.setText(f"{count:,}")
@@ -216,27 +225,38 @@ class DataPage(QFrame):
             tile.setVisible((tile is numbers) == bool(about.span))
         if about.span:
             self.span.setText(f"{about.lowest_label:g} to {about.highest_label:g}")
-        columns = {"Bag names": dataset.bag_column, "Labels": dataset.label_column}
+        columns = {say("Bag names"): dataset.bag_column, "Labels": dataset.label_column}
         columns["Groups"] = dataset.group_column
         origins = [f"{what} come from “{name}”." for what, name in columns.items() if name]
         if dataset.bag_column == "":
-            origins.insert(0, "Each file is a bag.")
+            origins.insert(0, say("Each file is a bag."))
         self.origin.setText(" ".join(origins))
         self.notes.list(about.notes, "Nothing odd was found in this data.")
         self.tabs.setTabText(2, f"Notes ({len(about.notes)})" if about.notes else "Notes")
         self.labels_button.setVisible(not dataset.has_labels)
         if not dataset.has_labels:
             self.notice.say(
-                "This data has no labels to learn from. Choose a sheet with a row for each bag: "
-                "its name and its label. To have a model label it, choose it in the Predict step.",
+                say("This data has no labels to learn from. Choose a sheet with a row for each bag")
+                + ": its name and its label. To have a model label it, choose it in the Predict "
+                "step.",
                 "warning",
             )
         else:
             self.notice.say_first(about.notes, "info", "Notes")
-        if self._shown is not dataset.bags:
+        if is_reworded or self._shown is not dataset.bags:
             self._shown = dataset.bags
             self.overview.invalidate()
             self.browser.invalidate()
+
+    def ask_for_words(self) -> None:
+        words = self.opened.dataset.words
+        TypingDialog(
+            self,
+            "Your words for this data",
+            "The window and the reports will use them. Leave one blank for bag or instance.",
+            {"Each label belongs to one": words.bag, "Each row of it is one": words.instance},
+            lambda bag, instance: self.session.set_words(self.opened, bag, instance),
+        ).open()
 
     def save_as(self) -> None:
         dataset = self.opened.dataset

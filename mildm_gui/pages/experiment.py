@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QCoreApplication, QEvent, QTimer
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout
 
 from mildm_core import catalog
@@ -12,6 +13,7 @@ from mildm_core.catalog.metrics import METRICS, USUAL_METRIC, metric_names, metr
 from mildm_core.evaluation import Settings, command_for, settings_for
 from mildm_core.evaluation.defaults import target_kind_of, with_usual_methods
 from mildm_core.support.errors import MildmError, SettingsError
+from mildm_core.support.wording import name_some
 from mildm_core.target import TargetKind
 from mildm_gui import glossary
 from mildm_gui.opening import Opener
@@ -34,11 +36,13 @@ from mildm_gui.widgets.basics import (
     page_layout,
     row,
     scrolling,
+    styled,
     term,
 )
 from mildm_gui.widgets.command import CommandBox
 from mildm_gui.widgets.notices import Notice
 from mildm_gui.widgets.run_bar import RunBar
+from mildm_gui.widgets.wording import Wording
 
 _SWITCHES = {
     "standardise": "Standardise features",
@@ -65,6 +69,7 @@ class ExperimentPage(QFrame):
         self.session = session
         self._kind: TargetKind = "classes"
         self._usual = Settings().methods
+        self.wording = Wording()
         self.presets = {
             name: button(name, partial(self._load_preset, name), tip=glossary.meaning(name))
             for name in PRESETS
@@ -83,8 +88,7 @@ class ExperimentPage(QFrame):
         side.setFixedWidth(_SIDE_WIDTH)
         body = row(self.entries, side, spacing=12)
         self.setLayout(page_layout(header, body, self.run_bar, grow=body))
-        lists = self.automatic, self.methods, self.classifiers
-        for part in *lists, self.scheme, self.cut_off, self.options:
+        for part in *self._method_lists, self.classifiers, self.scheme, self.cut_off, self.options:
             part.changed.connect(self._changed)
         session.data_changed.connect(self._follow_data)
         session.restored.connect(self._restore)
@@ -93,14 +97,15 @@ class ExperimentPage(QFrame):
 
     def _methods(self) -> QLayout:
         first, *others = catalog.methods()
-        self.automatic = EntryList([first], role="strong")
-        self.methods = EntryList(others, headed=True)
-        self.classifiers = EntryList(catalog.classifiers(None))
-        self.jump = button("", self._show_classifiers, "link")
+        family, worded = catalog.method(catalog.DEFAULT_POOL_METHOD).family, self.wording
+        self.automatic = EntryList([first], worded, role="strong")
+        self.variants = EntryList([e for e in others if e.family == family], worded, headed=True)
+        self.baselines = EntryList([e for e in others if e.family != family], worded, headed=True)
+        self._method_lists = self.automatic, self.variants, self.baselines
+        self.classifiers = EntryList(catalog.classifiers(None), worded)
         heading = row(
             term("Methods", "heading"),
             None,
-            self.jump,
             button("All", lambda: self._tick([entry.name for entry in catalog.methods()]), "link"),
             button("None", lambda: self._tick([]), "link"),
         )
@@ -113,11 +118,44 @@ class ExperimentPage(QFrame):
         }
         second = row(*self.headings.values(), self.classifier_hint, grow=self.classifier_hint)
         return column(
-            card(heading, prominent, self.methods, problems, spacing=6),
-            card(second, self.classifiers),
+            card(heading, prominent, self.variants, spacing=6),
+            card(second, self.classifiers, spacing=6),
+            self._baselines_card(),
+            problems,
             None,
-            spacing=12,
+            spacing=10,
         )
+
+    def _baselines_card(self) -> QFrame:
+        self.baselines.hide()
+        self.baselines_button = button("Show baselines", self._toggle_baselines, "link")
+        self.baselines_ticked = label()
+        self.baselines_ticked.setMinimumWidth(100)
+        heading = term("Baselines", "heading"), self.baselines_ticked, self.baselines_button
+        return card(row(*heading, grow=self.baselines_ticked), self.baselines, spacing=2)
+
+    def _toggle_baselines(self) -> None:
+        is_wanted = self.baselines.isHidden()
+        self.baselines.setVisible(is_wanted)
+        self.baselines_button.setText(f"{'Hide' if is_wanted else 'Show'} baselines")
+        if is_wanted:
+            QTimer.singleShot(0, self, self._scroll_to_baselines)  # once they have their room
+
+    def _scroll_to_baselines(self) -> None:
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        card_of_baselines = self.baselines.parentWidget()
+        assert card_of_baselines
+        self.entries.verticalScrollBar().setValue(card_of_baselines.y())
+
+    def _announce_baselines(self) -> None:
+        """The heading names those that are ticked, since the list may be folded away."""
+        ticked = [entry.name for entry in self.baselines.ticked()]
+        offered = [entry for entry in self.baselines.boxes if self._kind in entry.suits]
+        plugins = [entry.name for entry in offered if entry.family == catalog.Entry.family]
+        among = f" Plug-ins: {name_some(plugins, 2)}." if plugins else ""
+        text = f"{len(offered)} more methods to compare with.{among}"
+        self.baselines_ticked.setText(f"Ticked: {name_some(ticked, 4)}" if ticked else text)
+        styled(self.baselines_ticked, "strong" if ticked else "muted")
 
     def _side(self, opener: Opener) -> QLayout:
         self.files = grid()
@@ -149,20 +187,17 @@ class ExperimentPage(QFrame):
             spacing=12,
         )
 
-    def _show_classifiers(self) -> None:
-        self.entries.ensureWidgetVisible(self.classifiers)
-
     def _fold(self, folded: bool) -> None:
         self.advanced.setVisible(not folded)
         self.unfold.setText(f"{'Show' if folded else 'Hide'} advanced options")
 
     def _ticked(self) -> list[catalog.Entry]:
-        return self.automatic.ticked() + self.methods.ticked()
+        return [entry for each in self._method_lists for entry in each.ticked()]
 
     def _tick(self, names: Iterable[str]) -> None:
         suited = [entry.name for entry in catalog.methods(self._kind) if entry.name in names]
-        self.automatic.tick(suited)
-        self.methods.tick(suited)
+        for each in self._method_lists:
+            each.tick(suited)
         self._changed()
 
     def _tick_classifiers(self, names: Iterable[str]) -> None:
@@ -181,9 +216,8 @@ class ExperimentPage(QFrame):
 
     def _offer(self, kind: TargetKind) -> None:
         self._kind = kind
-        self.methods.offer(kind)
-        self.classifiers.offer(kind)
-        self.jump.setText(f"{_ROW_LEARNERS[kind][0]} ↓")
+        for each in *self._method_lists, self.classifiers:
+            each.offer(kind)
         for own, heading in self.headings.items():
             heading.setVisible(own == kind)
         for part in self.about_classes, self.lines["probabilities"]:
@@ -216,6 +250,7 @@ class ExperimentPage(QFrame):
     def _follow_data(self) -> None:
         """Ticks that the user has not touched follow the data. Others stay, if they suit it."""
         self._show_files()
+        self.wording.use(self.session.words)
         if (kind := self._kind_of_data(otherwise=self._kind)) != self._kind:
             names = [entry.name for entry in self.classifiers.ticked()]
             is_untouched = names == [_ROW_LEARNERS[self._kind][1]]
@@ -268,6 +303,7 @@ class ExperimentPage(QFrame):
 
     def _changed(self) -> None:
         session, uses_test = self.session, self.scheme.uses_test
+        self._announce_baselines()
         self.scheme.refresh()
         self.cut_off.refresh()
         self.cut_off.setVisible(self._allows_cut_off())

@@ -11,6 +11,7 @@ from mildm_core.catalog import Entry, Option
 from mildm_core.support.wording import name_some
 from mildm_core.target import TargetKind
 from mildm_gui.widgets.basics import Choice, clear, explained, grid, label, literal, styled
+from mildm_gui.widgets.wording import Wording
 
 
 class EntryList(QFrame):
@@ -18,7 +19,9 @@ class EntryList(QFrame):
 
     changed = Signal()
 
-    def __init__(self, entries: Sequence[Entry], headed: bool = False, role: str = "") -> None:
+    def __init__(
+        self, entries: Sequence[Entry], worded: Wording, headed: bool = False, role: str = ""
+    ) -> None:
         super().__init__()
         self.boxes: dict[Entry, QCheckBox] = {}
         self._shown_for: list[tuple[QWidget, list[Entry]]] = []
@@ -40,7 +43,7 @@ class EntryList(QFrame):
                 self.boxes[entry] = box
                 line = lines.rowCount()
                 lines.addWidget(box, line, 0)
-                summary = label(entry.summary, "" if role else "muted")
+                summary = worded(label(entry.summary, "" if role else "muted"))
                 lines.addWidget(summary, line, 1)
                 self._shown_for += [(box, [entry]), (summary, [entry])]
 

@@ -87,15 +87,17 @@ class PoolPanel(QFrame):
 
     def _show(self, found: _Found) -> None:
         model, dataset, pictures, order = found
+        say = model.words.say
+        self.map_button.setText(say("Export mapped bags…"))
         about = f"This is {model.name}, trained on all of {model.trained_on}."
         if model.has_pool:
-            about += " Training bags separate better than new ones, having shaped the pool."
+            about += say(" Training bags separate better than new ones, having shaped the pool.")
             self.members.load(lambda: _members_table(model))
         else:
-            self.members.say(f"{model.method} maps bags without a pool.")
+            self.members.say(f"{model.method} maps {model.words.bags} without a pool.")
         self.about.setText(about)
         if dataset is None:
-            self.picture.say("Choose a file of bags to see them before and after mapping.")
+            self.picture.say(say("Choose a file of bags to see them before and after mapping."))
             return
         self.shown = model, dataset
         self.map_button.setEnabled(True)

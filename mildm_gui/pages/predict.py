@@ -42,7 +42,12 @@ from mildm_gui.widgets.basics import (
     term,
 )
 from mildm_gui.widgets.notices import NoteList, Notice
+from mildm_gui.widgets.wording import Wording
 
+_INVITATION = (
+    "Choose a table of bags, one bag's file, several files or a folder, or drop them here. "
+    "They need the features of the training data, in any order, and no labels."
+)
 _EVERY_INSTANCE = "A row for each instance of every bag, with its importance and its values."
 _EVERY_COUNT = "A row for each bag, with the count and share of its telling instances."
 
@@ -65,6 +70,7 @@ class PredictPage(QFrame):
         self.session, self.opener, self.results = session, opener, results
         self.model: Model | None = None
         self.answer: Answer | None = None
+        self.wording = Wording()
         self.save_button = button("Save model…", self.save_model, tip=PRIVACY_NOTICE)
         self.export_button = button("Export predictions…", self._export_predictions, "primary")
         header = row(
@@ -96,15 +102,12 @@ class PredictPage(QFrame):
         session.model_changed.connect(self._refresh)
 
     def _predictions(self) -> QStackedWidget:
+        worded = self.wording
         self.choose_button = button("Choose files…", self._choose_bags, "primary")
         self.example_button = button("Try the example", self._try_example)
         invitation = empty_state(
-            label("Which bags shall it label?", "heading"),
-            label(
-                "Choose a table of bags, one bag's file, several files or a folder, or drop them "
-                "here. They need the features of the training data, in any order, and no labels.",
-                "muted",
-            ),
+            worded(label("Which bags shall it label?", "heading")),
+            worded(label(_INVITATION, "muted")),
             self.choose_button,
             button("Choose a folder…", self._choose_folder),
             self.example_button,
@@ -114,8 +117,8 @@ class PredictPage(QFrame):
         self.panel = panel = AnswerPanel(self.session)
         self.bags, self.instances = panel.bags, panel.instances
         exports = (
-            button("Export instances…", panel.export_instances, "link", _EVERY_INSTANCE),
-            button("Export counts…", panel.export_counts, "link", _EVERY_COUNT),
+            worded(button("Export instances…", panel.export_instances, "link", _EVERY_INSTANCE)),
+            worded(button("Export counts…", panel.export_counts, "link", _EVERY_COUNT)),
         )
         others = (
             button("Other files…", self._choose_bags, "link"),
@@ -135,6 +138,8 @@ class PredictPage(QFrame):
     def _refresh(self) -> None:
         model, focus = self.session.model, self.results.focus
         is_training = self.session.tasks.is_running("train")
+        words = model.words if model else focus.trial.words if focus else self.session.words
+        self.wording.use(words)
         if model is not self.model:
             self.model = model
             self.session.tasks.drop("predict")
@@ -150,7 +155,7 @@ class PredictPage(QFrame):
         self.empty_text.setText(
             "The method is learning from all of the data."
             if is_training
-            else f"A model labels bags that it has not seen. {way}, or open a saved model."
+            else f"A model labels {words.bags} that it has not seen. {way}, or open a saved model."
         )
 
     def _example(self) -> Path | None:
@@ -187,10 +192,11 @@ class PredictPage(QFrame):
         save_model(self, self.session)
 
     def _choose_bags(self) -> None:
-        self.predict(self.opener.choose("Choose the bags to label"))
+        self.predict(self.opener.choose(self.wording.words.say("Choose the bags to label")))
 
     def _choose_folder(self) -> None:
-        self.predict(self.opener.choose_folder("Choose the folder of bags to label"))
+        title = self.wording.words.say("Choose the folder of bags to label")
+        self.predict(self.opener.choose_folder(title))
 
     def predict(self, paths: Sequence[Path]) -> None:
         model = self.model
@@ -271,7 +277,7 @@ class PredictPage(QFrame):
 def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
     answered = int((predictions["doubt"] == "").sum())
     share = f"{answered:,} of the" if answered < len(predictions) else "the"
-    bags = f"{share} {counted(len(predictions), 'bag')} of {dataset.name}"
+    bags = f"{share} {counted(len(predictions), model.words.bag)} of {dataset.name}"
     if model.classes:
         counts = Counter(predictions["predicted"])
         shares = name_some([f"{counts[name]:,} as {name}" for name in reversed(model.classes)])
@@ -287,5 +293,5 @@ def _finding(model: Model, dataset: Dataset, predictions: Predictions) -> str:
         return words
     words += f" Against their own labels: {', '.join(metrics)}."
     if dataset.name == model.trained_on:
-        words += " If these are the training bags, the figures are optimistic."
+        words += f" If these are the training {model.words.bags}, the figures are optimistic."
     return words

@@ -2,21 +2,23 @@
 
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from mildm_core import reporting
 from mildm_core.evaluation import DatasetTrial, MethodResult, Result, compare
+from mildm_core.evaluation.run_names import name_runs
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
 from mildm_core.support.errors import DataError
-from mildm_core.support.wording import counted
 from mildm_gui import dialogs
 from mildm_gui.exports import export
 from mildm_gui.pages import method_views
 from mildm_gui.pages import result_views as views
 from mildm_gui.pages.cut_off_view import CutOff
 from mildm_gui.pages.features_view import Features
+from mildm_gui.pages.run_comparison import RunComparisonDialog
 from mildm_gui.session import Session
 from mildm_gui.steps import Step
 from mildm_gui.tasks import DRAWING
@@ -35,6 +37,8 @@ from mildm_gui.widgets.basics import (
     term,
 )
 from mildm_gui.widgets.notices import Notice
+from mildm_gui.widgets.typing_dialog import TypingDialog
+from mildm_gui.widgets.wording import Wording
 
 _LONG_VERDICT = 330
 
@@ -48,16 +52,22 @@ class ResultsPage(QFrame):
         self.focus: views.Focus | None = None
         self._picked = ""
         self._listed: list[Result] = []
+        self._names: list[str] = []
+        self.wording = Wording()
         self.runs = Choice("Runs", width=26)
         self.runs.setMinimumWidth(140)
         self.runs.activated.connect(self._refresh)
         self.trials = Choice("Data set", width=10)
         self.trials.activated.connect(self._refresh)
-        self.use_button = button("Label new bags", self.use_method)
+        self.use_button = self.wording(button("Label new bags", self.use_method))
+        self.rename_button = button("Rename…", self.rename_run, "link", "Give this run a name.")
+        self.compare_button = button(
+            "Compare…", self.compare_runs, "link", "Set the runs side by side."
+        )
         self.export_button = button("Export report…", self.export_report, "primary")
         header = row(
             label("Results", "title", wrap=False),
-            self.runs,
+            row(self.runs, self.rename_button, self.compare_button, spacing=2),
             self.trials,
             None,
             self.use_button,
@@ -99,6 +109,7 @@ class ResultsPage(QFrame):
         self.tabs.setAccessibleName("Views of the results")
         for name, view in self.views.items():
             self.tabs.addTab(view, name)
+        self.wording.tab(self.tabs, self.views["Bags"])
         self.methods = Choice("Method", width=13)
         self.methods.activated.connect(
             lambda at: self._pick(self.focus.rows[at]) if self.focus else None
@@ -118,11 +129,12 @@ class ResultsPage(QFrame):
     def _title(self, number: int, run: Result) -> str:
         if self._is_live(run):
             return f"Run {number}: running…"
-        names = run.trials[0].name if len(run.trials) == 1 else counted(len(run.trials), "file")
-        if sensitivity := run.settings.sensitivity:
-            names += f", sensitivity {sensitivity:.0%}"
-        when = f", {datetime.fromisoformat(run.started):%d %b %H:%M}" if run.started else ""
-        return f"Run {number}: {names}{when}"
+        return f"Run {number}: {self._names[number - 1]}"
+
+    @property
+    def ended_runs(self) -> list[Result]:
+        """All but one that is still going, which is the last."""
+        return [run for run in self._listed if not self._is_live(run)]
 
     def _forget_runs(self) -> None:
         self._listed, self.focus = [], None
@@ -132,6 +144,7 @@ class ResultsPage(QFrame):
         is_another = len(runs) != len(self._listed) or not runs
         current = len(runs) - 1 if is_another else self.runs.currentIndex()
         self._listed = runs
+        self._names = name_runs(self.ended_runs)
         self.runs.offer([self._title(n, run) for n, run in enumerate(runs, 1)], current)
         if is_another:
             self._picked = ""
@@ -148,6 +161,11 @@ class ResultsPage(QFrame):
         result = self.result
         self.session.tasks.drop(self)
         self.runs.setVisible(result is not None)
+        self.rename_button.setVisible(result is not None and not self._is_live(result))
+        self.compare_button.setVisible(len(self.ended_runs) > 1)
+        if result and result.started:
+            when = f"{datetime.fromisoformat(result.started):%d %b %H:%M}"
+            explained(self.runs, f"{self.runs.currentText()}\nStarted {when}")
         if result is None or not result.rows:
             self._show_nothing()
             return
@@ -174,7 +192,9 @@ class ResultsPage(QFrame):
     def _follow(self, focus: views.Focus) -> None:
         self.focus = focus
         self.methods.offer([each.name for each in focus.rows], focus.rows.index(focus.row))
-        explained(self.use_button, f"Train {focus.row.name} on all the data, to label new bags.")
+        self.wording.use(words := focus.trial.words)
+        why = f"Train {focus.row.name} on all the data, to label new {words.bags}."
+        explained(self.use_button, why)
         self._enable(True)
         if not self.views[self._tab_name()].suits(focus):
             self.tabs.setCurrentIndex(0)
@@ -222,6 +242,18 @@ class ResultsPage(QFrame):
 
     def _go_on(self) -> None:
         self.session.step_wanted.emit(Step.EXPERIMENT if self.session.files else Step.DATA)
+
+    def rename_run(self) -> None:
+        position = self.runs.currentIndex()
+        if position < len(self._names):
+            advice = "Leave it blank to have the run named by what sets it apart."
+            rename = partial(self.session.rename_run, position)
+            TypingDialog(
+                self, "Rename this run", advice, {"Name": self._names[position]}, rename
+            ).open()
+
+    def compare_runs(self) -> None:
+        RunComparisonDialog(self, self.session, self.ended_runs, self._names).open()
 
     def delete_run(self) -> None:
         result = self.result

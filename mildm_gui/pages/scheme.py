@@ -92,7 +92,7 @@ class SchemeForm(QFrame):
     def refresh(self) -> None:
         kind, datasets, test = self.kind.currentText(), self.session.datasets, self.session.test
         first_sentence, _, _ = glossary.meaning(kind).partition(". ")
-        self.about.setText(first_sentence + ".")
+        self.about.setText(self.session.words.say(first_sentence) + ".")
         for field, kinds in self._rows.values():
             self._form.setRowVisible(field, kind in kinds)
         usual = with_usual_repeats(Settings(), datasets).repeats
@@ -119,7 +119,8 @@ class SchemeForm(QFrame):
             self.opener.change_reading(self.session.files[0])
         else:
             self.session.step_wanted.emit(Step.DATA)
-            self.session.say("Choose each data set's group column under Columns, bags and classes.")
+            advice = "Choose each data set's group column under Columns, bags and classes."
+            self.session.say(self.session.words.say(advice))
 
     def read_test(self, paths: Sequence[Path]) -> None:
         self.opener.read_like(paths, self.session.datasets[0], self._take_test)

@@ -16,6 +16,7 @@ from mildm_gui import glossary
 from mildm_gui.exports import export
 from mildm_gui.session import Session
 from mildm_gui.widgets.basics import button, column, framed, label, overlay, row
+from mildm_gui.widgets.wording import fixed_name
 
 _EMPTY = ReportTable("", (), ())
 _TOP = QModelIndex()
@@ -81,7 +82,7 @@ class _Cells(QAbstractTableModel):
             return None
         name = self.table.header[section]
         if role == _TIP:
-            return glossary.tooltip(glossary.meaning(name) or name)
+            return glossary.tooltip(glossary.meaning(fixed_name(name)) or name)
         return f"  {name}  " if role == _DISPLAY else self.sides[section]
 
 
@@ -247,7 +248,8 @@ class TablePanel(QFrame):
 
     def _as_shown(self) -> Callable[[], tuple[list[str], list[list[Any]]]]:
         table, order = self.table, self.cells.order
-        return lambda: flat(ReportTable(table.title, table.header, [table.rows[i] for i in order]))
+        header = [*map(fixed_name, table.header)]
+        return lambda: flat(ReportTable(table.title, header, [table.rows[i] for i in order]))
 
     def copy(self) -> None:
         def done(text: str) -> None:

@@ -16,7 +16,9 @@ def test_numbers_are_offered_only_what_suits_them(user, files):
     page, session = user.space.experiment, user.session
     user.open(files / "potency.csv")
     user.go(Step.EXPERIMENT)
-    assert ["auto", *offered(page.methods)] == [e.name for e in catalog.methods("numbers")]
+    user.click("Show baselines")
+    methods = ["auto", *offered(page.variants), *offered(page.baselines)]
+    assert methods == [entry.name for entry in catalog.methods("numbers")]
     assert offered(page.classifiers) == ["ib1", "svm", "ridge"]
     assert page.compare_by.count() == len(metric_names("numbers"))
     assert not page.about_classes.isVisible()

@@ -24,11 +24,19 @@ class User:
     def settle(self):
         settle(self.window)
 
+    def spellings(self, text):
+        """Our text, and the same in the words of whatever data is in the window."""
+        session, dialog = self.session, QApplication.activeModalWidget()
+        trials = [trial for run in session.runs for trial in run.trials]
+        holders = *session.datasets, *trials, session.model, getattr(dialog, "preview", None)
+        return (text, *(holder.words.say(text) for holder in holders if holder))
+
     def button(self, text):
+        texts = set(self.spellings(text))
         found = [
             button
             for button in self.front.findChildren(QAbstractButton)
-            if button.isVisible() and text in (button.accessibleName(), button.text())
+            if button.isVisible() and texts & {button.accessibleName(), button.text()}
         ]
         assert len(found) == 1, f"{len(found)} visible buttons say {text}"
         return found[0]
@@ -56,7 +64,8 @@ class User:
 
     def tab(self, name):
         (tabs,) = (t for t in self.front.findChildren(QTabWidget) if t.isVisible())
-        (at,) = (i for i in range(tabs.count()) if tabs.tabText(i).startswith(name))
+        names = self.spellings(name)
+        (at,) = (i for i in range(tabs.count()) if tabs.tabText(i).startswith(names))
         bar = tabs.tabBar()
         QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(at).center())
         self.actions += 1
@@ -97,6 +106,8 @@ class User:
     def choose(self, *methods, repeats=1, folds=4):
         self.go(Step.EXPERIMENT)
         self.click("None", wait=False)
+        if self.space.experiment.baselines.isHidden():
+            self.click("Show baselines", wait=False)
         for name in methods:
             self.click(name, wait=False)
         self.space.experiment.scheme.repeats.setValue(repeats)
