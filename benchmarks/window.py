@@ -13,6 +13,7 @@ from time import perf_counter
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog
 
 from benchmarks.common import print_table
 from mildm_core import catalog, io
@@ -88,12 +89,20 @@ def _actions(window: Window, large: Path, many: Path) -> Iterator[tuple[str, Cal
     yield "Sort them", lambda: space.data.browser.bags.header.setSortIndicator(0, descending)
     yield "Open 3,000 bags of 12 instances", lambda: window.open([large])
     yield "Show the Experiment step", lambda: window.go(Step.EXPERIMENT)
+    yield "Show the baselines", space.experiment.baselines_button.click
     settings = Settings("aMILLDM,pMILGDM,MILMR,MInD", repeats=1, folds=5, pool_sweep=True)
     space.session.set_settings(settings, False, "")
     yield "Run four methods on them, and show the results", space.session.run
     space.results.methods.activated.emit(0)
     for position, name in list(enumerate(space.results.views))[1:]:
         yield f"Show the {name} tab", lambda at=position: space.results.tabs.setCurrentIndex(at)
+    opened = space.session.files[0]
+    yield "Set the two words", lambda: space.session.set_words(opened, "patient", "cell")
+    space.session.runs *= 10
+    yield "Name ten runs", space.session.runs_changed.emit
+    yield "Compare them", space.results.compare_runs
+    for dialog in window.findChildren(QDialog):
+        dialog.close()
     yield "Train a model", space.results.use_method
     yield "Label 100,000 bags", lambda: space.predict.predict([many])
     yield "Sort them by score", lambda: space.predict.bags.header.setSortIndicator(2, descending)

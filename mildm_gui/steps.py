@@ -20,7 +20,7 @@ class Step(IntEnum):
     PREDICT = 3
 
 
-_PURPOSES = ("Open your data", "Choose methods", "See what works", "Label new bags")
+_PURPOSES = ("Open your data", "Choose methods", "See what works", "Label new data")
 
 
 def logo(size: int) -> QLabel:

@@ -83,9 +83,8 @@ class Workspace:
         session = self.session
         names, runs = [dataset.name for dataset in session.datasets], len(session.runs)
         ran = counted(runs, "run") if runs else ""
-        unlabelled = f"Label new {session.words.bags}"
         return {
             Step.DATA: counted(len(names), "data set") if len(names) > 1 else "".join(names),
             Step.RESULTS: "Running…" if session.is_running else ran,
-            Step.PREDICT: session.model.name if session.model else unlabelled,
+            Step.PREDICT: session.model.name if session.model else "",
         }

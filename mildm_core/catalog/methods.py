@@ -300,7 +300,7 @@ METHODS = (
     ),
     Entry(
         name="Census",
-        summary="Counts the rare and the common kinds of instance. For large bags.",
+        summary="Counts the rare and the common kinds of instance. Needs many per bag.",
         target="mildm_core.learners.census:Census",
         kind="learner",
         family="Direct learners",

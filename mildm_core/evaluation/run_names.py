@@ -69,8 +69,10 @@ def name_runs(results: Sequence[Result]) -> list[str]:
 
 def differences(results: Sequence[Result]) -> dict[str, list[Trait | None]]:
     """By title, each run's trait wherever two runs differ. None where it does not apply."""
-    traits = [dict(_traits(result, results)) for result in results]
-    by_title = {title: [own.get(title) for own in traits] for each in traits for title in each}
+    readings = _readings([trial for result in results for trial in result.trials])
+    traits = [dict(_traits(result, results, readings)) for result in results]
+    titles = dict.fromkeys(title for own in traits for title in own)
+    by_title = {title: [own.get(title) for own in traits] for title in titles}
     return {title: own for title, own in by_title.items() if len(set(own) - {None}) > 1}
 
 
@@ -87,7 +89,9 @@ def _listed(names: Sequence[str], noun: str, others: Sequence[Sequence[str]] = (
     return counted(len(names), noun) + (f" with {name_some(own, _MOST_LISTED)}" if own else "")
 
 
-def _traits(result: Result, results: Sequence[Result]) -> Iterator[tuple[str, Trait]]:
+def _traits(
+    result: Result, results: Sequence[Result], readings: dict[DatasetTrial, dict[str, Trait]]
+) -> Iterator[tuple[str, Trait]]:
     def listed(noun: str, names_of: Callable[[Result], Sequence[str]]) -> Trait:
         return Trait(
             _listed(names_of(result), noun, [own for r in results if (own := names_of(r))])
@@ -96,11 +100,8 @@ def _traits(result: Result, results: Sequence[Result]) -> Iterator[tuple[str, Tr
     settings = result.settings
     if result.trials:
         yield "Data", listed("data set", lambda run: [trial.name for trial in run.trials])
-    trials = [trial for run in results for trial in run.trials]
     for trial in result.trials:
-        namesakes = [other for other in trials if other.name == trial.name]
-        for title, trait in _reading_traits(trial, namesakes):
-            yield f"{title} of {trial.name}", trait
+        yield from readings[trial].items()
     yield "Methods", listed("method", lambda run: run.settings.methods)
     if settings.classifiers:
         yield "Classifiers", listed("classifier", lambda run: run.settings.classifiers)
@@ -133,16 +134,20 @@ def _testing_traits(result: Result) -> Iterator[tuple[str, Trait]]:
     yield "Compare by", Trait(f"by {metric.words}", is_usual)
 
 
-def _reading_traits(
-    trial: DatasetTrial, namesakes: Sequence[DatasetTrial]
-) -> Iterator[tuple[str, Trait]]:
-    """How a data set was read. `namesakes` are the trials of that name in all the runs."""
-    traits = _reading(trial, namesakes)
-    yield from traits.items()
-    # What none of these explains, such as a file that was edited, still shows in the digest.
-    alike = [other for other in namesakes if _reading(other, namesakes) == traits]
-    version = list(dict.fromkeys(other.digest for other in alike)).index(trial.digest) + 1
-    yield "Version", Trait(f"version {version} of {trial.name}", version == 1)
+def _readings(trials: Sequence[DatasetTrial]) -> dict[DatasetTrial, dict[str, Trait]]:
+    """How each trial's data was read, beside the others of its name."""
+    readings = {}
+    digests: dict[tuple[object, ...], list[str]] = {}
+    for trial in trials:
+        traits = _reading(trial, [other for other in trials if other.name == trial.name])
+        # What none of these explains, such as a file that was edited, still shows in the digest.
+        seen = digests.setdefault((trial.name, *traits.values()), [])
+        if trial.digest not in seen:
+            seen.append(trial.digest)
+        version = seen.index(trial.digest) + 1
+        traits["Version"] = Trait(f"version {version} of {trial.name}")
+        readings[trial] = {f"{title} of {trial.name}": trait for title, trait in traits.items()}
+    return readings
 
 
 def _reading(trial: DatasetTrial, namesakes: Sequence[DatasetTrial]) -> dict[str, Trait]:

@@ -253,8 +253,9 @@ class DataPage(QFrame):
         TypingDialog(
             self,
             "Your words for this data",
-            "The window and the reports will use them. Leave one blank for bag or instance.",
-            {"Each label belongs to one": words.bag, "Each row of it is one": words.instance},
+            "A bag has one label and holds many instances, as a patient has one diagnosis and "
+            "many cells. The window and the reports will use your words.",
+            {"Call a bag": words.bag, "Call an instance": words.instance},
             lambda bag, instance: self.session.set_words(self.opened, bag, instance),
         ).open()
 

@@ -52,6 +52,7 @@ class RunComparisonDialog(QDialog):
         close.setDefault(True)
         self.setLayout(column(top, body, row(None, close), margin=16, grow=body))
         self.finished.connect(self.deleteLater)
+        self.table.view.setFocus()
         self._compare()
 
     def done(self, answer: int) -> None:

@@ -1,5 +1,7 @@
 """The Experiment step follows the open data: classes or numbers, small or large."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -37,6 +39,43 @@ def test_numbers_are_offered_only_what_suits_them(user, files):
     user.choose("MILR")
     user.open(files / "potency.csv")
     assert session.settings.methods == ("auto", "aMILLDM") and not session.problem
+
+
+@pytest.mark.parametrize(
+    ("name", "learners"),
+    [("cells", ["ib1", "nb", "j48", "svm"]), ("potency.csv", ["ib1", "svm", "ridge"])],
+)
+def test_the_main_choices_are_in_view_together(user, files, name, learners):
+    user.open(files / name)
+    user.go(Step.EXPERIMENT)
+    for text in "auto", "aMILLDM", "pMILLDM", "aMILGDM", "pMILGDM", *learners, "Show baselines":
+        box = user.button(text)
+        assert box.visibleRegion().boundingRect() == box.rect(), text
+    assert not offered(user.space.experiment.baselines)
+
+
+def test_a_folded_baseline_that_is_ticked_is_named(user, files, tmp_path):
+    page = user.space.experiment
+    user.open(files / "molecules.arff")
+    user.choose("aMILLDM", "MILR", "MILES")
+    user.click("Hide baselines")
+    assert reopened(user, tmp_path / "a.mildmproj").methods == ("aMILLDM", "MILES", "MILR")
+    user.go(Step.EXPERIMENT)
+    assert page.baselines_ticked.isVisible()
+    assert page.baselines_ticked.text() == "Ticked: MILES, MILR"
+    user.click("Recommended")
+    assert "Ticked" not in page.baselines_ticked.text()
+
+
+def test_a_plug_in_is_named_while_it_is_folded_away(new_user, monkeypatch):
+    built_in = catalog.methods
+    plugin = replace(catalog.method("MILMR"), name="Quantile", family="Plug-ins")
+    monkeypatch.setattr(catalog, "methods", lambda *kind: (*built_in(*kind), plugin))
+    user = new_user()
+    user.go(Step.EXPERIMENT)
+    assert "Plug-ins: Quantile" in user.space.experiment.baselines_ticked.text()
+    user.click("Show baselines")
+    assert "Quantile" in offered(user.space.experiment.baselines)
 
 
 def test_classes_beside_numbers_get_a_message(user, files):

@@ -64,7 +64,7 @@ def _instance_nouns(roles: Roles, describing: Sequence[InstanceColumn]) -> Itera
     for column in describing:
         if column.holds_names:
             yield _noun_in(column.name)
-            yield _common_prefix(column.feature.values)
+            yield _common_prefix(column.schema.values)
     # A study called "cells" says what it holds. One called "cell_line_study" does not.
     last = naming.words_of(roles.request.stem)[-1:]
     yield from (noun for noun in _PARTS.split() if (plural(noun),) == last)

@@ -271,7 +271,8 @@ def _says_the_same(table: Table, own: Column, sheet: Table, column: Column, rows
 def _tell(join: Join) -> None:
     sheet, keys, match = join.sheet, join.keys, join.match
     by = f"{join.side.column.name} and its " if join.side.column and not join.has_same_name else ""
-    text = f"Each bag is looked up in {sheet.name}, by {by or 'its '}column {join.key.name}."
+    thing = "bag" if join.side.column else "file"
+    text = f"Each {thing} is looked up in {sheet.name}, by {by or 'its '}column {join.key.name}."
     if match.is_partial or match.loose >= 0:
         name = match.loose if match.loose >= 0 else int(np.argmax(match.keys >= 0))
         if (bag := join.side.ids[name]) != (key := keys.values[match.keys[name]]):
@@ -279,7 +280,6 @@ def _tell(join: Join) -> None:
     note(text)
     unused = np.setdiff1d(keys.codes[keys.codes >= 0], match.keys)
     if names := [keys.values[key] for key in unused]:
-        thing = "bag" if join.side.column else "file"
         has = "has" if len(names) == 1 else "have"
         note(
             f"{counted(len(names), 'row')} of {sheet.name} {has} no {thing}: "
