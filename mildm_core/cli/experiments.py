@@ -20,6 +20,7 @@ from mildm_core.cli.console import (
     tell,
     tell_notes,
     working,
+    write_each,
 )
 from mildm_core.cli.findings import print_result, tell_problems, without_effect
 from mildm_core.evaluation.settings import Settings
@@ -67,6 +68,11 @@ _experiment_flags = flags.together(
         multiple=True,
         help="Write a report: .html, .pdf, .xlsx, .csv or .tex.",
     ),
+    click.option(
+        "--figures",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Write each figure into this folder, as PDF and as numbers.",
+    ),
     click.option("--project", type=flags.FILE, help="Write a .mildmproj file for the window."),
     click.option("--workers", type=click.IntRange(1), help="The most cores to use."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
@@ -104,6 +110,7 @@ def _experiment(
     predictions: Path | None,
     reports: tuple[Path, ...],
     project: Path | None,
+    figures: Path | None,
     workers: int | None,
     scheduler: str | None,
     **choices: Any,
@@ -163,7 +170,9 @@ def _experiment(
     writers |= {
         report: partial(reporting.write_report, result, datasets=datasets) for report in reports
     }
-    _write_each(writers)
+    if figures:
+        writers[figures] = partial(reporting.figures.save_figures, result)
+    write_each(writers)
     if unprinted:
         raise unprinted
     if not result.finished:
@@ -191,20 +200,6 @@ def _check_outputs(
         check_output(project, [PROJECT_SUFFIX], inputs)
     for report in reports:
         check_output(report, reporting.REPORT_SUFFIXES, inputs)
-
-
-def _write_each(writers: dict[Path, Callable[[Path], object]]) -> None:
-    """One file that cannot be written must not cost the others."""
-    problems = []
-    for path, write in writers.items():
-        try:
-            with working():
-                write(path)
-            tell(f"Wrote {path}.")
-        except MildmError as error:
-            problems.append(str(error))
-    if problems:
-        raise MildmError(" ".join(problems))
 
 
 COMMANDS = (evaluate, sweep)
