@@ -12,6 +12,7 @@ from mildm_core.progress import note
 from mildm_core.storage.archive import MODEL_SUFFIX
 from mildm_gui import dialogs, preferences
 from mildm_gui.session import Session
+from mildm_gui.tasks import DRAWING
 
 
 def export(
@@ -47,6 +48,25 @@ def export(
         lambda: write(path), done, title=f"Saving {path.name}", lock=lock, must_finish=True
     )
     return True
+
+
+def export_report(
+    parent: QWidget,
+    session: Session,
+    stem: str,
+    suffixes: Sequence[str],
+    write: Callable[[Path], object],
+) -> None:
+    """A PDF is offered first."""
+    export(
+        parent,
+        session,
+        title="Export a report",
+        stem=f"{stem} report",
+        suffixes=sorted(suffixes, key=lambda suffix: suffix != ".pdf"),
+        write=write,
+        lock=DRAWING,
+    )
 
 
 def save_model(

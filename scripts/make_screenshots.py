@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import mildm_resources
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from mildm_gui import theme
 from mildm_gui.app import application
@@ -24,27 +24,38 @@ def tour(window: Window) -> None:
         settle(window, 600)
         (widget or window).grab().save(str(IMAGES / f"{name}.png"), quality=0)
 
+    def shoot_dialog(name: str, opener: QAbstractButton) -> None:
+        opener.click()
+        dialog = QApplication.activeModalWidget()
+        assert dialog
+        shoot(name, dialog)
+        dialog.close()
+
     examples = {example.path.name: example.path for example in mildm_resources.examples()}
     shoot("welcome")
     space = window.workspace
     assert space
-    window.open([examples["molecules.csv"]])
+    window.open([examples["cells"]])
     shoot("data")
-    space.data.reading_button.click()
-    dialog = QApplication.activeModalWidget()
-    assert dialog
-    shoot("import", dialog)
-    dialog.close()
+    shoot_dialog("import", space.data.reading_button)
     window.go(Step.EXPERIMENT)
     shoot("experiment")
     space.session.run()
     shoot("results")
-    space.results.tabs.setCurrentWidget(space.results.views["Bags"])
-    shoot("bags")
+    for name in "Bags", "Features":
+        space.results.tabs.setCurrentWidget(space.results.views[name])
+        shoot(name.lower())
     space.results.use_method()
     settle(window)
-    space.predict.predict([examples["new_molecules.csv"]])
+    space.predict.predict([examples["new_cells"]])
     shoot("predict")
+    window.go(Step.EXPERIMENT)
+    for entry, box in space.experiment.classifiers.boxes.items():
+        if entry.name == "svm":
+            box.click()
+    space.session.run()
+    settle(window, 600)
+    shoot_dialog("runs", space.results.compare_button)
 
 
 def main() -> None:

@@ -126,7 +126,7 @@ class Model:
 
     def describe(self) -> str:
         """What it is, how well it should do, and what it chose, in a few sentences."""
-        count = counted(len(self.training_ids), "bag")
+        count = counted(len(self.training_ids), self.bag_word)
         sentences = [f"{self.name}, trained on {count} of {self.trained_on}."]
         if len(self.classes) == 2:
             sentences.append(f"The positive class is {self.classes[1]}.")

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from math import isnan
 from pathlib import Path
 
 import mildm_resources
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
-from mildm_core import io
+from mildm_core import io, reporting
 from mildm_core.catalog.metrics import METRICS
 from mildm_core.data.dataset import Dataset
 from mildm_core.model import Model, Predictions, load_model
@@ -18,7 +19,7 @@ from mildm_core.storage.archive import MODEL_SUFFIX
 from mildm_core.support.errors import MildmError, UnlikeTraining
 from mildm_core.support.wording import counted, name_some
 from mildm_gui import dialogs, preferences
-from mildm_gui.exports import export, save_model
+from mildm_gui.exports import export, export_report, save_model
 from mildm_gui.opening import Opener
 from mildm_gui.pages.answers import Answer, AnswerPanel
 from mildm_gui.pages.model_features import ModelFeatures
@@ -48,6 +49,8 @@ _INVITATION = (
     "Choose a table of bags, one bag's file, several files or a folder, or drop them here. "
     "They need the features of the training data, in any order, and no labels."
 )
+_MODEL_REPORT = "What the model does, how well it should do, and which features it goes by."
+_PREDICTIONS_REPORT = "The answer for each bag, with a few of them explained."
 _EVERY_INSTANCE = "A row for each instance of every bag, with its importance and its values."
 _EVERY_COUNT = "A row for each bag, with the count and share of its telling instances."
 
@@ -73,11 +76,15 @@ class PredictPage(QFrame):
         self.wording = Wording()
         self.save_button = button("Save model…", self.save_model, tip=PRIVACY_NOTICE)
         self.export_button = button("Export predictions…", self._export_predictions, "primary")
+        self.report_button = self.wording(
+            button("Export report…", self._report_on_predictions, tip=_PREDICTIONS_REPORT)
+        )
         header = row(
             label("Predict", "title", wrap=False),
             None,
             button("Open model…", self._choose_model),
             self.save_button,
+            self.report_button,
             self.export_button,
             spacing=10,
         )
@@ -94,7 +101,8 @@ class PredictPage(QFrame):
         self.tabs.addTab(self.features, "Features")
         self.tabs.addTab(self.pool, "Pool")
         self.tabs.addTab(self.notes, "Notes")
-        model = card(row(term("Model", "strong"), self.about, spacing=14, grow=self.about))
+        report = button("Model report…", self._report_on_model, "link", _MODEL_REPORT)
+        model = card(row(term("Model", "strong"), self.about, report, spacing=14, grow=self.about))
         self.stack = QStackedWidget()
         self.stack.addWidget(empty_state(self.empty_title, self.empty_text, self.train_button))
         self.stack.addWidget(framed(column(model, self.notice, self.tabs, grow=self.tabs)))
@@ -147,7 +155,7 @@ class PredictPage(QFrame):
         is_ready = model is not None and not is_training
         self.stack.setCurrentIndex(is_ready)
         self.save_button.setEnabled(is_ready)
-        self.export_button.setEnabled(is_ready and self.answer is not None)
+        self._enable_exports(is_ready and self.answer is not None)
         self.train_button.setVisible(focus is not None and not is_training)
         self.train_button.setText(literal(f"Train {focus.row.name}") if focus else "Train")
         self.empty_title.setText("Training…" if is_training else "No model yet")
@@ -157,6 +165,10 @@ class PredictPage(QFrame):
             if is_training
             else f"A model labels {words.bags} that it has not seen. {way}, or open a saved model."
         )
+
+    def _enable_exports(self, has_answer: bool) -> None:
+        self.report_button.setEnabled(has_answer)
+        self.export_button.setEnabled(has_answer)
 
     def _example(self) -> Path | None:
         stem = NEW_BAGS_PREFIX + self.model.trained_on if self.model else ""
@@ -236,7 +248,7 @@ class PredictPage(QFrame):
         self.session.labelled = answer.dataset if answer else None
         self.panel.load(answer)
         self.answers.setCurrentIndex(answer is not None)
-        self.export_button.setEnabled(answer is not None)
+        self._enable_exports(answer is not None)
         if model is None:
             return
         notes = [*(answer.predictions.notes if answer else ()), *model.notes]
@@ -259,6 +271,30 @@ class PredictPage(QFrame):
             # An empty bag can never be labelled, so it is no reason to offer the button.
             can_be_forced = (predictions["doubt"] != "") & (dataset.bags.sizes > 0)
             self.force_button.setVisible(bool(can_be_forced.any()))
+
+    def _report_on_model(self) -> None:
+        model, session = self.model, self.session
+        assert model
+        # The features are ranked on the training bags if they are open: new ones may be too few.
+        dataset = next(
+            (d for d in session.datasets if d.name == model.trained_on), session.labelled
+        )
+        write = partial(reporting.write_model_report, model, dataset=dataset)
+        stem = f"{model.trained_on} {model.method}"
+        export_report(self, session, stem, reporting.MODEL_REPORT_SUFFIXES, write)
+
+    def _report_on_predictions(self) -> None:
+        assert self.answer
+        model, dataset, predictions, _ = self.answer
+        write = partial(
+            reporting.write_predictions_report,
+            model,
+            dataset,
+            predictions,
+            explanation=self.panel.explanation,
+        )
+        stem = f"{dataset.name} predictions"
+        export_report(self, self.session, stem, reporting.MODEL_REPORT_SUFFIXES, write)
 
     def _export_predictions(self) -> None:
         assert self.answer

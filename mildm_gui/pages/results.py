@@ -13,7 +13,7 @@ from mildm_core.evaluation.run_names import name_runs
 from mildm_core.evaluation.verdicts import overall_verdict, trial_verdict
 from mildm_core.support.errors import DataError
 from mildm_gui import dialogs
-from mildm_gui.exports import export
+from mildm_gui.exports import export_report
 from mildm_gui.pages import method_views
 from mildm_gui.pages import result_views as views
 from mildm_gui.pages.cut_off_view import CutOff
@@ -21,7 +21,6 @@ from mildm_gui.pages.features_view import Features
 from mildm_gui.pages.run_comparison import RunComparisonDialog
 from mildm_gui.session import Session
 from mildm_gui.steps import Step
-from mildm_gui.tasks import DRAWING
 from mildm_gui.widgets.basics import (
     Choice,
     button,
@@ -276,14 +275,7 @@ class ResultsPage(QFrame):
 
     def export_report(self) -> None:
         if self.focus:
-            result, stem = self.focus.result, f"{self.focus.trial.name} report"
-            suffixes = sorted(reporting.REPORT_SUFFIXES, key=lambda suffix: suffix != ".pdf")
-            export(
-                self,
-                self.session,
-                title="Export a report",
-                stem=stem,
-                suffixes=suffixes,
-                write=lambda path: self._write_report(result, path),
-                lock=DRAWING,
+            write = partial(self._write_report, self.focus.result)
+            export_report(
+                self, self.session, self.focus.trial.name, reporting.REPORT_SUFFIXES, write
             )

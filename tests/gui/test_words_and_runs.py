@@ -21,7 +21,7 @@ def save_and_reopen(user, path):
     user.open(path)
 
 
-def test_every_step_says_patients_and_cells(user, files, tmp_path):
+def test_every_step_says_patients_and_cells_and_predict_writes_reports(user, files, tmp_path):
     space = user.space
     user.open(files / "cells")
     assert space.data.reading_button.text() == "Columns, patients and classes…"
@@ -37,6 +37,10 @@ def test_every_step_says_patients_and_cells(user, files, tmp_path):
     user.click("Try the example")
     assert "4 patients" in space.predict.finding.text()
     assert space.predict.instances.table.header[0] == "Cell"
+    user.click("Model report…", [tmp_path / "model.html"])
+    assert "Judged on cells" in (tmp_path / "model.html").read_text("utf-8")
+    user.click("Export report…", [tmp_path / "answers.html"])
+    assert "new04" in (tmp_path / "answers.html").read_text("utf-8")
 
 
 def test_set_words_need_no_reading_and_are_kept(ran, files, tmp_path):
