@@ -30,12 +30,12 @@ from mildm_core.reporting.tables.sweeps import (
 )
 
 __all__ = [
-    "Cell",
     "OPTIMISTIC",
+    "SWEPT",
+    "Cell",
     "PValue",
     "Plain",
     "ReportTable",
-    "SWEPT",
     "Seconds",
     "SweepKind",
     "baseline_table",

@@ -65,7 +65,7 @@ def test_a_sheet_names_the_files_unless_they_share_its_rows(tmp_path, files_each
 
 def test_new_data_takes_the_training_words(tmp_path):
     data = mildm.read(table(tmp_path, "patient"), instance_word="Cells")
-    mildm.train(data, methods="MILMR").save(tmp_path / "a.mildm")
+    mildm.train(data, method="MILMR").save(tmp_path / "a.mildm")
     model = mildm.load_model(tmp_path / "a.mildm")
     new = model.read(table(tmp_path, "slide", name="tiles.csv"), bag_column="slide")
     assert new.words == model.words == Words("patient", "cell")
