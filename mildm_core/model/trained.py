@@ -143,7 +143,7 @@ class Model:
         ]
         if figures:
             sentences.append(f"{', '.join(figures)} in {self.estimated_by}.")
-        return " ".join(filter(None, [*sentences, self.estimator.describe()]))
+        return " ".join(filter(None, [*sentences, self.words.say(self.estimator.describe())]))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one .mildm file at `path`. See `PRIVACY_NOTICE`."""

@@ -54,6 +54,7 @@ def test_three_methods_on_three_files_with_significance_take_ten_actions(user, f
     user.click("Open files…", paths)
     user.actions += len(paths)  # a click on each file
     user.click("Choose methods")
+    user.click("Show baselines")
     user.click("MILES")
     user.click("Run")
     view = user.tab("Significance")

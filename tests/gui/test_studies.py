@@ -58,7 +58,7 @@ def test_a_cytometry_folder_is_three_actions_from_a_roc_curve(user, shared):
 
 def test_the_example_folder_trains_a_model_for_folders_and_files(user, files):
     user.click("A folder of patients' cells (synthetic)")
-    assert "Each file is a bag." in user.space.data.origin.text()
+    assert "Each file is a patient." in user.space.data.origin.text()
     user.choose("aMILLDM")
     user.click("Run")
     user.click("Label new bags")
@@ -151,7 +151,7 @@ def test_the_equivalent_command_leaves_out_and_merges_alike(user, cells):
     tab = user.tab("Classes")
     user.type(tab.names["mild"], "ill & <b>")
     user.type(tab.names["severe"], "ill & <b>")
-    assert tab.outcome.text() == "This gives 11 bags “healthy”, 12 bags “ill & <b>”."
+    assert tab.outcome.text() == "This gives 11 patients “healthy”, 12 patients “ill & <b>”."
     user.click("Open")
     run_quickly(user)
     (row,) = user.session.runs[0].rows
@@ -192,7 +192,7 @@ def test_a_number_is_cut_while_its_question_is_open(user, cells):
     user.type(dialog.classes.value, "many")
     assert "as a number" in dialog.notice.text() and not dialog.ok.isEnabled()
     user.type(dialog.classes.value, "18")
-    assert dialog.classes.outcome.text() == "This gives 6 bags “18 or more”, 18 bags “below 18”."
+    assert dialog.classes.outcome.text() == "This gives 6 patients “18 or more”, 18 patients “below 18”."
     user.click("Open")
     assert user.session.datasets[0].positive == "18 or more"
     assert "--cut-at 18" in user.space.experiment.command.box.toPlainText()
