@@ -50,8 +50,10 @@ def _rows(*columns: Sequence[Any]) -> list[Any]:
 
 
 def _worded(table: ReportTable, words: Words, *ours: str) -> ReportTable:
-    """Our own headings are shown in the user's words. A column of the data may have their names."""
-    places = {list(table.header).index(name) for name in ours if name in table.header}
+    """With our headings in the user's words, unless a column of the data is called that."""
+    taken = {name.casefold() for name in table.header}
+    free = (name for name in ours if words.say(name).casefold() not in taken)
+    places = {list(table.header).index(name) for name in free if name in table.header}
     shown = [Heading(name, words) if at in places else name for at, name in enumerate(table.header)]
     return replace(table, header=shown)
 

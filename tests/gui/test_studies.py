@@ -192,7 +192,10 @@ def test_a_number_is_cut_while_its_question_is_open(user, cells):
     user.type(dialog.classes.value, "many")
     assert "as a number" in dialog.notice.text() and not dialog.ok.isEnabled()
     user.type(dialog.classes.value, "18")
-    assert dialog.classes.outcome.text() == "This gives 6 patients “18 or more”, 18 patients “below 18”."
+    assert (
+        dialog.classes.outcome.text()
+        == "This gives 6 patients “18 or more”, 18 patients “below 18”."
+    )
     user.click("Open")
     assert user.session.datasets[0].positive == "18 or more"
     assert "--cut-at 18" in user.space.experiment.command.box.toPlainText()

@@ -29,7 +29,7 @@ class User:
         session, dialog = self.session, QApplication.activeModalWidget()
         trials = [trial for run in session.runs for trial in run.trials]
         holders = *session.datasets, *trials, session.model, getattr(dialog, "preview", None)
-        return (text, *(holder.words.say(text) for holder in holders if holder))
+        return (text, *(holder.words.say(text) for holder in holders if hasattr(holder, "words")))
 
     def button(self, text):
         texts = set(self.spellings(text))
