@@ -1,7 +1,7 @@
 """One immutable result, which feeds every table, plot and export."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from typing import Any, NamedTuple
@@ -23,6 +23,8 @@ from mildm_core.target import TargetKind
 
 BASELINE = "Majority class"
 MEAN_BASELINE = "Training mean"
+
+LONGEST_RUN_NAME = 60
 
 _HEADLINE = {"classes": ("f1", "auc", "accuracy"), "numbers": ("rmse", "r2", "spearman")}
 
@@ -132,10 +134,21 @@ class Sweep:
     """Each metric's mean over the folds, at each pool size or relative σ².
 
     Its best point was picked by looking at the test bags, so it is optimistic.
+
+    Attributes
+    ----------
+    bands : for each metric, the low and the high ends of its 95% intervals, as two rows.
+    as_run : the pool size of the run itself, in its middle fold.
     """
 
     values: np.ndarray
     means: dict[str, Floats]
+    bands: dict[str, Floats] = field(default_factory=dict)
+    as_run: int | None = None
+
+    def band(self, key: str) -> Floats:
+        """The low and the high ends at each value. NaN if the sweep did not measure them."""
+        return self.bands.get(key, np.full((2, len(self.values)), np.nan))
 
     def mean(self, key: str) -> Floats:
         """A metric at each value. NaN if the sweep did not measure it, as for the Brier score."""
@@ -192,6 +205,7 @@ class MethodResult:
     probabilities : like `scores`, calibrated inside each training fold. NaN in the folds that were
         not calibrated, and None if none was.
     cuts : each fold's cut-off on the positive class's score, if one was asked for.
+    place : its position among the methods of its run, from 0, which decides its style in plots.
     """
 
     trial: DatasetTrial
@@ -209,6 +223,7 @@ class MethodResult:
     sigma_sweep: Sweep | None = None
     probabilities: Floats | None = None
     cuts: Floats | None = None
+    place: int | None = None
 
     @property
     def name(self) -> str:
@@ -310,6 +325,10 @@ class MethodResult:
         positive, scores = self._against_rest(class_name)
         area = float(mean_of_known(auc(positive, scores, self.trial.units)))
         return curves.roc(positive, scores, self.trial.repeat)._replace(area=area)
+
+    def roc_band(self, class_name: str | None = None) -> tuple[Floats, Floats]:
+        """The low and high ends of a 95% interval at each point of `roc`, by bags or groups."""
+        return curves.roc_band(self.roc(class_name), self._sample, self._code(class_name))
 
     def precision_recall(self, class_name: str | None = None) -> curves.Curve:
         """The mean over the repetitions of the curve of all their predictions."""
@@ -440,6 +459,7 @@ class Result:
     finished : False while it runs, and after it was cancelled.
     started : in ISO 8601, with the local time zone.
     versions : of the software that made it.
+    name : what the user has called it, if anything. See `name_runs`.
     """
 
     settings: Settings
@@ -450,6 +470,44 @@ class Result:
     started: str = ""
     seconds: float = 0.0
     versions: dict[str, str] = field(default_factory=dict)
+    name: str = ""
+
+    def with_name(self, name: str) -> Result:
+        """The same run under a name of your own, which a project keeps.
+
+        Parameters
+        ----------
+        name : a blank one leaves the naming to `name_runs`.
+
+        Returns
+        -------
+        Result
+        """
+        name = " ".join(name.split())
+        if len(name) > LONGEST_RUN_NAME or not name.isprintable():
+            raise SettingsError(f"A run's name is plain text of up to {LONGEST_RUN_NAME} letters.")
+        return replace(self, name=name)
+
+    def with_words(self, trial: DatasetTrial, words: Words) -> Result:
+        """The same run, with other words for the bags and instances of one data set.
+
+        Parameters
+        ----------
+        trial : one of `trials`.
+        words : such as a data set's `words`.
+
+        Returns
+        -------
+        Result
+        """
+        about = replace(trial.description, bag_word=words.bag, instance_word=words.instance)
+        source = trial.source and trial.source.with_words(words)
+        worded = replace(trial, description=about, source=source)
+
+        def moved(rows: tuple[MethodResult, ...]) -> tuple[MethodResult, ...]:
+            return tuple(replace(row, trial=worded) if row.trial is trial else row for row in rows)
+
+        return replace(self, rows=moved(self.rows), baselines=moved(self.baselines))
 
     @property
     def trials(self) -> tuple[DatasetTrial, ...]:

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from mildm_core.data.features import Feature
 from mildm_core.data.items import Items
+from mildm_core.data.features import Feature, feature_column
 from mildm_core.io import write_table
-from mildm_core.numerics import Floats, Ints, Matrix, blocks, dense
-from mildm_core.support.errors import SettingsError
+from mildm_core.numerics import Floats, Ints, Matrix, blocks
 from mildm_core.support.frames import frame_of, html_of
-from mildm_core.support.wording import counted, find_name, name_some
+from mildm_core.support.wording import counted, name_some
+from mildm_core.support.words import Words
 
 _CELLS_AT_ONCE = 2**18
 
@@ -119,6 +119,7 @@ class Explanation(Listing):
     positions: tuple[str, str] | None = None
     items: Items | None = None
     speaks_for: str = ""
+    words: Words = field(default_factory=Words)
 
     def by_bag(self) -> Listing:
         """A row for each bag that has instances: `bag`, `predicted`, for classes `score`,
@@ -153,13 +154,7 @@ class InstanceSample:
 
     def column(self, name: str) -> tuple[Feature, Floats]:
         """The feature of this name, and each instance's value."""
-        names = [feature.name for feature in self.features]
-        place = find_name(name, names)
-        if place is None:
-            raise SettingsError(
-                f"There is no feature called {name}. Choose from {name_some(names)}."
-            )
-        return self.features[place], dense(self.values[:, [place]]).ravel().astype(float)
+        return feature_column(self.features, self.values, name)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -175,8 +170,11 @@ class FeatureRanking(Listing):
     stands_out : the names of the features that stand out, best first. There may be none.
     sentence : the finding in words.
     sample : instances for the plots.
+    dataset : the name of the data that was looked at.
     """
 
     stands_out: tuple[str, ...]
     sentence: str
     sample: InstanceSample
+    dataset: str = ""
+    words: Words = field(default_factory=Words)

@@ -90,6 +90,7 @@ def explain(model: Model, given: Given) -> Explanation:
         positions=_positions(own, own_names),
         items=dataset.items,
         speaks_for=_speaks_for(model),
+        words=model.words,
     )
 
 

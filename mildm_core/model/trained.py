@@ -63,6 +63,7 @@ class Model:
     reading : how the training file was read.
     norms : what the training bags looked like. Models of format 1 have none, and check nothing.
     estimate : each metric's mean and deviation under `estimated_by`, if the method was tested.
+    estimate_intervals : the ends of each of those means' 95% interval. Older models have none.
     training_values : for numbers, the training bags' labels.
     held_out_positions, held_out_values : training bags, and their scores or predicted numbers when
         they were held out. The next three come from these. Models of format 1 have none of them.
@@ -100,6 +101,7 @@ class Model:
     telling_limits: Floats | None = None
     bag_word: str = "bag"
     instance_word: str = "instance"
+    estimate_intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def words(self) -> Words:
@@ -125,7 +127,7 @@ class Model:
 
     def describe(self) -> str:
         """What it is, how well it should do, and what it chose, in a few sentences."""
-        count = counted(len(self.training_ids), "bag")
+        count = counted(len(self.training_ids), self.bag_word)
         sentences = [f"{self.name}, trained on {count} of {self.trained_on}."]
         if len(self.classes) == 2:
             sentences.append(f"The positive class is {self.classes[1]}.")
@@ -142,7 +144,7 @@ class Model:
         ]
         if figures:
             sentences.append(f"{', '.join(figures)} in {self.estimated_by}.")
-        return " ".join(filter(None, [*sentences, self.estimator.describe()]))
+        return " ".join(filter(None, [*sentences, self.words.say(self.estimator.describe())]))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one .mildm file at `path`. See `PRIVACY_NOTICE`."""

@@ -39,7 +39,11 @@ def test_the_plotted_and_listed_numbers_are_right(ran, files):
     x, y = plotted(overview.roc)["aMILLDM + ib1"].values.T
     assert np.trapezoid(y, x) == pytest.approx(roc_auc_score(row.trial.actual, row.scores[:, 1]))
     table = shown(overview.table)
-    assert [line[0] for line in table] == ["aMILLDM + ib1", "MILMR + ib1", "Majority class"]
+    assert [line[0].rstrip(" ≈") for line in table] == [
+        "aMILLDM + ib1 ★",
+        "MILMR + ib1",
+        "Majority class",
+    ]
     assert table[0][overview.table.table.header.index("AUC")].startswith(f"{auc:.3f} (")
     size, accuracy = plotted(overview.pool_sizes)["aMILLDM + ib1"].values[9]
     smaller = evaluate(files / "molecules.arff", folds=4, repeats=1, options={"pool_size": size})
@@ -54,6 +58,7 @@ def test_three_methods_on_three_files_with_significance_take_ten_actions(user, f
     user.click("Open files…", paths)
     user.actions += len(paths)  # a click on each file
     user.click("Choose methods")
+    user.click("Show baselines")
     user.click("MILES")
     user.click("Run")
     view = user.tab("Significance")
@@ -107,7 +112,8 @@ def test_the_pool_is_shown_and_mapped_bags_are_exported_with_a_warning(ran, tmp_
 def test_reports_plots_and_tables_are_saved_and_copied(ran, tmp_path):
     ran.click("Export report…", [tmp_path / "report.html"])
     assert "aMILLDM + ib1" in (tmp_path / "report.html").read_text("utf-8")
-    ran.click("Save… ROC curve", [tmp_path / "roc.svg"])
+    ran.click("Save… ROC curve")
+    ran.click("Save the figure…", [tmp_path / "roc.svg"])
     assert "<svg" in (tmp_path / "roc.svg").read_text("utf-8")
     ran.click("Copy ROC curve")
     assert QApplication.clipboard().image().width() == 1400

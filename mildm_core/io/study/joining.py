@@ -79,6 +79,11 @@ class Join:
         return float(np.mean(self.rows >= 0)), len(used) / len(self.sheet.table)
 
     @property
+    def is_shared(self) -> bool:
+        """Whether several names have one row, as a patient's slides do."""
+        return len(np.unique(self.rows[self.rows >= 0])) < np.count_nonzero(self.rows >= 0)
+
+    @property
     def merit(self) -> float:
         return self.shares[0] * self.shares[1] * (0.5 if self.match.is_partial else 1)
 
@@ -197,9 +202,8 @@ def add_sheet(table: Table, join: Join, owners: Ints | None = None) -> None:
     sheet = join.sheet.table
     fill_merged_cells(sheet, join.key, np.arange(len(sheet)))
     rows = join.rows_of_data() if owners is None else join.rows[owners]
-    is_shared = len(np.unique(join.rows[join.rows >= 0])) < np.count_nonzero(join.rows >= 0)
     for column in sheet.columns:
-        if column is join.key and not is_shared:
+        if column is join.key and not join.is_shared:
             continue
         values = np.append(_first_filled(join, column), np.nan)  # the last is for the row -1
         own = naming.find(column.name, table.columns, by_number=False)
@@ -267,7 +271,8 @@ def _says_the_same(table: Table, own: Column, sheet: Table, column: Column, rows
 def _tell(join: Join) -> None:
     sheet, keys, match = join.sheet, join.keys, join.match
     by = f"{join.side.column.name} and its " if join.side.column and not join.has_same_name else ""
-    text = f"Each bag is looked up in {sheet.name}, by {by or 'its '}column {join.key.name}."
+    thing = "bag" if join.side.column else "file"
+    text = f"Each {thing} is looked up in {sheet.name}, by {by or 'its '}column {join.key.name}."
     if match.is_partial or match.loose >= 0:
         name = match.loose if match.loose >= 0 else int(np.argmax(match.keys >= 0))
         if (bag := join.side.ids[name]) != (key := keys.values[match.keys[name]]):
@@ -275,7 +280,6 @@ def _tell(join: Join) -> None:
     note(text)
     unused = np.setdiff1d(keys.codes[keys.codes >= 0], match.keys)
     if names := [keys.values[key] for key in unused]:
-        thing = "bag" if join.side.column else "file"
         has = "has" if len(names) == 1 else "have"
         note(
             f"{counted(len(names), 'row')} of {sheet.name} {has} no {thing}: "
