@@ -1,7 +1,7 @@
 """Reading files and folders, with the import view wherever the user must choose."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QWidget
 from mildm_core import io
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.source import ReadOptions
+from mildm_core.makers.registry import item_suffixes
 from mildm_core.model import Model
 from mildm_core.progress import checkpoint
-from mildm_core.support.errors import MildmError
+from mildm_core.support.errors import EncoderError, MildmError, NotInstalled
 from mildm_core.support.wording import counted
 from mildm_gui import dialogs, preferences
 from mildm_gui.importing.dialog import ImportDialog
@@ -46,7 +47,7 @@ class Opener:
         self.parent, self.session, self.banners = parent, session, banners
 
     def choose(self, title: str) -> list[Path]:
-        kinds = {"Data files": io.READ_SUFFIXES}
+        kinds = {"Data files": (*io.READ_SUFFIXES, *item_suffixes())}
         return dialogs.files_to_open(self.parent, title, kinds, several=True)
 
     def choose_folder(self, title: str) -> list[Path]:
@@ -95,15 +96,28 @@ class Opener:
         proceed()
 
     def _replacing(self, old: Opened) -> Reading:
-        def replace(new: Opened) -> None:
+        def take(new: Opened) -> None:
             self.session.replace_file(old, new)
             _remember(new)
 
-        return Reading(replace)
+        return Reading(take)
 
     def change_reading(self, old: Opened) -> None:
         source = source_of(old.dataset)
         self._ask(Path(source.path), self._replacing(old), source.options)
+
+    def read_again(self, old: Opened, options: ReadOptions) -> None:
+        self.banners.clear()
+        self.read(Path(source_of(old.dataset).path), self._replacing(old), options)
+
+    def choose_encoder(self, old: Opened) -> None:
+        source = source_of(old.dataset)
+        self._with_encoder(Path(source.path), self._replacing(old), source.options)
+
+    def _with_encoder(self, path: Path, reading: Reading, options: ReadOptions) -> None:
+        for folder in self.choose_folder("Choose the encoder's folder"):
+            self.banners.clear()
+            self.read(path, reading, replace(options, encoder=str(folder), encoder_hash=None))
 
     def choose_labels(self, old: Opened) -> None:
         self._add_sheet(old.dataset, self._replacing(old))
@@ -154,6 +168,11 @@ class Opener:
             has_choices = path.exists() and (
                 ".arff" not in path.name.lower() or "encoding" in str(error)
             )
+            if isinstance(error, NotInstalled):
+                has_choices = False
+            elif isinstance(error, EncoderError):
+                words = "Choose the encoder's folder…"
+                remedy = {words: lambda: self._with_encoder(path, alone, chosen)}
             self.banners.add(str(error), "error", remedy if has_choices else None)
             reading.failed()
 

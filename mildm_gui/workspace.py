@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mildm_core import io
 from mildm_core.data.source import ReadOptions
+from mildm_core.makers.registry import item_suffixes
 from mildm_core.storage.archive import MODEL_SUFFIX, PROJECT_SUFFIX
 from mildm_core.support.wording import counted
 from mildm_gui import preferences
@@ -22,11 +23,13 @@ from mildm_gui.steps import Step
 from mildm_gui.tasks import Tasks
 from mildm_gui.widgets.notices import Banners
 
+_DATA = (*io.READ_SUFFIXES, *item_suffixes())
+
 
 class Workspace:
     KINDS: ClassVar = {
-        "Data, projects and models": (*io.READ_SUFFIXES, PROJECT_SUFFIX, MODEL_SUFFIX),
-        "Data files": io.READ_SUFFIXES,
+        "Data, projects and models": (*_DATA, PROJECT_SUFFIX, MODEL_SUFFIX),
+        "Data files": _DATA,
         "Projects": (PROJECT_SUFFIX,),
         "Models": (MODEL_SUFFIX,),
     }

@@ -22,6 +22,7 @@ from mildm_core.cli.console import (
     write_each,
 )
 from mildm_core.support.errors import Cancelled, SettingsError, UnlikeTraining
+from mildm_core.support.wording import counted
 
 if TYPE_CHECKING:
     from mildm_core.data.dataset import Dataset
@@ -176,9 +177,21 @@ def predict(reports: tuple[Path, ...], **arguments: Any) -> None:
 
 @click.command()
 @_applying
-def explain(**arguments: Any) -> None:
+@click.option(
+    "--drawings",
+    type=flags.FILE,
+    metavar="FOLDER",
+    help="Draw each molecule, picture or heat map there, with its telling instances coloured.",
+)
+def explain(drawings: Path | None, **arguments: Any) -> None:
     """List the instances with their values, and say which are telling."""
-    _apply(lambda model: model.explain, **arguments)
+    explanation = _apply(lambda model: model.explain, **arguments).answer
+    if drawings:
+        from mildm_core.reporting.figures import save_drawings
+
+        with working():
+            written = save_drawings(explanation, drawings)
+        tell(f"Wrote {counted(len(written), 'drawing')} in {drawings}.")
 
 
 @click.command()

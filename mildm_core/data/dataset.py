@@ -215,7 +215,7 @@ class Dataset:
             ignore=tuple(dict.fromkeys([*given.ignore, *within])),
             bag_column=self.bag_column,
             label_column=self.label_column,
-            group_column=self.group_column,
+            group_column=made.group_column if self.items else self.group_column,
             positive=self.positive,
             task="regression" if self.target_kind == "numbers" else given.task,
             bag_word=self.words.bag,

@@ -13,7 +13,8 @@ class Items:
 
     Attributes
     ----------
-    options : the choices that make other bags in the same way. `instances` names the bag maker.
+    options : the choices that make other bags in the same way. `instances` names the bag maker,
+        and `group_column` is the user's own, whatever other groups the items were put in.
     raw : each one's text, such as a SMILES, or its file.
     identities : equal for items that are the same thing, however written.
     """

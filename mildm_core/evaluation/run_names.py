@@ -50,7 +50,7 @@ def name_runs(results: Sequence[Result]) -> list[str]:
     differing = differences(results).values()
     phrases = []
     for position, result in enumerate(results):
-        traits = [own for each in differing if (own := each[position])]
+        traits = [found for each in differing if (found := each[position])]
         unusual = [trait for trait in traits if not trait.is_usual]
         phrases.append([trait.phrase for trait in unusual or traits] or _plain_name(result))
     # More is said only of runs that would otherwise be taken for each other.

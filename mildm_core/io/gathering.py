@@ -9,6 +9,7 @@ from mildm_core.data.source import ReadOptions
 from mildm_core.io.formats.registry import read_file
 from mildm_core.io.request import Request, check_file, suffix_of, worded
 from mildm_core.io.roles import Roles
+from mildm_core.io.study.listing import is_item
 from mildm_core.io.study.opening import parse
 from mildm_core.io.tables import naming
 from mildm_core.progress import collecting_notes
@@ -45,7 +46,7 @@ def gather(
         return apart
     if len(files) < len(paths) and (len(paths) > 2 or options.labels):
         return apart
-    if not options.labels:
+    if not (options.labels or any(is_item(path.name) for path in files)):
         # Those in the middle are the least likely to be the sheet of labels.
         by_size = sorted(files, key=lambda path: path.stat().st_size)
         usual = by_size[max(0, (len(files) - _FILES_LOOKED_AT + 1) // 2) :][:_FILES_LOOKED_AT]

@@ -56,14 +56,19 @@ def with_made_bags(numbered: Dataset, content: Content, request: Request) -> Dat
     sizes[good] = made.bags.sizes
     for place, identity in zip(good, made.identities or (), strict=False):
         identities[place] = identity
-    given, words = request.options, Words(entry.bag_word, entry.instances[str(options.instances)])
     dataset = replace(
         numbered,
         bags=Bags(made.bags.instances, np.concatenate([[0], np.cumsum(sizes)])),
         features=made.features,
         instance_columns=made.instance_columns,
-        words=Words(given.bag_word or words.bag, given.instance_word or words.instance),
-        items=Items(replace(options, **maker.settled()), tuple(raw), tuple(identities)),
+        words=_words(
+            numbered.words, request, entry.bag_word, entry.instances[str(options.instances)]
+        ),
+        items=Items(
+            replace(options, group_column=numbered.group_column, **maker.settled()),
+            tuple(raw),
+            tuple(identities),
+        ),
     )
     if request.features is not None:
         return dataset  # in which an unreadable item keeps its row among the predictions
@@ -84,6 +89,12 @@ def with_features(dataset: Dataset, features: Sequence[Feature]) -> Dataset:
         made = maker.assemble([own for own in found if isinstance(own, bytes)], hashes, features)
     bags = Bags(made.bags.instances, dataset.bags.offsets)
     return replace(dataset, bags=bags, features=made.features)
+
+
+def _words(found: Words, request: Request, bag: str, instance: str) -> Words:
+    """The maker knows what its instances are better than a guess from names does."""
+    chosen = request.options.instance_word or request.like.instance_word
+    return Words(bag if found.bag == Words.bag else found.bag, chosen or instance)
 
 
 def _options(instances: str, request: Request) -> ReadOptions:

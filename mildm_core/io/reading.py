@@ -30,7 +30,7 @@ from mildm_core.progress import (
     start_again,
     step,
 )
-from mildm_core.support.errors import DataError
+from mildm_core.support.errors import DataError, EncoderError, NotInstalled
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -130,7 +130,8 @@ def explained(request: Request, notes: list[str]) -> Iterator[None]:
         asked.notes = tuple(text for text in notes if "encoding" in text)
         raise
     except DataError as error:
-        raise DataError(f"Cannot read {name}. {error}") from None
+        kind = type(error) if isinstance(error, EncoderError | NotInstalled) else DataError
+        raise kind(f"Cannot read {name}. {error}") from None
     except MemoryError:
         raise DataError(
             f"Cannot read {name}. There is not enough memory: close other programs."

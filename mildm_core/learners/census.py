@@ -9,6 +9,8 @@ from mildm_core.learners.auto.panel import Panel
 
 
 class _Counting(Ensemble):
+    _compares_marks = False
+
     def _candidates(self) -> dict[str, list[Any]]:
         return {"range": [Panel(views=["summary"], instances=0)]}
 

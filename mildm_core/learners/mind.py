@@ -23,6 +23,8 @@ class MInD(Auto):
         As in `Auto`, for the two models on this one view.
     """
 
+    _compares_marks = False
+
     def _candidates(self) -> dict[str, list[Any]]:
         return {"spread": [Panel(views=["mind"], instances=REFERENCE_INSTANCES)]}
 

@@ -1,7 +1,7 @@
 """What a bag maker is."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -106,6 +106,10 @@ class MakerEntry:
         Whether a table's cell looks like an item. It must be quick, and need no library.
     has_scaffolds : bool, default False
         Whether it can put its items in families.
+    has_encoder : bool, default False
+        Whether its features come from a pretrained encoder, and so mean nothing one by one.
+    methods : mapping of str to str
+        For each of `instances`, how a paper's methods section would describe them.
     """
 
     name: str
@@ -116,3 +120,5 @@ class MakerEntry:
     suffixes: tuple[str, ...] = ()
     is_item: Callable[[str], bool] | None = None
     has_scaffolds: bool = False
+    has_encoder: bool = False
+    methods: Mapping[str, str] = field(default_factory=dict)

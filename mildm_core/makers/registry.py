@@ -9,11 +9,13 @@ from mildm_core.data.source import ReadOptions
 from mildm_core.makers.base import BagMaker, MakerEntry
 from mildm_core.makers.smiles import looks_like_smiles
 from mildm_core.progress import note
-from mildm_core.support.errors import DataError, SettingsError
+from mildm_core.support.errors import NotInstalled, SettingsError
 
 PLUGIN_GROUP = "mildm.makers"
 ROWS = "rows"
 """The value of `instances` that chooses no maker."""
+
+_PARENTS = "With RDKit, each molecule was stripped of salts and solvents, and neutralised. "
 
 MOLECULES = MakerEntry(
     name="molecules",
@@ -23,6 +25,15 @@ MOLECULES = MakerEntry(
     needs=("rdkit",),
     is_item=looks_like_smiles,
     has_scaffolds=True,
+    methods={
+        "atoms": _PARENTS
+        + "Each heavy atom was described by indicators of its Morgan environments of radius 0 to "
+        "3, with chirality and without folding.",
+        "conformers": _PARENTS
+        + "Its 3-D records were used if it had any, and otherwise five conformers were embedded "
+        "with ETKDG version 3, from fixed seeds. Each was described by its spread along its "
+        "principal axes, and by counts of pharmacophore pairs at distances of 1.5 to 15 Å.",
+    },
 )
 PICTURES = MakerEntry(
     name="pictures",
@@ -31,6 +42,13 @@ PICTURES = MakerEntry(
     target="mildm_core.makers.pictures.maker:PictureMaker",
     needs=("PIL", "torch", "transformers"),
     suffixes=(".jpg", ".jpeg", ".png", ".tif", ".tiff"),
+    has_encoder=True,
+    methods={
+        "patches": "Each picture was turned upright, and scaled to between about 256 and 4,096 "
+        "patches of a pretrained vision transformer, which was not trained further. A patch was "
+        "described by the mean of the encoder's normalised outputs at half, three quarters and "
+        "all of its depth."
+    },
 )
 
 
@@ -56,10 +74,19 @@ def entry_for(instances: str) -> MakerEntry:
     raise SettingsError(f"The instances can be {known} or {ROWS}, but not {instances}.")
 
 
+def entry_of(reading: ReadOptions) -> MakerEntry | None:
+    """The maker of data that was read in this way, if it had one and that is installed."""
+    return next((entry for entry in makers() if reading.instances in entry.instances), None)
+
+
+def item_suffixes() -> tuple[str, ...]:
+    return tuple(suffix for entry in makers() for suffix in entry.suffixes)
+
+
 def check_installed(instances: str) -> None:
     entry = entry_for(instances)
     if not all(map(find_spec, entry.needs)):
-        raise DataError(
+        raise NotInstalled(
             f"It holds {entry.name}, and the part of MILDM that reads them is not installed. In "
             f'the folder that MILDM was installed from, run: pip install ".[{entry.name}]"'
         )

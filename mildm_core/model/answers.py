@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mildm_core.data.items import Items
 from mildm_core.data.features import Feature, feature_column
+from mildm_core.data.items import Items
 from mildm_core.io import write_table
 from mildm_core.numerics import Floats, Ints, Matrix, blocks
 from mildm_core.support.frames import frame_of, html_of
@@ -170,6 +170,7 @@ class FeatureRanking(Listing):
     stands_out : the names of the features that stand out, best first. There may be none.
     sentence : the finding in words.
     sample : instances for the plots.
+    is_readable : False for an encoder's features, which mean nothing one by one.
     dataset : the name of the data that was looked at.
     """
 
@@ -178,3 +179,4 @@ class FeatureRanking(Listing):
     sample: InstanceSample
     dataset: str = ""
     words: Words = field(default_factory=Words)
+    is_readable: bool = True

@@ -105,9 +105,9 @@ def _table(results: Sequence[Result], names: Sequence[str], key: str) -> ReportT
         return heading[:-1], heading[-1] in baselines, -np.fmax.reduce([-np.inf, *merits])
 
     rows = []
-    for heading in sorted(lines, key=place):
-        found = map(lines[heading].get, range(len(results)))
-        rows.append((*heading, *(row and estimate(row, key) for row in found)))
+    for cells in sorted(lines, key=place):
+        found = map(lines[cells].get, range(len(results)))
+        rows.append((*cells, *(estimate(own, key) if own else None for own in found)))
     caption = (
         f"{metric.name}, with its 95% interval. {'Higher' if metric.higher_is_better else 'Lower'} "
         "is better, and a dash was not measured. Where intervals overlap widely, a difference "

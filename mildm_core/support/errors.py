@@ -22,3 +22,11 @@ class Cancelled(BaseException):
 
     Like KeyboardInterrupt it is no Exception, so that it is never recorded as a method's failure.
     """
+
+
+class NotInstalled(DataError):
+    """The data needs a part of MILDM that is not installed."""
+
+
+class EncoderError(DataError):
+    """The encoder of pictures cannot be had or used. Another folder may hold it."""

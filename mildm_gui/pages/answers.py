@@ -59,7 +59,10 @@ class AnswerPanel(QFrame):
         self.instances.say("")
         self.heat_map.say("")
         self.switch_row.hide()
-        self.switches.button(0).click()
+        has_items = answer is not None and answer.dataset.items is not None
+        self.switches.button(1).setText("Drawing" if has_items else "Heat map")
+        self.heat_map.rename(self.switches.button(1).text())
+        self.switches.button(int(has_items)).click()
         if answer is None:
             return
         has_labels = "actual" in answer.predictions.header  # which take a column more
@@ -71,7 +74,7 @@ class AnswerPanel(QFrame):
 
         def done(found: tuple[Explanation, Listing]) -> None:
             self.explanation, by_bag = found
-            self.switch_row.setVisible(self.explanation.positions is not None)
+            self.switch_row.setVisible(bool(has_items or self.explanation.positions))
             self._list(answer, by_bag)
 
         self._list(answer, None)
@@ -94,7 +97,8 @@ class AnswerPanel(QFrame):
                 view.say(f"{dataset.ids[position]} has no answer. {doubt}")
             return
         if explanation is None and self.session.tasks.is_running(self):
-            self.instances.say(model.words.say("Ranking the instances…"))
+            for view in self.instances, self.heat_map:
+                view.say(model.words.say("Ranking the instances…"))
             return
 
         def work() -> ReportTable:
@@ -103,8 +107,11 @@ class AnswerPanel(QFrame):
             return listings.explained_table(model, dataset, explanation, position)
 
         self.instances.load(work, model.words.say("Ranking the instances"))
-        if explanation is not None and explanation.positions:
-            self.heat_map.draw(lambda theme: figures.heat_map_figure(explanation, position, theme))
+        if explanation is None:
+            self.switches.button(0).click()
+        elif explanation.items or explanation.positions:
+            draw = figures.item_figure if explanation.items else figures.heat_map_figure
+            self.heat_map.draw(lambda theme: draw(explanation, position, theme))
 
     def export_instances(self) -> None:
         self._export("Export every instance's importance", "instances", by_bag=False)

@@ -14,6 +14,7 @@ from mildm_gui import glossary, listings
 from mildm_gui.exports import export
 from mildm_gui.opening import Opener
 from mildm_gui.pages.data_features import DataFeatures
+from mildm_gui.pages.making import MakingBar
 from mildm_gui.session import Opened, Session, identity_of, source_of, title_of
 from mildm_gui.steps import Step
 from mildm_gui.widgets.basics import (
@@ -180,6 +181,7 @@ class DataPage(QFrame):
         naming = button("Words…", self.ask_for_words, "link", glossary.meaning("Words"))
         saving = button("Save as…", self.save_as, "link", "Convert the data to ARFF, CSV or Excel.")
         origin = row(self.origin, self.reading_button, naming, saving, grow=self.origin)
+        self.making = MakingBar(opener)
         self.notice = Notice()
         self.labels_button = button(
             "Choose a sheet of labels…", lambda: opener.choose_labels(self.opened), "primary"
@@ -194,7 +196,13 @@ class DataPage(QFrame):
         self.tabs.addTab(self.features, "Features")
         self.tabs.addTab(self.notes, "Notes")
         worded.tab(self.tabs, self.browser)
-        parts = header, card(facts, origin, spacing=6), self.notice, self.tabs, self.run_bar
+        parts = (
+            header,
+            card(facts, origin, self.making, spacing=6),
+            self.notice,
+            self.tabs,
+            self.run_bar,
+        )
         self.setLayout(page_layout(*parts, grow=self.tabs))
         self._listed: Sequence[object] = []
         self._shown: object = None
@@ -223,13 +231,14 @@ class DataPage(QFrame):
         for words, count in zip(self.counts.values(), counts, strict=True):
             words.setText(f"{count:,}")
         self.positive.show_for(self.opened)
+        self.making.show_for(self.opened)
         *_, classes, positive, numbers = self._tiles
         for tile in classes, positive, numbers:
             tile.setVisible((tile is numbers) == bool(about.span))
         if about.span:
             self.span.setText(f"{about.lowest_label:g} to {about.highest_label:g}")
         columns = {say("Bag names"): dataset.bag_column, "Labels": dataset.label_column}
-        columns["Groups"] = dataset.group_column
+        columns["Groups"] = dataset.reading().group_column
         origins = [f"{what} come from “{name}”." for what, name in columns.items() if name]
         if dataset.bag_column == "":
             origins.insert(0, say("Each file is a bag."))

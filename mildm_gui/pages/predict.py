@@ -47,7 +47,7 @@ from mildm_gui.widgets.wording import Wording
 
 _INVITATION = (
     "Choose a table of bags, one bag's file, several files or a folder, or drop them here. "
-    "They need the features of the training data, in any order, and no labels."
+    "They must be of the same kind as the training data, and need no labels."
 )
 _MODEL_REPORT = "What the model does, how well it should do, and which features it goes by."
 _PREDICTIONS_REPORT = "The answer for each bag, with a few of them explained."

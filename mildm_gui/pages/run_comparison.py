@@ -26,7 +26,8 @@ class RunComparisonDialog(QDialog):
         self.session, self._runs, self._names = session, runs, names
         self.setWindowTitle("Compare runs")
         self.resize(1120, 640)
-        self.ticks = QListWidget(wordWrap=True)
+        self.ticks = QListWidget()
+        self.ticks.setWordWrap(True)
         self.ticks.setAccessibleName("Runs to compare")
         self.ticks.setFixedWidth(230)
         self.ticks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -62,7 +62,8 @@ class FigureDialog(QDialog):
                 margin=16,
             )
         )
-        self.finished.connect(lambda: (self._timer.stop(), session.tasks.drop(self)))
+        self.finished.connect(self._timer.stop)
+        self.finished.connect(lambda: session.tasks.drop(self))
         self._draw()
 
     def _chosen(self) -> tuple[str, str]:

@@ -81,7 +81,8 @@ class Join:
     @property
     def is_shared(self) -> bool:
         """Whether several names have one row, as a patient's slides do."""
-        return len(np.unique(self.rows[self.rows >= 0])) < np.count_nonzero(self.rows >= 0)
+        matched = self.rows[self.rows >= 0]
+        return len(np.unique(matched)) < len(matched)
 
     @property
     def merit(self) -> float:

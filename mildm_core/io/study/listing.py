@@ -11,7 +11,7 @@ from pathlib import Path
 from mildm_core.io import limits
 from mildm_core.io.formats.registry import READ_SUFFIXES
 from mildm_core.io.request import stem_of, suffix_of
-from mildm_core.makers.registry import makers
+from mildm_core.makers.registry import item_suffixes
 from mildm_core.progress import checkpoint
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import folded
@@ -29,7 +29,7 @@ def is_data(name: str) -> bool:
 
 
 def is_item(name: str) -> bool:
-    return any(suffix_of(name) in entry.suffixes for entry in makers())
+    return suffix_of(name) in item_suffixes()
 
 
 def may_be_bag(name: str) -> bool:

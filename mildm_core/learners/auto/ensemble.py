@@ -36,6 +36,8 @@ class Ensemble(BagLearner):
     takes_float32 = True
     has_held_out = True
     held_out_margins_: Floats
+    _compares_marks = True
+    """Whether sparse marks get models of their own, in place of the candidates."""
 
     def _blends(self, held_out: Floats, y: Any) -> list[Blend]:
         """One for each target, from scores of shape (n_models, n_bags, n_targets)."""
@@ -90,8 +92,9 @@ class Ensemble(BagLearner):
         return Bags(as_matrix(bags.instances), bags.offsets), rows
 
     def _learn_groups(self, bags: Bags, lesson: Lesson, earlier: list[Floats]) -> list[Floats]:
+        has_marks = self._compares_marks and are_indicators(bags)
         self.groups_: dict[str, list[Any]] = (
-            {"marks": [Overlap(), Screen()]} if are_indicators(bags) else self._candidates()
+            {"marks": [Overlap(), Screen()]} if has_marks else self._candidates()
         )
         self.scales_: dict[str, UnitScale | KnownMarks] = {}
         bags, held_out = in_standard_order(bags), []

@@ -69,7 +69,7 @@ def as_instances(
 def _elements(own_codes: np.ndarray, locate: Locate) -> InstanceColumn:
     """An atom's code at radius 0 settles its element, so few atoms have to be looked up."""
     _, firsts, places = np.unique(own_codes, return_index=True, return_inverse=True)
-    found = [mol.GetAtomWithIdx(atom).GetSymbol() for mol, atom in map(locate, firsts)]
+    found = [mol.GetAtomWithIdx(atom).GetSymbol() for mol, atom in map(locate, firsts.tolist())]
     symbols, kinds = np.unique(found, return_inverse=True)
     schema = Feature("element", "nominal", tuple(symbols.tolist()))
     return InstanceColumn(schema, kinds.astype(np.uint8)[places])

@@ -90,7 +90,8 @@ def _draw_structure(axes: Axes, original: Chem.Mol, notes: dict[int, str], ink: 
     options.useBWAtomPalette()  # colour is kept for what is telling
     drawer.DrawMolecule(molecule)
     drawer.FinishDrawing()
-    lines, solids = [], []
+    lines: list[Path] = []
+    solids: list[Path] = []
     for element in ElementTree.fromstring(drawer.GetDrawingText()).iterfind(".//{*}path"):
         path = _path(element.attrib["d"])
         (lines if "fill:none" in element.get("style", "") else solids).append(path)

@@ -15,7 +15,7 @@ from transformers.utils import logging
 from mildm_core.makers.pictures.grid import Grid
 from mildm_core.makers.pictures.weights import Weights
 from mildm_core.progress import checkpoint
-from mildm_core.support.errors import DataError
+from mildm_core.support.errors import EncoderError
 from mildm_core.support.parallel import worker_count
 
 DEPTHS = 0.5, 0.75
@@ -36,7 +36,7 @@ class Encoder:
                 for name in ("image_mean", "image_std")
             )
         except Exception as error:
-            raise DataError(
+            raise EncoderError(
                 f"The files of the encoder {weights.name} are damaged, or do not belong together. "
                 f"Delete {weights.file.parent} and fetch them again."
             ) from error

@@ -9,6 +9,7 @@ import numpy as np
 from mildm_core.bags import Bags
 from mildm_core.data.dataset import Dataset
 from mildm_core.data.schema import positions_in
+from mildm_core.makers.registry import entry_of
 from mildm_core.model.answers import FeatureRanking, InstanceSample, texts, yes_or_no
 from mildm_core.model.features import sentences
 from mildm_core.model.features.contrasts import Effects, effects_of, rows_of, sampled
@@ -84,6 +85,10 @@ def rank_features(model: Model, given: Given) -> FeatureRanking:
     }
     if model.classes:
         columns["class"] = texts(model.classes[-len(effects) :])[target_of[order]]
+    maker = entry_of(model.reading)
+    is_readable = not (maker and maker.has_encoder)
+    if skill and not is_readable:
+        said = [model.words.say(sentences.FROM_AN_ENCODER)]
     return FeatureRanking(
         columns,
         tuple(given.notes),
@@ -92,6 +97,7 @@ def rank_features(model: Model, given: Given) -> FeatureRanking:
         sample=_sample(model, given.as_read[chosen], telling, limits),
         dataset=dataset.name,
         words=model.words,
+        is_readable=is_readable,
     )
 
 

@@ -16,6 +16,10 @@ UNKNOWN_SKILL = (
     "again, or give it labelled bags that it did not learn from."
 )
 NOTHING_SURE = "No feature stands out: in these bags, none goes with the answer clearly enough."
+FROM_AN_ENCODER = (
+    "The features come from an encoder, and mean nothing one by one. To see what the model looks "
+    "for, look at the telling instances of a bag."
+)
 
 _MOST_NAMED = 5
 

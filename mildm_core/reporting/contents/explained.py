@@ -73,7 +73,10 @@ def _bag(model: Model, answer: str, explanation: Explanation, place: int) -> Ite
         f"{counted(len(instances), words.instance)}."
     )
     yield _instances_table(model, explanation, instances, name, f"{answer} {telling}")
-    if explanation.positions is not None:
+    if explanation.items is not None:
+        caption = said(words, t"Which instances of {name} speak for the answer, or against it.")
+        yield plot_of(caption, "item_figure", explanation, place).low()
+    elif explanation.positions is not None:
         caption = said(words, t"The instances of {name} where they lie, coloured by importance.")
         yield plot_of(caption, "heat_map_figure", explanation, place).low()
 
@@ -81,10 +84,9 @@ def _bag(model: Model, answer: str, explanation: Explanation, place: int) -> Ite
 def _instances_table(
     model: Model, explanation: Explanation, instances: Listing, name: str, caption: str
 ) -> ReportTable:
-    own = (
-        *explanation.instance_columns[:_MOST_COLUMNS],
-        *explanation.feature_columns[:_MOST_COLUMNS],
-    )
+    own = explanation.instance_columns
+    if explanation.items is None:  # an item's drawing says more than its features do
+        own = (*own[:_MOST_COLUMNS], *explanation.feature_columns[:_MOST_COLUMNS])
     shown = slice(_MOST_INSTANCES)
     columns = [instances[key][shown].tolist() for key in ("instance", "importance", "telling")]
     columns += [[_as_read(value) for value in instances[key][shown].tolist()] for key in own]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mildm_core.reporting.contents.findings import Finding
+from mildm_core.reporting.contents.items import example_plot
 from mildm_core.reporting.document import Block, Paragraph, Plot, plot_of
 from mildm_core.reporting.report_table import ReportTable
 
@@ -19,16 +20,19 @@ def feature_blocks(finding: Finding, in_full: bool) -> list[Block]:
     ranking, trial = finding.features, finding.trial
     if ranking is None:
         return [Paragraph(finding.why_unranked)]
-    return [
+    blocks: list[Block] = [
         Paragraph(ranking.sentence),
         Paragraph(
             f"This describes {finding.best.name}, trained on all the labelled {trial.words.bags} "
             f"of {trial.name}. It shows what goes with that model's answers, which need not be a "
             "cause, and it means little unless the method beats the baseline."
         ),
-        *([features_plot(ranking)] if ranking.stands_out else []),
-        features_table(ranking, None if in_full else _MOST_LISTED),
+        *([example_plot(finding.example)] if finding.example is not None else []),
     ]
+    if ranking.is_readable:
+        blocks += [features_plot(ranking)] if ranking.stands_out else []
+        blocks.append(features_table(ranking, None if in_full else _MOST_LISTED))
+    return blocks
 
 
 def features_plot(ranking: FeatureRanking) -> Plot:

@@ -10,24 +10,31 @@ from weakref import WeakKeyDictionary, ref
 from mildm_core.evaluation.results import DatasetTrial, MethodResult, Result
 from mildm_core.evaluation.significance import Comparison, compare
 from mildm_core.progress import checkpoint, collecting_notes, step
+from mildm_core.reporting.contents.items import clearest_item
 from mildm_core.support.errors import Cancelled, DataError
 
 if TYPE_CHECKING:
     from mildm_core.data.dataset import Dataset
     from mildm_core.data.source import ReadOptions
-    from mildm_core.model.answers import FeatureRanking
+    from mildm_core.model.answers import Explanation, FeatureRanking
 
-_rankings = WeakKeyDictionary[MethodResult, tuple["ref[Dataset]", "FeatureRanking"]]()
+    type _Drivers = tuple[FeatureRanking, Explanation | None]
+
+_rankings = WeakKeyDictionary[MethodResult, tuple["ref[Dataset]", "_Drivers"]]()
 """So that a second report of the same result and data trains nothing."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`why_unranked` says why there are no `features`. `reading` is how the data was read."""
+    """`why_unranked` says why there are no `features`. `reading` is how the data was read.
+
+    `example` explains one item, if the bags were made from molecules or pictures.
+    """
 
     comparison: Comparison
     reading: ReadOptions | None
     features: FeatureRanking | None = None
+    example: Explanation | None = None
     why_unranked: str = ""
 
     @property
@@ -61,7 +68,7 @@ def _finding(result: Result, trial: DatasetTrial, datasets: Sequence[Dataset]) -
         with step(0, 1, "Ranking the features", length=0), collecting_notes():
             dataset = _data_of(trial, result, datasets)
             return Finding(
-                comparison, dataset.reading(), _ranked(result, comparison.ranked[0], dataset)
+                comparison, dataset.reading(), *_ranked(result, comparison.ranked[0], dataset)
             )
     except Cancelled:
         raise
@@ -70,14 +77,15 @@ def _finding(result: Result, trial: DatasetTrial, datasets: Sequence[Dataset]) -
         return Finding(comparison, chosen, why_unranked=why)
 
 
-def _ranked(result: Result, row: MethodResult, dataset: Dataset) -> FeatureRanking:
+def _ranked(result: Result, row: MethodResult, dataset: Dataset) -> _Drivers:
     from mildm_core.model import train_row  # it imports scikit-learn, which is slow
 
     if (known := _rankings.get(row)) and known[0]() is dataset:
         return known[1]
-    ranking = train_row(dataset, result, row).rank_features(dataset.labelled())
-    _rankings[row] = ref(dataset), ranking
-    return ranking
+    model, labelled = train_row(dataset, result, row), dataset.labelled()
+    drivers = model.rank_features(labelled), clearest_item(model, labelled)
+    _rankings[row] = ref(dataset), drivers
+    return drivers
 
 
 def _data_of(trial: DatasetTrial, result: Result, datasets: Sequence[Dataset]) -> Dataset:

@@ -13,6 +13,7 @@ import mildm_core
 from mildm_core import catalog
 from mildm_core.catalog.metrics import METRICS, USUAL_METRIC
 from mildm_core.evaluation.verdicts import amount_text
+from mildm_core.makers.registry import entry_of
 from mildm_core.model.trained import PRIVACY_NOTICE, Model
 from mildm_core.progress import collecting_notes, step
 from mildm_core.reporting.contents.algorithms import (
@@ -23,6 +24,7 @@ from mildm_core.reporting.contents.algorithms import (
     paragraph,
 )
 from mildm_core.reporting.contents.features import features_plot, features_table
+from mildm_core.reporting.contents.items import clearest_item, example_plot
 from mildm_core.reporting.contents.plain import estimate_text, meaning_of, target_of
 from mildm_core.reporting.contents.reading import reading_choices, what_a_bag_is
 from mildm_core.reporting.document import Block, Document, Paragraph, Section, document_of, items_of
@@ -33,7 +35,7 @@ from mildm_core.support.wording import counted
 
 if TYPE_CHECKING:
     from mildm_core.data.dataset import Dataset
-    from mildm_core.model.answers import FeatureRanking
+    from mildm_core.model.answers import Explanation, FeatureRanking
 
 _MOST_MEMBERS = 10
 _MOST_FEATURES = 1000
@@ -42,15 +44,16 @@ _MOST_VALUES = 8
 
 def model_report(model: Model, dataset: Dataset | None) -> Document:
     ranking, drivers = _ranked(model, dataset)
+    example = clearest_item(model, dataset) if dataset and ranking is not None else None
     return document_of(
         f"MILDM model: {model.trained_on}",
         f"{model.name}, trained on {counted(len(model.training_ids), model.words.bag)}",
         [
-            Section("Summary", list(_summary(model, ranking, drivers))),
+            Section("Summary", list(_summary(model, ranking, drivers, example))),
             Section("Performance", list(_performance(model))),
             Section("What it learned", list(_learned(model, ranking))),
             Section("Methods", model_methods(model)),
-            Section("What new data needs", [_inputs(model)]),
+            Section("What new data needs", [] if entry_of(model.reading) else [_inputs(model)]),
         ],
     )
 
@@ -69,6 +72,8 @@ def _ranked(model: Model, dataset: Dataset | None) -> tuple[FeatureRanking | Non
 
 def purpose_of(model: Model) -> str:
     target = target_of(model.classes, model.reading.label_column)
+    if entry_of(model.reading):
+        return said(model.words, t"predicts a bag's {target} from its instances")
     features = counted(len(model.features), "feature")
     return said(model.words, t"predicts a bag's {target} from {features} of its instances")
 
@@ -128,12 +133,16 @@ def reading_answers(model: Model) -> Iterator[str]:
         )
 
 
-def _summary(model: Model, ranking: FeatureRanking | None, drivers: str) -> Iterator[Block]:
+def _summary(
+    model: Model, ranking: FeatureRanking | None, drivers: str, example: Explanation | None
+) -> Iterator[Block]:
     yield Paragraph(f"This model {purpose_of(model)}.", lead="What it does.")
     yield Paragraph(_training_data(model), lead="The data.")
     yield Paragraph(trust_in(model), lead="How well.")
     yield Paragraph(drivers, lead="What drives it.")
-    if ranking is not None:
+    if example is not None:
+        yield example_plot(example)
+    elif ranking is not None:
         yield features_plot(ranking)
     like = "It is only for bags like the training bags, measured in the same way and units."
     cautions = [*model.notes, model.words.say(like), *reading_answers(model)]
@@ -155,7 +164,7 @@ def _performance(model: Model) -> Iterator[Block]:
 def _learned(model: Model, ranking: FeatureRanking | None) -> Iterator[Block]:
     if choice := model.estimator.describe():
         yield Paragraph(choice)
-    if ranking is not None:
+    if ranking is not None and ranking.is_readable:
         yield features_table(ranking)
     if model.has_pool:
         pool, say = model.pool(), model.words.say

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PureWindowsPath
 
 from mildm_core.data.source import ReadOptions, Source
+from mildm_core.makers.registry import entry_of
 from mildm_core.support.phrases import listed, said
 from mildm_core.support.words import Words
 
@@ -30,6 +31,7 @@ def reading_choices(
     if reading:
         yield from _columns(reading, words)
         yield from _values(reading)
+        yield from _making(reading, words)
     if source:
         options = source.options
         if options.labels:
@@ -68,6 +70,23 @@ def _columns(reading: ReadOptions, words: Words) -> Iterator[str]:
         yield "Coordinates were used as features."
     if reading.no_questions:
         yield "Doubtful columns and values were taken as they stood."
+
+
+def _making(reading: ReadOptions, words: Words) -> Iterator[str]:
+    if (entry := entry_of(reading)) is None:
+        return
+    if text := entry.methods.get(str(reading.instances)):
+        yield text
+    if reading.encoder:
+        name = PureWindowsPath(reading.encoder).name if _is_folder(reading) else reading.encoder
+        yield f"The encoder was {name} (SHA-256 of its weights: {reading.encoder_hash})."
+    yield words.say("Copies of a bag were kept on one side of every test.")
+    if reading.scaffolds:
+        yield words.say("So were bags with the same Bemis-Murcko scaffold.")
+
+
+def _is_folder(reading: ReadOptions) -> bool:
+    return bool(PureWindowsPath(str(reading.encoder)).root)
 
 
 def _part(way: str | None) -> str:

@@ -34,7 +34,7 @@ from mildm_core.reporting.figures.features import (
     feature_pair_figure,
     features_figure,
 )
-from mildm_core.reporting.figures.folder import save_figures
+from mildm_core.reporting.figures.folder import save_drawings, save_figures
 from mildm_core.reporting.figures.grid import grid_figure, is_grid, leading_rows
 from mildm_core.reporting.figures.heat_map import heat_map_figure
 from mildm_core.reporting.figures.items import item_figure
@@ -72,6 +72,7 @@ __all__ = [
     "ranks_figure",
     "residuals_figure",
     "roc_figure",
+    "save_drawings",
     "save_figure",
     "save_figures",
     "scatter_figure",

@@ -91,5 +91,6 @@ def _classes(dataset: Dataset) -> tuple[Ints, list[str]]:
 def _kinds(codes: Ints, labels: list[str], theme: Theme) -> list[spreads.Kind]:
     present = np.unique_values(codes)
     return [
-        spreads.Kind(codes == code, labels[code], theme.point(code)) for code in sorted(present)
+        spreads.Kind(codes == code, labels[code], theme.point(code))
+        for code in sorted(present.tolist())
     ]

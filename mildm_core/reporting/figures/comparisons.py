@@ -233,8 +233,9 @@ def confusion_figure(row: MethodResult, theme: Theme = LIGHT) -> Figure:
         figure.record({"Actual class": actual, "Predicted class": classes, "Count": line})
     if len(classes) <= _MOST_COUNTED_CLASSES:
         for (across, up), count in np.ndenumerate(counts.T):
-            share, roomy = shares[up, across], len(classes) < 5
-            style = lettering(theme, 9 if roomy else 7) | {"color": theme.shaded(share)[1]}
+            share, roomy = float(shares[up, across]), len(classes) < 5
+            style = lettering(theme, 9 if roomy else 7)
+            style["color"] = theme.shaded(share)[1]
             text = f"{count:,}\n{share:.0%}" if roomy else f"{count:,}"
             axes.text(across, up, text, ha="center", va="center", **style)
     title = canvas.on_data(f"Confusion matrix of {plain(row.name)}", row)

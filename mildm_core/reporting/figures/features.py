@@ -56,8 +56,8 @@ def features_figure(ranking: FeatureRanking, theme: Theme = LIGHT) -> Figure:
     ]
     # On the empty side of the middle, where there is room whatever a bar's length.
     for position, (text, low) in enumerate(zip(labels, is_low, strict=True)):
-        side = {"x": 0.04, "ha": "left"} if low else {"x": -0.04, "ha": "right"}
-        own = axes.text(y=position, s=text, va="center", **side, **lettering(theme, 7.5))
+        x, side = (0.04, "left") if low else (-0.04, "right")
+        own = axes.text(x, position, text, ha=side, va="center", **lettering(theme, 7.5))
         figure.wrap(own, across=0.36)
     canvas.guide(axes, theme, (0, -1), (0, count))
     axes.set_xlim(-1.05, 1.05)

@@ -1,10 +1,11 @@
-"""Every figure of a run, as files in a folder."""
+"""Every figure of a run, or every drawing of an explanation, as files in a folder."""
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from matplotlib import style
 from matplotlib.figure import Figure
@@ -14,8 +15,14 @@ from mildm_core.evaluation.significance import rank_methods
 from mildm_core.progress import checkpoint
 from mildm_core.reporting.figures import agreement, comparisons, curves
 from mildm_core.reporting.figures.grid import grid_figure, is_grid, leading_rows
+from mildm_core.reporting.figures.heat_map import heat_map_figure
+from mildm_core.reporting.figures.items import item_figure
 from mildm_core.reporting.figures.saving import save_figure
 from mildm_core.support.errors import DataError
+from mildm_core.support.frames import is_missing
+
+if TYPE_CHECKING:
+    from mildm_core.model.answers import Explanation
 
 _Named = Iterator[tuple[str, Callable[[], Figure]]]
 
@@ -39,10 +46,7 @@ def save_figures(
     list of Path
         The files that were written.
     """
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"The folder {folder} cannot be made: {error.strerror}.") from error
+    _make(folder)
     written = []
     with style.context("default"):  # the user's own settings may ask for LaTeX, or other sizes
         for name, make in _figures(result):
@@ -55,10 +59,54 @@ def save_figures(
     return written
 
 
-def _figures(result: Result) -> _Named:
-    stems = [re.sub(r"[^\w ()+-]", "_", trial.name)[:60] for trial in result.trials]
+def save_drawings(explanation: Explanation, folder: str | os.PathLike[str]) -> list[Path]:
+    """Write a PNG for each bag: its molecule or picture, or else the heat map of its instances.
+
+    Parameters
+    ----------
+    explanation : Explanation
+        From `Model.explain`. A bag that has no answer gets no drawing.
+    folder : str or path
+        It is made if need be. Files are named like "patient07 explained.png".
+
+    Returns
+    -------
+    list of Path
+        The files that were written.
+    """
+    if explanation.items is None and explanation.positions is None:
+        raise DataError("There is nothing to draw: no molecules, pictures or positions.")
+    _make(folder)
+    draw, written = item_figure if explanation.items else heat_map_figure, []
+    starts, answers = explanation.offsets, explanation["predicted"]
+    with style.context("default"):
+        for position, stem in enumerate(_stems(explanation.ids)):
+            checkpoint(position / len(explanation.ids))
+            if starts[position] < starts[position + 1] and not is_missing(
+                answers[starts[position]]
+            ):
+                written.append(Path(folder, f"{stem} explained.png"))
+                save_figure(draw(explanation, position), written[-1])
+    return written
+
+
+def _make(folder: str | os.PathLike[str]) -> None:
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"The folder {folder} cannot be made: {error.strerror}.") from error
+
+
+def _stems(names: Iterable[str]) -> list[str]:
+    """Names that any file system takes, and tells apart."""
+    stems = [re.sub(r"[^\w ()+-]", "_", name)[:60] for name in names]
     if len({stem.casefold() for stem in stems}) < len(stems):
         stems = [f"{stem} ({number})" for number, stem in enumerate(stems, 1)]
+    return stems
+
+
+def _figures(result: Result) -> _Named:
+    stems = _stems(trial.name for trial in result.trials)
     for stem, trial in zip(stems, result.trials, strict=True):
         if result.rows_of(trial):
             yield from ((f"{stem} {name}", make) for name, make in _of_trial(result, trial))

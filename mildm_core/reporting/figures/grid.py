@@ -1,6 +1,7 @@
 """Many methods at a glance: the best few, and a heat map of methods × classifiers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -113,7 +114,7 @@ def grid_figure(
             facecolor=shade,
             edgecolor=theme.background,
         )
-        style = lettering(theme, 8 if across < 6 else 7) | {
+        style: dict[str, Any] = lettering(theme, 8 if across < 6 else 7) | {
             "color": ink,
             "ha": "center",
             "va": "center_baseline",

@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from mildm_core.makers.base import AGAINST, FOR, TELLING_HEAT
-from mildm_core.makers.registry import entry_for, maker_for
+from mildm_core.makers.registry import maker_for
 from mildm_core.numerics import Floats
 from mildm_core.reporting.figures import canvas
-from mildm_core.reporting.figures.canvas import plain
+from mildm_core.reporting.figures.chart import Chart, plain
 from mildm_core.reporting.figures.themes import LIGHT, Theme
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted
@@ -39,27 +39,24 @@ def item_figure(explanation: Explanation, position: int = 0, theme: Theme = LIGH
     matplotlib.figure.Figure
         A new figure, which `save_figure` can write.
     """
-    items, name = explanation.items, plain(explanation.ids[position], 36)
+    items, name = explanation.items, plain(explanation.ids[position], 60)
     if items is None:
         return canvas.message(theme, "The bags were not made from molecules or pictures.")
     rows = slice(*explanation.offsets[position : position + 2])
     if rows.start == rows.stop:
         return canvas.message(theme, f"{name} could not be read.")
-    figure = Figure((canvas.WIDTH, canvas.HEIGHT), 100, facecolor=theme.background)
-    figure.set_layout_engine("constrained")
+    figure = Chart(theme)
     columns = {own: explanation[own][rows] for own in explanation.instance_columns}
     heat = heat_of(explanation)[rows]
     try:
         maker_for(items.options).draw(figure, items.raw[position], columns, heat)
     except DataError as error:
-        return canvas.message(theme, plain(f"{name} cannot be drawn. {error}", 90))
-    instances = str(items.options.instances)
-    count = counted(len(heat), entry_for(instances).instances[instances])
-    title = f"{name}: {explanation['telling_count'][rows.start]:,} telling of {count}"
-    figure.suptitle(title, x=0.01, ha="left", **canvas.lettering(theme, 10))
-    subject = plain(explanation.speaks_for or str(explanation["predicted"][rows.start]), 24)
-    entries = [(Patch(color=FOR), f"For {subject}"), (Patch(color=AGAINST), "Against")]
-    canvas.legend(figure, theme, entries if heat.min() < 0 else entries[:1])
+        return canvas.message(theme, plain(f"{name} cannot be drawn. {error}", 200))
+    count = plain(counted(len(heat), explanation.words.instance))
+    figure.title = f"{name}: {explanation['telling_count'][rows.start]:,} telling of {count}"
+    subject = plain(explanation.speaks_for or str(explanation["predicted"][rows.start]))
+    figure.keys = [(Patch(color=FOR), f"For {subject}"), (Patch(color=AGAINST), "Against")]
+    figure.record(columns | {name: explanation[name][rows] for name in ("importance", "telling")})
     return figure
 
 

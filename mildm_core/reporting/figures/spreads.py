@@ -56,7 +56,7 @@ def histograms(
         bins = {"From": _as_read(feature, edges[:-1]), "To": _as_read(feature, edges[1:])}
     for position, kind in enumerate(kinds):
         counts = np.histogram(values[kind.members & known], edges)[0]
-        heights = 100 * counts / max(counts.sum(), 1)
+        heights = 100 * counts / max(int(counts.sum()), 1)
         line = {"color": kind.style["color"], "linestyle": theme.dashes(position)}
         if len(kinds) <= _MOST_FILLED:
             axes.stairs(heights, edges, fill=True, color=line["color"], alpha=0.2, linewidth=0)

@@ -81,7 +81,8 @@ def test_molecules_are_known_by_their_values(tmp_path, pattern, header, name, ha
     assert texts_of(data) == SMILES
     assert data.label_values().tolist() == POTENCY
     assert list(data.ids) == (NAMES if has_names else SMILES)
-    assert (data.words.bags, data.words.instances, data.groups) == ("molecules", "atoms", None)
+    word = "compound" if "compound" in header else "molecule"
+    assert (data.words.bag, data.words.instance, data.groups) == (word, "atom", None)
 
 
 @pytest.mark.parametrize("header", ["", "structure,result"])
