@@ -19,7 +19,7 @@ from PIL import Image
 
 from benchmarks.common import SHARED, print_table
 from mildm_core import Cancelled, Dataset, evaluate, read
-from mildm_core.makers.pictures.grid import Grid
+from mildm_core.makers.pictures.grid import PLACE, Grid
 from mildm_core.makers.pictures.weights import find_weights
 from mildm_core.model import fold_model
 from mildm_core.progress import reporting_to
@@ -27,7 +27,7 @@ from mildm_core.support.parallel import worker_count
 from scripts.make_example_pictures import plate
 
 TILES = SHARED / "data" / "pictures" / "tiles"
-SEEDS = 0, 1, 2
+SEEDS = 11, 12, 13
 LARGE, FLAW, LARGE_COUNT = (3000, 2000), 20, 30
 
 
@@ -40,11 +40,10 @@ def judged(dataset: Dataset, mask_of: Callable[[Path], np.ndarray], seed: int) -
         model = fold_model(dataset, result, row, 0, fold)
         tested = row.trial.bag[row.trial.fold == fold]
         refused += sum(map(bool, model.predict(dataset.subset(tested))["doubt"]))
-        for bag in (bag for bag in tested if dataset.labels[bag] != "sound"):
-            importance = model.estimator.instance_importance(dataset.bags[[bag]])
-            key = importance[:, model.classes.index(dataset.labels[bag])].argmax()
-            rows = [dataset.bags.offsets[bag] + key]
-            x, y, width, height = (column.values(rows)[0] for column in dataset.instance_columns)
+        flawed = [bag for bag in tested if dataset.labels[bag] != "sound"]
+        found = model.explain(dataset.subset(flawed), force=True)
+        keys = np.column_stack([found[name][found["key"] == "yes"] for name in PLACE])
+        for bag, (x, y, width, height) in zip(flawed, keys, strict=True):
             hits.append(mask_of(Path(dataset.items.raw[bag]))[y : y + height, x : x + width].any())
     return [f"{row.metric('auc').mean:.3f}", f"{sum(hits)} of {len(hits)}", str(refused)]
 

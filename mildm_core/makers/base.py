@@ -72,9 +72,11 @@ class BagMaker:
         """The bags. `names` are for notes. If a model's `features` are given, they have those."""
         raise NotImplementedError
 
-    def draw(
-        self, figure: Figure, item: Item, columns: Mapping[str, Sequence[Any]], heat: Floats
-    ) -> None:
+    def located(self, importance: Floats, columns: Mapping[str, Any]) -> Floats:
+        """One item's importance, moved to the instances that cause it if it spills onto others."""
+        return importance
+
+    def draw(self, figure: Figure, item: Item, columns: Mapping[str, Any], heat: Floats) -> None:
         """Draw an item on an empty figure, whose title and legend are added later.
 
         For each instance, `columns` has its own values, and `heat` says how strongly it speaks for

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from mildm_core.data.features import Feature, InstanceColumn
 from mildm_core.data.schema import positions_in
 from mildm_core.evaluation.results import shown_scores
 from mildm_core.io.tables.naming import words_of
+from mildm_core.makers.registry import maker_for
 from mildm_core.model import pools
 from mildm_core.model.answers import Explanation, texts, yes_or_no
 from mildm_core.model.features.contrasts import effects_of, leads_of
 from mildm_core.model.features.evidence import Evidence, affordable, answers, by_target, strengths
 from mildm_core.model.features.telling import are_telling, limits_for
-from mildm_core.numerics import Ints, dense, is_sparse, ranks_in_segments
+from mildm_core.numerics import Floats, Ints, dense, is_sparse, ranks_in_segments
 from mildm_core.progress import note, step
 
 if TYPE_CHECKING:
@@ -42,6 +44,7 @@ def explain(model: Model, given: Given) -> Explanation:
         )
     codes = predicted[owners] if model.classes else np.zeros(len(owners), dtype=np.intp)
     importance = shown_scores(by_class, codes) if model.classes else by_class
+    importance = _located(importance, dataset) if dataset.items else importance
     rank = ranks_in_segments(importance, bags.offsets) + 1
     columns = {
         "bag": np.repeat(texts(dataset.ids), sizes),
@@ -92,6 +95,15 @@ def explain(model: Model, given: Given) -> Explanation:
         speaks_for=_speaks_for(model),
         words=model.words,
     )
+
+
+def _located(importance: Floats, dataset: Dataset) -> Floats:
+    assert dataset.items
+    maker, parts = maker_for(dataset.items.options), []
+    for start, stop in pairwise(np.unique(dataset.bags.offsets)):
+        columns = {own.name: own.stored[start:stop] for own in dataset.instance_columns}
+        parts.append(maker.located(importance[start:stop], columns))
+    return np.concatenate(parts)
 
 
 def _speaks_for(model: Model) -> str:

@@ -60,11 +60,14 @@ def test_searching_a_sample_keeps_the_rare_instances(monkeypatch):
 
 
 def test_held_out_scores_do_not_flatter_noise():
-    random = np.random.default_rng(0)
-    bags, y = Bags.from_arrays(random.normal(size=(100, 100, 400))), np.arange(100) % 2
-    model = Census().fit(bags, y)
-    assert roc_auc_score(y, model.kinds_.scores(bags)[0][0, :, 0]) > 0.7
-    assert roc_auc_score(y, model.held_out().values[:, 1]) < 0.62
+    y, fitted, held_out = np.arange(100) % 2, [], []
+    for seed in range(3):
+        bags = Bags.from_arrays(np.random.default_rng(seed).normal(size=(100, 100, 400)))
+        model = Census().fit(bags, y)
+        fitted.append(roc_auc_score(y, model.kinds_.scores(bags)[0][0, :, 0]))
+        held_out.append(roc_auc_score(y, model.held_out().values[:, 1]))
+    assert np.mean(fitted) > 0.7
+    assert np.mean(held_out) < 0.62
 
 
 def test_the_background_recovers_kinds_and_shifts():

@@ -94,9 +94,7 @@ class MoleculeMaker(BagMaker):
         identities = [entry.smiles.decode() for entry in entries]
         return Made(Bags(instances, offsets), features, tuple(columns), identities, scaffolds)
 
-    def draw(
-        self, figure: Figure, item: Item, columns: Mapping[str, Sequence[Any]], heat: Floats
-    ) -> None:
+    def draw(self, figure: Figure, item: Item, columns: Mapping[str, Any], heat: Floats) -> None:
         from mildm_core.makers.molecules import drawing
 
         first, *later = records_of(str(item))

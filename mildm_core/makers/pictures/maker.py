@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 VERSION = 1
 """Of the way from a file to its features. Another way makes cached bags and saved models wrong."""
 
+_BLUR = 0.7
+"""In patches."""
+
 _GRID, _STORED = Struct("<4I"), np.dtype("<f2")
 
 
@@ -80,9 +83,17 @@ class PictureMaker(BagMaker):
             tuple(map(InstanceColumn, map(Feature, PLACE), places, strict=True)),
         )
 
-    def draw(
-        self, figure: Figure, item: Item, columns: Mapping[str, Sequence[Any]], heat: Floats
-    ) -> None:
+    def located(self, importance: Floats, columns: Mapping[str, Any]) -> Floats:
+        """The encoder lets each patch see its neighbours, so a halo forms around a flaw.
+
+        A slight blur makes the halo's middle the strongest.
+        """
+        from scipy.ndimage import gaussian_filter
+
+        in_place = importance.reshape(-1, len(np.unique(columns["x"])))
+        return gaussian_filter(in_place, _BLUR, mode="nearest").ravel()
+
+    def draw(self, figure: Figure, item: Item, columns: Mapping[str, Any], heat: Floats) -> None:
         from mildm_core.makers.pictures.drawing import draw_explanation
 
         places = np.column_stack([columns[name] for name in PLACE]).astype(np.intp)
