@@ -154,15 +154,6 @@ def instances_table(dataset: Dataset, position: int) -> ReportTable:
     return _worded(ReportTable(title, header, rows, caption), dataset.words, "Instance")
 
 
-def ranked_table(model: Model, dataset: Dataset, position: int, remark: str = "") -> ReportTable:
-    """Explain one bag, and lay it out as `explained_table` does."""
-    name = dataset.ids[position]
-    if not dataset.bags.sizes[position]:
-        return ReportTable(name, (), (), f"{name} has no {model.words.instances}.")
-    alone = dataset.subset([position])
-    return explained_table(model, alone, model.explain(alone, force=True), 0, remark)
-
-
 def _as_read(values: np.ndarray) -> list[Cell]:
     cells = values.tolist()
     return [_number(cell) for cell in cells] if values.dtype.kind == "f" else cells

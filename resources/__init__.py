@@ -18,6 +18,39 @@ class Example(NamedTuple):
 
 _EXAMPLES = (
     (
+        "cells",
+        "A folder of patients' cells (synthetic)",
+        "24 made-up patients, each a file of synthetic cells, and a sheet of labels. A rare kind "
+        "of cell marks those who are ill.",
+    ),
+    (
+        "new_cells",
+        "New patients to predict (synthetic)",
+        "4 more made-up patients with synthetic cells, without labels, to try a trained model on.",
+    ),
+    (
+        "smiles.csv",
+        "Molecules as SMILES (synthetic)",
+        "150 molecules put together from fragments, with a made-up label: those with a "
+        "sulfonamide group are called active.",
+    ),
+    (
+        "new_smiles.csv",
+        "New SMILES to predict (synthetic)",
+        "12 more made-up molecules, without labels, to try a trained model on.",
+    ),
+    (
+        "pictures",
+        "Pictures of flawed plates (synthetic)",
+        "40 synthetic pictures of brushed metal, in a subfolder for each class. A flawed plate has "
+        "a scratch or a spot.",
+    ),
+    (
+        "new_pictures",
+        "New pictures to predict (synthetic)",
+        "4 more synthetic pictures, without labels, to try a trained model on.",
+    ),
+    (
         "molecules.arff",
         "Molecules (synthetic)",
         "100 made-up molecules, each a bag of conformations. One conformation that fits the "
@@ -40,28 +73,6 @@ _EXAMPLES = (
         "12 more made-up molecules, without labels, to try a trained model on.",
     ),
     (
-        "cells",
-        "A folder of patients' cells (synthetic)",
-        "24 made-up patients, each a file of synthetic cells, and a sheet of labels. A rare kind "
-        "of cell marks those who are ill.",
-    ),
-    (
-        "new_cells",
-        "New patients to predict (synthetic)",
-        "4 more made-up patients with synthetic cells, without labels, to try a trained model on.",
-    ),
-    (
-        "pictures",
-        "Pictures of flawed plates (synthetic)",
-        "40 synthetic pictures of brushed metal, in a subfolder for each class. A flawed plate has "
-        "a scratch or a spot.",
-    ),
-    (
-        "new_pictures",
-        "New pictures to predict (synthetic)",
-        "4 more synthetic pictures, without labels, to try a trained model on.",
-    ),
-    (
         "potency.csv",
         "Potency, a number to learn (synthetic)",
         "120 made-up molecules whose label is a number. The nearer the best conformation is to "
@@ -70,17 +81,6 @@ _EXAMPLES = (
     (
         "new_potency.csv",
         "New molecules whose potency to predict (synthetic)",
-        "12 more made-up molecules, without labels, to try a trained model on.",
-    ),
-    (
-        "smiles.csv",
-        "Molecules as SMILES (synthetic)",
-        "150 molecules put together from fragments, with a made-up label: those with a "
-        "sulfonamide group are called active.",
-    ),
-    (
-        "new_smiles.csv",
-        "New SMILES to predict (synthetic)",
         "12 more made-up molecules, without labels, to try a trained model on.",
     ),
 )

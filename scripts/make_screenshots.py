@@ -1,6 +1,6 @@
 """Make the pictures in docs/images by going through the tutorial in the real window.
 
-Run it as `python -m scripts.make_screenshots`. It needs no display.
+Run it as `python -m scripts.make_screenshots`. It needs both extras, and no display.
 """
 
 import os
@@ -17,6 +17,7 @@ from mildm_gui.window import Window
 from scripts.driving import new_window, settle
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+_ITEMS = ("molecule", "smiles.csv", "new_smiles.csv"), ("picture", "pictures", "new_pictures")
 
 
 def tour(window: Window) -> None:
@@ -56,6 +57,20 @@ def tour(window: Window) -> None:
     space.session.run()
     settle(window, 600)
     shoot_dialog("runs", space.results.compare_button)
+    space.experiment.scheme.repeats.setValue(1)
+    for name, known, new in _ITEMS:
+        window.open([examples[known]])
+        settle(window, 600)
+        space.session.run()
+        settle(window, 600)
+        space.results.use_method()
+        settle(window, 600)
+        space.predict.predict([examples[new]])
+        settle(window, 600)
+        answers = space.predict.answer
+        assert answers
+        space.predict.bags.view.selectRow(int(answers.predictions["score"].argmax()))
+        shoot(name)
 
 
 def main() -> None:

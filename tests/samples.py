@@ -1,6 +1,10 @@
 """Generated bags for the tests."""
 
+import os
+from importlib.util import find_spec
+
 import numpy as np
+import pytest
 
 from mildm_core import Dataset, catalog
 
@@ -40,3 +44,10 @@ def graded(count=60, seed=0):
     for bag, value, key in zip(bags, y, keys, strict=True):
         bag[key, 0] = 1 + value
     return bags, y + random.normal(0, 0.3, count), keys
+
+
+def needs(*modules):
+    """Skip without an extra, except in CI, where nobody would see the skip."""
+    for module in modules:
+        if not (find_spec(module) or os.environ.get("CI")):
+            pytest.skip(f"{module} is not installed", allow_module_level=True)

@@ -65,5 +65,5 @@ def instance_picture(dataset: Dataset) -> Picture:
     if len(rows) and bags.n_features:
         sample = Preprocessor(dataset.features).fit_transform([sample]).instances
     title = "Instances" if len(rows) == bags.n_instances else f"A sample of {len(rows):,} instances"
-    title = f"{dataset.words.say(title)} of {dataset.name}"
+    title = f"{dataset.words.say(title)} from {dataset.name}"
     return picture_of(sample, [dataset.labels[bag] for bag in owners], names, title)

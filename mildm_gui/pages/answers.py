@@ -2,18 +2,16 @@
 
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget
+from PySide6.QtWidgets import QFrame
 
 from mildm_core import io
 from mildm_core.data.dataset import Dataset
 from mildm_core.model import Explanation, Listing, Model, Predictions
-from mildm_core.reporting import figures
-from mildm_core.reporting.tables import ReportTable
 from mildm_gui import listings
 from mildm_gui.exports import export
+from mildm_gui.pages.explained_bag import Explained, ExplainedBag
 from mildm_gui.session import Session
-from mildm_gui.widgets.basics import button, column, framed, row, side_by_side
-from mildm_gui.widgets.plot import Plot
+from mildm_gui.widgets.basics import column, side_by_side
 from mildm_gui.widgets.table import TablePanel
 
 
@@ -38,31 +36,15 @@ class AnswerPanel(QFrame):
         self.bags = TablePanel(session, "Predictions", headed=True)
         self.bags.chosen.connect(self._show_bag)
         self.bags.loaded.connect(self.bags.choose_first)
-        self.instances = TablePanel(session, "Ranked instances", headed=True)
-        self.heat_map = Plot(session, "Heat map", (400, 280))
-        self.views = QStackedWidget()
-        self.switches = QButtonGroup(self)
-        for name, view in ("Table", self.instances), ("Heat map", self.heat_map):
-            switch = button(name, lambda: None)
-            switch.setCheckable(True)
-            self.switches.addButton(switch, self.views.addWidget(view))
-        self.switches.idClicked.connect(self.views.setCurrentIndex)
-        self.switch_row = framed(row(*self.switches.buttons(), None))
-        right = framed(column(self.switch_row, self.views, spacing=4, grow=self.views))
-        self.splitter = side_by_side(self.bags, right, 0.5)
+        self.explained = ExplainedBag(session)
+        self.splitter = side_by_side(self.bags, self.explained, 0.5)
         self.setLayout(column(self.splitter))
 
     def load(self, answer: Answer | None) -> None:
         self.answer, self.explanation = answer, None
         self.session.tasks.drop(self)
         self.bags.say("")
-        self.instances.say("")
-        self.heat_map.say("")
-        self.switch_row.hide()
-        has_items = answer is not None and answer.dataset.items is not None
-        self.switches.button(1).setText("Drawing" if has_items else "Heat map")
-        self.heat_map.rename(self.switches.button(1).text())
-        self.switches.button(int(has_items)).click()
+        self.explained.clear()
         if answer is None:
             return
         has_labels = "actual" in answer.predictions.header  # which take a column more
@@ -74,7 +56,6 @@ class AnswerPanel(QFrame):
 
         def done(found: tuple[Explanation, Listing]) -> None:
             self.explanation, by_bag = found
-            self.switch_row.setVisible(bool(has_items or self.explanation.positions))
             self._list(answer, by_bag)
 
         self._list(answer, None)
@@ -93,25 +74,15 @@ class AnswerPanel(QFrame):
             return
         model, dataset, predictions, _ = self.answer
         if doubt := predictions["doubt"][position]:
-            for view in self.instances, self.heat_map:
-                view.say(f"{dataset.ids[position]} has no answer. {doubt}")
+            self.explained.say(f"{dataset.ids[position]} has no answer. {doubt}")
             return
-        if explanation is None and self.session.tasks.is_running(self):
-            for view in self.instances, self.heat_map:
-                view.say(model.words.say("Ranking the instances…"))
-            return
-
-        def work() -> ReportTable:
-            if explanation is None:  # explaining them all was cancelled
-                return listings.ranked_table(model, dataset, position)
-            return listings.explained_table(model, dataset, explanation, position)
-
-        self.instances.load(work, model.words.say("Ranking the instances"))
-        if explanation is None:
-            self.switches.button(0).click()
-        elif explanation.items or explanation.positions:
-            draw = figures.item_figure if explanation.items else figures.heat_map_figure
-            self.heat_map.draw(lambda theme: draw(explanation, position, theme))
+        title = model.words.say("Ranking the instances")
+        if explanation is not None:
+            self.explained.load(lambda: Explained(model, dataset, explanation, position), title)
+        elif self.session.tasks.is_running(self):
+            self.explained.say(f"{title}…")
+        else:  # explaining them all was cancelled
+            self.explained.load(lambda: Explained.alone(model, dataset, position), title)
 
     def export_instances(self) -> None:
         self._export("Export every instance's importance", "instances", by_bag=False)

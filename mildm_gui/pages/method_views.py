@@ -8,8 +8,7 @@ from mildm_core.data.dataset import Dataset
 from mildm_core.evaluation import MethodResult
 from mildm_core.model import Model, fold_model, train_row
 from mildm_core.reporting import tables
-from mildm_core.reporting.tables import ReportTable
-from mildm_gui import listings
+from mildm_gui.pages.explained_bag import Explained, ExplainedBag
 from mildm_gui.pages.pool import PoolPanel
 from mildm_gui.pages.result_views import ResultView
 from mildm_gui.session import Session
@@ -29,8 +28,9 @@ class BagOutcomes(ResultView):
         self._sorted_for = ""
         self.outcomes.chosen.connect(self._explain)
         self.outcomes.loaded.connect(self.outcomes.choose_first)
-        self.instances = TablePanel(session, "Ranked instances", headed=True)
-        self.setLayout(column(side_by_side(self.outcomes, self.instances, 0.57), margin=12))
+        self.explained = ExplainedBag(session)
+        self.instances = self.explained.instances
+        self.setLayout(column(side_by_side(self.outcomes, self.explained, 0.57), margin=12))
         self._fold_model = lru_cache(3)(fold_model)
         self._outcomes = lru_cache(1)(MethodResult.outcomes)
 
@@ -43,13 +43,13 @@ class BagOutcomes(ResultView):
             self._sorted_for = kind
             self.outcomes.sort_by(_WORST_FIRST[kind], descending=True)
         self.outcomes.say("")
-        self.instances.say("")
+        self.explained.clear()
         self.outcomes.load(lambda: tables.outcomes_table(chosen))
 
     def _explain(self, position: int) -> None:
         result, trial, chosen = self.focus
 
-        def work() -> ReportTable:
+        def work() -> Explained:
             outcome = self._outcomes(chosen)[position]
             dataset = self.session.dataset_from(trial.source)
             model = self._fold_model(dataset, result, chosen, outcome.repeat, outcome.fold)
@@ -59,9 +59,9 @@ class BagOutcomes(ResultView):
                 at -= len(bags.ids)  # a test file's bags are numbered after the training bags
                 remark = ""
                 bags = self.session.dataset_from(trial.test_source, dataset).labelled()
-            return listings.ranked_table(model, bags, at, remark)
+            return Explained.alone(model, bags, at, remark)
 
-        self.instances.load(work, trial.words.say("Ranking the instances"))
+        self.explained.load(work, trial.words.say("Ranking the instances"))
 
 
 class Pool(ResultView):

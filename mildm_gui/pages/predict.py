@@ -123,7 +123,7 @@ class PredictPage(QFrame):
         self.finding = selectable(label())
         self.finding.setMinimumWidth(100)
         self.panel = panel = AnswerPanel(self.session)
-        self.bags, self.instances = panel.bags, panel.instances
+        self.bags, self.instances = panel.bags, panel.explained.instances
         exports = (
             worded(button("Export instances…", panel.export_instances, "link", _EVERY_INSTANCE)),
             worded(button("Export counts…", panel.export_counts, "link", _EVERY_COUNT)),

@@ -46,7 +46,7 @@ class WelcomePage(QFrame):
             "lead",
         )
         hint = label(
-            "or drop them here: CSV, Excel, FCS, HDF5, ARFF, a model or a project", "muted"
+            "or drop them here: tables, FCS, SMILES, pictures, ARFF, a model or a project", "muted"
         )
         tried = card(label("Try an example", "heading"), examples, None)
         recent = card(label("Recent files", "heading"), self.recent, None)

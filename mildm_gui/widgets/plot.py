@@ -244,7 +244,9 @@ class Plot(QFrame):
         self.reset.setVisible(has_data and bool(self.canvas.zoom))
         self.hint.setVisible(has_data and not self.canvas.zoom)
         for link in self.links:
-            link.setEnabled(has_data)
+            link.setEnabled(
+                has_data or bool(rendering and rendering.title)
+            )  # drawings have no axes
 
     def for_paper(self) -> Maker:
         """What is copied or saved."""

@@ -131,7 +131,7 @@ def test_other_kinds_of_experiment(request, tmp_path, name, present, absent):
 def test_long_tables_continue_over_pages_under_their_heading(fifty, tmp_path, suffix):
     text = shown(fifty, tmp_path, suffix)
     assert all(re.search(rf"aMILLDM{i:02} \+ ib1 (\S )?0\.\d{{3}} \(0", text) for i in range(50))
-    assert text.count("Method Balanced accuracy AUC") == 2
+    assert text.count("Method Balanced accuracy AUC") == 3  # the best few, and two pages of all
     assert "1,225 pairs" in text
     assert suffix == ".tex" or "page 3" in text
 

@@ -258,10 +258,11 @@ def _tests(
         alike.setdefault((comparison.metric, comparison.test), []).append(comparison)
     for (metric, test), members in alike.items():
         place = _on([member.trial.name for member in members], len(comparisons))
+        words = words_of([member.trial for member in members])
         sources = references.cite(_NADEAU_AND_BENGIO if members[0].corrects_overlap else "", _HOLM)
         yield (
             f"Differences in {METRICS[metric].words}{place} were judged by "
-            f"the {members[0].trial.words.say(test)}{sources}, two-sided, at the {LEVEL} level."
+            f"the {words.say(test)}{sources}, two-sided, at the {LEVEL} level."
         )
         yield (
             "The pairs of methods are one family for the adjustment, and the "

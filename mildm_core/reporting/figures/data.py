@@ -72,7 +72,7 @@ def bag_sizes_figure(sizes: Ints, theme: Theme = LIGHT, dataset: Dataset | None 
     axes.xaxis.set_major_locator(_whole_numbers())
     axes.yaxis.set_major_locator(_whole_numbers())
     axes.grid(False, axis="x")
-    _describe(axes, theme, dataset, "Bag sizes", x="Instances in a bag", y="Bags")
+    _describe(axes, theme, dataset, "Instances per bag", x="Instances in a bag", y="Bags")
     figure.record({"From": starts, "To": starts + width - 1, "Count": counts})
     return figure
 
