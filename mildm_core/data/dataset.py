@@ -200,7 +200,7 @@ class Dataset:
         """
         given = (self.source.options if self.source else self.frame_options) or ReadOptions()
         # A column that differs within the bags here does not name the bags of another file.
-        within = [column.name for column in self.instance_columns]
+        within = [] if self.items else [column.name for column in self.instance_columns]
         within = [name for name in within if name != self.bag_column and name[:7] != "column "]
         made = self.items.options if self.items else ReadOptions()
         return replace(

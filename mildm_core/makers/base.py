@@ -112,6 +112,9 @@ class MakerEntry:
         Whether its features come from a pretrained encoder, and so mean nothing one by one.
     methods : mapping of str to str
         For each of `instances`, how a paper's methods section would describe them.
+    parts : mapping of str to str
+        For those of `instances` whose features each mark a part that is there or not, what such
+        parts are called.
     """
 
     name: str
@@ -124,3 +127,4 @@ class MakerEntry:
     has_scaffolds: bool = False
     has_encoder: bool = False
     methods: Mapping[str, str] = field(default_factory=dict)
+    parts: Mapping[str, str] = field(default_factory=dict)

@@ -25,6 +25,7 @@ MOLECULES = MakerEntry(
     needs=("rdkit",),
     is_item=looks_like_smiles,
     has_scaffolds=True,
+    parts={"atoms": "substructures"},
     methods={
         "atoms": _PARENTS
         + "Each heavy atom was described by indicators of its Morgan environments of radius 0 to "
@@ -77,6 +78,11 @@ def entry_for(instances: str) -> MakerEntry:
 def entry_of(reading: ReadOptions) -> MakerEntry | None:
     """The maker of data that was read in this way, if it had one and that is installed."""
     return next((entry for entry in makers() if reading.instances in entry.instances), None)
+
+
+def is_plainly_an_item(cell: str) -> bool:
+    """Short codes, such as the genotype CC or the unit N, may be items by chance."""
+    return len(cell) > 4 and any(entry.is_item(cell) for entry in makers() if entry.is_item)
 
 
 def item_suffixes() -> tuple[str, ...]:

@@ -12,11 +12,12 @@ if not os.environ.get("CI"):  # where nobody would see the skip
 
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 from rdkit import Chem
 from rdkit.Chem import rdDepictor, rdDistGeom, rdFingerprintGenerator
 from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
-from mildm_core import evaluate, read, train
+from mildm_core import evaluate, read, train, write_report
 from mildm_core.data.source import ReadOptions
 from mildm_core.io import write, write_table
 from mildm_core.makers.base import AGAINST, FOR
@@ -273,3 +274,31 @@ def test_odd_molecules_can_be_drawn(smiles, instances, tmp_path):
     figure.savefig(tmp_path / "a.svg")
     assert "<image" not in (tmp_path / "a.svg").read_text()
     assert any(len(own.get_path()) for own in figure.axes[0].patches)
+
+
+def test_reports_and_drawings_show_the_molecules(tmp_path):
+    data = read(EXAMPLES / "smiles.csv")
+    result = evaluate(data, methods="auto", folds=3, repeats=1)
+    write_report(result, tmp_path / "run.html", datasets=data)
+    page = (tmp_path / "run.html").read_text("utf-8")
+    assert "more often have substructures such as" in page and "O=S" in page
+    assert "Morgan environments" in page and "A molecule that scores high" in page
+
+    train(data, "auto").save(tmp_path / "a.mildm")
+    (tmp_path / "new.smi").write_text("CCS(N)(=O)=O a/b\nC1CC broken\nCCCO c\n")
+    command = ["explain", "a.mildm", "new.smi", "-o", "atoms.csv", "--drawings", "drawn"]
+    subprocess.run([sys.executable, "-m", "mildm_core.cli", *command], cwd=tmp_path, check=True)
+    drawn = {path.name: path for path in (tmp_path / "drawn").iterdir()}
+    assert set(drawn) == {"a_b explained.png", "c explained.png"}
+
+    def orange(name):
+        pixels = imread(drawn[name])[100:-200]  # without the legend
+        return ((pixels[..., 0] - pixels[..., 2]) > 0.3).sum()
+
+    assert orange("a_b explained.png") > 1000 > orange("c explained.png")
+
+
+def test_other_methods_keep_their_own_models_on_atoms():
+    data = read(EXAMPLES / "smiles.csv").subset(slice(40))
+    assert set(train(data, "auto").estimator.groups_) == {"marks"}
+    assert set(train(data, "MInD").estimator.groups_) == {"spread"}

@@ -7,7 +7,7 @@ from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.table import Column, Content, RawItems, Table
 from mildm_core.io.tables.values import is_numeric
 from mildm_core.makers.base import MakerEntry
-from mildm_core.makers.registry import ROWS, entry_for, makers
+from mildm_core.makers.registry import ROWS, entry_for, is_plainly_an_item, makers
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import counted
 
@@ -48,8 +48,7 @@ def _item_columns(table: Table, entry: MakerEntry, request: Request) -> list[Col
         some = different[:: 1 + len(different) // _CELLS_LOOKED_AT]
         some = [text for text in map(cells.trimmed, some) if text]
         items = list(filter(entry.is_item, some))
-        # Short codes, such as the genotypes CC and CN, may be items by chance.
-        is_telling = request.instances or (len(items) > 2 and max(map(len, items)) > 4)
+        is_telling = request.instances or (len(items) > 2 and any(map(is_plainly_an_item, items)))
         if items and 2 * len(items) >= len(some) and is_telling:
             found.append(column)
     return found

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mildm_core.io.tables import cells, naming
 from mildm_core.io.tables.headings import column_headed
+from mildm_core.makers.registry import is_plainly_an_item
 from mildm_core.support.errors import DataError
 from mildm_core.support.wording import folded
 
@@ -91,8 +92,10 @@ def find_layout(rows: list[list[str]]) -> Layout:
     for position in range(first, min(len(rows), first + _MOST_ROWS_ABOVE)):
         if filled(rows[position]) <= max(1, width / 2) and not above:
             continue
-        if not (above and is_units(position)) and (
-            (above and not numeric) or not is_header(position)
+        # A molecule whose label is a word, such as n.d., is no row of units.
+        if (above and any(map(is_plainly_an_item, rows[position]))) or (
+            not (above and is_units(position))
+            and ((above and not numeric) or not is_header(position))
         ):
             start = position
             break

@@ -38,7 +38,12 @@ def draw_explanation(figure: Figure, picture: Image.Image, places: Ints, heat: F
         for own in axes, whole:
             own.add_patch(Rectangle((x, y), width, height, fill=False, ec=colour, ls=line, lw=1.3))
         _number(axes, rank, colour, box[:2], xytext=(3, -3), ha="left", va="top")
-        _number(whole, rank, colour, (x + width, y), xytext=(2, 2), ha="left", va="bottom")
+        # Towards the middle, so that it stays on the picture.
+        is_left, is_up = 2 * x < picture.width, 2 * y < picture.height
+        corner = x + width * is_left, y + height * is_up
+        offset = (2 if is_left else -2), (-2 if is_up else 2)
+        sides = {"ha": "left" if is_left else "right", "va": "top" if is_up else "bottom"}
+        _number(whole, rank, colour, corner, xytext=offset, **sides)
 
 
 def leading(places: Ints, heat: Floats) -> list[int]:

@@ -139,6 +139,10 @@ def _in_words(
     is_low: bool,
 ) -> str:
     """`is_low` says that the telling instances are those of the negative class or low numbers."""
+    maker = entry_of(model.reading)
+    if maker and (parts := maker.parts.get(str(model.reading.instances))):
+        traits = [_trait(model, effects, place) for place in leading]
+        return sentences.about_parts(_bags_named(model, target, False), parts, traits)
     own = side == (-1 if is_low else 1)
     has_more = own.any() and not own.all() and shares[own].mean() > shares[~own].mean()
     of_instances = [place for place in leading if has_more and effects.in_instances[place]]

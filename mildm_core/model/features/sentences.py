@@ -58,6 +58,17 @@ def about_bags(bags: str, traits: Sequence[Trait]) -> str:
     return f"{bags}, on average, {described}."
 
 
+def about_parts(bags: str, parts: str, traits: Sequence[Trait]) -> str:
+    """Such as "Molecules of class active more often have substructures such as NS and O=S."."""
+    said = []
+    for words, is_high in ("more", True), ("less", False):
+        # A code after the name only tells apart those that are spelled alike.
+        names = [trait.name.partition(" #")[0] for trait in traits if trait.is_high == is_high]
+        if names := list(dict.fromkeys(names))[: _MOST_NAMED - 1]:
+            said.append(f"{words} often have {parts} such as {_listed(names)}")
+    return f"{bags} {'; and '.join(said)}."
+
+
 def _described(traits: Sequence[Trait], high: str, low: str, have: str) -> str:
     named, parts = traits[:_MOST_NAMED], []
     for words, is_high in (high, True), (low, False):

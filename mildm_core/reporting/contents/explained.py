@@ -90,7 +90,9 @@ def _instances_table(
     shown = slice(_MOST_INSTANCES)
     columns = [instances[key][shown].tolist() for key in ("instance", "importance", "telling")]
     columns += [[_as_read(value) for value in instances[key][shown].tolist()] for key in own]
-    header = (model.words.say("Instance"), "Importance", "Telling", *own)
+    header = [model.words.say("Instance"), "Importance", "Telling", *own]
+    if header[0].lower() in own:  # such as an atom's own number
+        header, columns = header[1:], columns[1:]
     title = said(model.words, t"Leading instances of {name}")
     return ReportTable(title, header, list(zip(*columns, strict=True)), caption)
 

@@ -315,3 +315,10 @@ def test_without_the_extra_it_says_what_to_install(tmp_path, monkeypatch):
         read(study(tmp_path))
     with pytest.raises(DataError, match=r"pip install \"\.\[pictures\]"):
         read(pictures(tmp_path))
+
+
+def test_a_first_molecule_whose_label_is_a_word_is_no_row_of_units(tmp_path):
+    path = study(tmp_path, header="smiles,potency\nCCCCCCCCCCN,not tested")
+    with pytest.raises(ChoiceNeeded, match="not tested"):
+        read(path)
+    assert texts_of(read(path, missing="not tested")) == ["CCCCCCCCCCN", *SMILES]
