@@ -23,7 +23,8 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     hiddenimports=[*modules, *collect_submodules("anyascii")],
     datas=[*files, *collect_data_files("anyascii"), (str(ROOT / "LICENSE"), ".")],
-    excludes=["dask", "distributed", "hypothesis", "mypy", "pandas", "pytest", "tkinter"],
+    excludes=["dask", "distributed", "hypothesis", "mypy", "pandas", "pytest", "tkinter"]
+    + ["huggingface_hub", "rdkit", "torch", "transformers"],  # the extras
 )
 code = PYZ(analysis.pure)
 programs = [

@@ -8,6 +8,7 @@ import pytest
 
 from mildm_core.cli import main
 from scripts.method_tables import tables
+from tests.samples import needs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -20,6 +21,7 @@ def text(page):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(text(p))], ids=lambda p: p.name)
 def test_the_commands_and_code_run(page, tmp_path, monkeypatch):
+    needs(*{"molecules.md": ["rdkit"], "pictures.md": ["torch"]}.get(page.name, []))
     monkeypatch.chdir(tmp_path)
     assert main(["examples"]) == 0
     names = {}

@@ -17,7 +17,7 @@ import mildm_core as mildm
 from mildm_core import DataError, Project, load_model, load_project
 from mildm_core.evaluation.results import Failure
 from mildm_core.storage import registry
-from tests.samples import planted_dataset
+from tests.samples import needs, planted_dataset
 
 FORMAT_1 = Path(__file__).parents[1] / "format-1"
 """Saved by release 1.0.0 from the example molecules. Never remake these: add a new folder."""
@@ -53,6 +53,33 @@ def test_a_format_1_result_can_be_made_again_from_its_data(position):
     np.testing.assert_allclose(
         mildm.evaluate(data, result.settings).row().scores, row.scores, atol=1e-9
     )
+
+
+FORMAT_2 = FORMAT_1.with_name("format-2")
+"""Saved by release 2.0.0 from synthetic data. Never remake these either."""
+
+
+@pytest.mark.parametrize("path", sorted(FORMAT_2.glob("*.mildm")), ids=lambda path: path.stem)
+def test_format_2_models_open_and_answer_as_they_did(path):
+    needs(*{"auto-atoms": ["rdkit"], "MILR-patches": ["torch"]}.get(path.stem, []))
+    then = json.loads((FORMAT_2 / "answers.json").read_text())[path.stem]
+    now = load_model(path).predict(FORMAT_2 / then["new"])
+    # An encoder's rounding differs between processors.
+    tolerance = 0.01 if "patches" in path.stem else 1e-4
+    for name, values in then["columns"].items():
+        assert now[name].tolist() == pytest.approx(values, abs=tolerance), name
+
+
+def test_a_format_2_project_opens_whole():
+    project = load_project(FORMAT_2 / "project.mildmproj")
+    classes, numbers = project.results
+    then = json.loads((FORMAT_2 / "answers.json").read_text())["project"]
+    for metric in "auc", "brier":
+        assert [row.metric(metric).mean for row in classes.rows] == pytest.approx(then[metric])
+    assert numbers.row().metric("rmse").mean == pytest.approx(then["rmse"])
+    assert (numbers.name, classes.settings.sensitivity) == ("Potency", 0.8)
+    assert classes.trials[0].words.bag == "patient" and classes.row("aMILLDM").pool_sweep
+    assert project.locate(project.sources[0]).status == "moved"
 
 
 @dataclass(frozen=True)
