@@ -10,7 +10,7 @@ import pytest
 
 import mildm_core as mildm
 
-MOLECULES = mildm_resources.examples()[2].path
+MOLECULES = mildm_resources.examples()[0].path.with_name("molecules.csv")
 
 
 @pytest.fixture(scope="module")

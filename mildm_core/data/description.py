@@ -137,6 +137,8 @@ def first_copies(digests: list[bytes]) -> Ints:
 
 
 def _copies_note(dataset: Dataset) -> str:
+    if dataset.items:  # reading has named their copies
+        return ""
     first = first_copies(fingerprints(dataset.bags))
     copies = np.flatnonzero((first != np.arange(len(first))) & (dataset.bags.sizes > 0))
     if not len(copies):

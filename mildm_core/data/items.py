@@ -17,11 +17,13 @@ class Items:
         and `group_column` is the user's own, whatever other groups the items were put in.
     raw : each one's text, such as a SMILES, or its file.
     identities : equal for items that are the same thing, however written.
+    problems : why each could not be read, or "".
     """
 
     options: ReadOptions
     raw: tuple[str | Path, ...]
     identities: tuple[str, ...]
+    problems: tuple[str, ...]
 
     def __repr__(self) -> str:
         return f"<{len(self.raw):,} items, as bags of {self.options.instances}>"
@@ -32,4 +34,5 @@ class Items:
             self,
             raw=tuple(self.raw[position] for position in chosen),
             identities=tuple(self.identities[position] for position in chosen),
+            problems=tuple(self.problems[position] for position in chosen),
         )

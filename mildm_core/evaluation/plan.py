@@ -323,7 +323,8 @@ def _resampled(
     groups = _group_codes(dataset)
     parts = len(y) if groups is None else int(groups.max()) + 1
     noun = "bag" if groups is None else dataset.group_word
-    together = "" if groups is None else f", keeping {plural(noun)} together"
+    kept = "copies" if dataset.items and noun == dataset.words.bag else plural(noun)
+    together = "" if groups is None else f", keeping {kept} together"
     if parts < 2:
         raise DataError(f"All bags of {dataset.name} are in one group, so none can be held out.")
     if settings.leave_one_out:

@@ -109,14 +109,13 @@ def _leads(comparison: Comparison) -> list[str]:
         p = p_text(max(pair.adjusted_p for pair in clear))
         names = listed([pair.worse.name for pair in clear])
         sentences.append(f"It is clearly ahead of {names} ({p.replace('=', '≤', len(clear) - 1)}).")
-    if close := [pair for pair in pairs if not pair.significant]:
+    if tied := [pair for pair in pairs if pair.difference < 1e-12]:
+        sentences.append(f"It ties with {listed([pair.worse.name for pair in tied])}.")
+    if close := [pair for pair in pairs if not pair.significant and pair.difference >= 1e-12]:
         least = min(pair.adjusted_p for pair in close)
         p = p_text(least).replace("=", "≥" if len(close) > 1 and least < 1 else "=")
         names = listed([pair.worse.name for pair in close])
-        tied = all(pair.difference < 1e-12 for pair in close)
-        sentences.append(
-            f"It ties with {names}." if tied else f"Its lead over {names} could be chance ({p})."
-        )
+        sentences.append(f"Its lead over {names} could be chance ({p}).")
     return sentences
 
 

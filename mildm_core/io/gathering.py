@@ -79,6 +79,8 @@ def _is_data_set(path: Path, options: ReadOptions, count: int) -> bool | None:
                 content = read_file(request)
         except MildmError:
             return None
+        if content.items and len(content.items.raw) == 1:
+            return False
         if content.is_one_bag or content.bags is not None or suffix_of(path.name) == ".arff":
             return not content.is_one_bag
         roles = Roles(content, request)

@@ -68,6 +68,7 @@ def with_made_bags(numbered: Dataset, content: Content, request: Request) -> Dat
             replace(options, group_column=numbered.group_column, **maker.settled()),
             tuple(raw),
             tuple(identities),
+            tuple("" if isinstance(own, bytes) else str(own) for own in found),
         ),
     )
     if request.features is not None:
@@ -139,22 +140,27 @@ def _grouped(dataset: Dataset, made: Made) -> Dataset:
     assert dataset.items
     identities, word = dataset.items.identities, dataset.words.bag
     firsts: dict[str, int] = {}
-    copies = [
-        dataset.ids[place]
-        for place, identity in enumerate(identities)
-        if firsts.setdefault(identity, place) != place
-    ]
-    if copies:
+    pairs = [(place, firsts.setdefault(own, place)) for place, own in enumerate(identities)]
+    if copies := [(place, first) for place, first in pairs if place != first]:
+        ids, labels = dataset.ids, dataset.labels
+        named = [(ids[place], ids[first]) for place, first in copies]
+        listed = name_some([own if own == twin else f"{own} (as {twin})" for own, twin in named])
+        odd = sum(len({labels[place], labels[first]} - {None}) > 1 for place, first in copies)
         note(
-            f"The same as an earlier {word}, and kept on its side of every test: "
-            f"{name_some(copies)}."
+            f"The same as an earlier {word}, and kept on its side of every test: {listed}."
+            + (f" The label differs for {odd:,}." if odd else "")
         )
     scaffolds = made.scaffolds if dataset.items.options.scaffolds else None
-    ways = [way for way in (dataset.groups, scaffolds, identities if copies else None) if way]
     if not (scaffolds or copies):
         return dataset
-    name = dataset.group_column or ("scaffold" if scaffolds else f"distinct {word}")
-    return replace(dataset, groups=_joined(ways), group_column=name)
+    groups = _joined([way for way in (dataset.groups, scaffolds, identities) if way])
+    if scaffolds:
+        note(
+            f"Tests keep each scaffold's {dataset.words.bags} together, in "
+            f"{counted(len(set(groups)), 'group')}."
+        )
+    name = "scaffold" if scaffolds else dataset.group_column or word
+    return replace(dataset, groups=groups, group_column=name)
 
 
 def _joined(ways: list[Sequence[str]]) -> tuple[str, ...]:

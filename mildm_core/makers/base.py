@@ -104,6 +104,8 @@ class MakerEntry:
         The modules that it imports.
     suffixes : tuple of str
         Those of the files that are each one item.
+    text_suffixes : tuple of str
+        Those of the formats that hold items as text. In a folder, each such file is one item.
     is_item : callable, optional
         Whether a table's cell looks like an item. It must be quick, and need no library.
     has_scaffolds : bool, default False
@@ -123,6 +125,7 @@ class MakerEntry:
     target: str
     needs: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()
+    text_suffixes: tuple[str, ...] = ()
     is_item: Callable[[str], bool] | None = None
     has_scaffolds: bool = False
     has_encoder: bool = False

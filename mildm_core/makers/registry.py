@@ -23,6 +23,7 @@ MOLECULES = MakerEntry(
     instances={"atoms": "atom", "conformers": "conformer"},
     target="mildm_core.makers.molecules.maker:MoleculeMaker",
     needs=("rdkit",),
+    text_suffixes=(".mol", ".sdf", ".sd", ".smi"),
     is_item=looks_like_smiles,
     has_scaffolds=True,
     parts={"atoms": "substructures"},
@@ -42,7 +43,7 @@ PICTURES = MakerEntry(
     instances={"patches": "patch"},
     target="mildm_core.makers.pictures.maker:PictureMaker",
     needs=("PIL", "torch", "transformers"),
-    suffixes=(".jpg", ".jpeg", ".png", ".tif", ".tiff"),
+    suffixes=(".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp"),
     has_encoder=True,
     methods={
         "patches": "Each picture was turned upright, and scaled to between about 256 and 4,096 "

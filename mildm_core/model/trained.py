@@ -171,7 +171,7 @@ class Model:
             bags = aligned(dataset, self.features)
             if not bags.n_instances:
                 raise DataError(f"{dataset.name} has no instances.")
-            if not bags.sizes.all():
+            if not (bags.sizes.all() or dataset.items):  # reading has named the unreadable items
                 names = name_some([dataset.ids[i] for i in np.flatnonzero(bags.sizes == 0)])
                 note(f"Empty bags get no answer: {names}.")
             filled, doubts = Bags(bags.instances, np.unique(bags.offsets)), [""] * len(bags)
@@ -179,7 +179,8 @@ class Model:
             if self.norms:
                 filled = self.norms.in_training_units(filled, dataset.features)
                 doubts = _doubts(self.norms, dataset, filled, force)
-            reasons = np.where(bags.sizes > 0, texts(doubts), "It has no instances.")
+            why_empty = texts(dataset.items.problems) if dataset.items else "It has no instances."
+            reasons = np.where(bags.sizes > 0, texts(doubts), why_empty)
             yield Given(dataset, as_read, filled, self.preprocessor, reasons, notes)
 
     def _dataset(self, data: Any) -> Dataset:

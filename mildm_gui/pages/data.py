@@ -110,16 +110,23 @@ class _Browser(View):
         self.instances = TablePanel(page.session, "Instances of the chosen bag")
         self.bags.chosen.connect(self._show_bag)
         self.bags.loaded.connect(self.bags.choose_first)
-        self.setLayout(column(side_by_side(self.bags, self.instances, 0.33), margin=12))
+        self.item = Plot(page.session, "As it was read", (400, 280))
+        shown = framed(row(self.instances, self.item))
+        self.setLayout(column(side_by_side(self.bags, shown, 0.33), margin=12))
 
     def refresh(self) -> None:
         self._dataset = dataset = self.page.opened.dataset
+        self.item.setVisible(dataset.items is not None)
+        self.instances.setVisible(dataset.items is None)
         self.bags.say("")
         self.bags.load(lambda: listings.bags_table(dataset))
 
     def _show_bag(self, position: int) -> None:
         dataset = self._dataset
-        self.instances.load(lambda: listings.instances_table(dataset, position))
+        if dataset.items:
+            self.item.draw(lambda theme: figures.raw_item_figure(dataset, position, theme))
+        else:
+            self.instances.load(lambda: listings.instances_table(dataset, position))
 
 
 class DataPage(QFrame):
@@ -259,6 +266,8 @@ class DataPage(QFrame):
             self._shown = dataset.bags
             self.overview.invalidate()
             self.browser.invalidate()
+        # A made feature, such as an encoder's, is nothing that a user would look up.
+        self.tabs.setTabVisible(self.tabs.indexOf(self.features), dataset.items is None)
         self.features.invalidate()
 
     def ask_for_words(self) -> None:

@@ -12,7 +12,7 @@ import pytest
 
 from mildm_core import DataError, load_model
 
-MOLECULES = mildm_resources.examples()[0].path
+MOLECULES = mildm_resources.examples()[0].path.with_name("molecules.arff")
 
 
 @pytest.fixture(scope="module")

@@ -37,6 +37,7 @@ def test_scaffolds_are_one_tick_away(user, files):
     needs("rdkit")
     user.load(files / "smiles.csv")
     assert user.space.session.datasets[0].groups is None
+    assert user.tab("Bags").item.canvas.rendering.title == "synthetic001"
     user.click("Folds by scaffold")
     (dataset,) = user.space.session.datasets
     assert 1 < len(set(dataset.groups)) < len(dataset.ids)

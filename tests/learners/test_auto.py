@@ -199,3 +199,13 @@ def test_held_out_scores_lie_where_those_of_new_bags_do():
     held_out = group.learn(bags[:200], Lesson.of(y[:200]))
     gaps = group.scores(bags[200:]).mean(axis=1) - held_out.mean(axis=1)
     assert (np.abs(gaps) < held_out.std(axis=1)).all()
+
+
+@pytest.mark.parametrize(("features", "models"), [(2, 2), (40, 1)])
+def test_matches_are_curved_only_where_new_bags_score_alike(features, models):
+    instances = np.random.default_rng(0).normal(size=(400, 10, features))
+    bags, y = Bags.from_arrays(instances), instances[:, :, 0].max(axis=1)
+    group = panel.Panel(["matches"], 1200)
+    held_out = group.learn(bags[:200], Lesson.of(y[:200]))
+    gaps = group.scores(bags[200:]).mean(axis=1) - held_out.mean(axis=1)
+    assert len(held_out) == models and (np.abs(gaps) < 0.3 * y.std()).all()

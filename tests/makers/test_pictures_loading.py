@@ -131,8 +131,8 @@ def test_a_preview_is_no_page(loaded):
         (png(50, 30, 8, 0, bytes(51 * 30))[:45], "damaged"),
         (deep_tiff(COLOUR, compressed=True).replace(b"x\x9c", b"??", 1), "damaged"),
         (deep_tiff(COLOUR, planes=2), "separate planes"),
-        (b"", "no JPEG, PNG or TIFF"),
-        (b"%!PS-Adobe-3.0 EPSF-3.0\n", "no JPEG, PNG or TIFF"),
+        (b"", "no JPEG, PNG, TIFF"),
+        (b"%!PS-Adobe-3.0 EPSF-3.0\n", "no JPEG, PNG, TIFF"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,6 +1,7 @@
 """Reading an SDF file's names and data fields. The structures are left to the bag maker."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -28,9 +29,11 @@ class _Record(NamedTuple):
 
     @property
     def molecule(self) -> object:
-        """Equal for the conformers of one molecule."""
-        graph = _COORDINATE.sub("", self.structure.split("\n", 3)[-1])
-        return self.title or tuple(self.fields.items()), graph
+        """Equal for records that may be the conformers of one molecule. A flat one is none."""
+        table = self.structure.split("\n", 3)[-1]
+        if not any(map(float, _COORDINATE.findall(table)[2::3])):
+            return self.line
+        return self.title or tuple(self.fields.items()), _COORDINATE.sub("", table)
 
 
 def claim(file: Candidate) -> Parse | None:
@@ -50,21 +53,43 @@ def _records(blocks: Blocks) -> Iterator[_Record]:
         line += record.count("\n") + 1
 
 
+def _differing(records: list[_Record]) -> set[str]:
+    given = {pair for record in records for pair in record.fields.items() if pair[1]}
+    return {name for name, count in Counter(name for name, _ in given).items() if count > 1}
+
+
+def _by_measurement(records: list[_Record], of_conformers: set[str]) -> list[list[_Record]]:
+    """A molecule that was measured twice stays two, as in a table."""
+    measured = sorted(_differing(records) - of_conformers)
+    apart: dict[tuple[str, ...], list[_Record]] = {}
+    key: tuple[str, ...] = ()
+    for record in records:
+        own = tuple(record.fields.get(name, "") for name in measured)
+        key = own if any(own) else key  # later conformers may leave the fields out
+        apart.setdefault(key, []).append(record)
+    return list(apart.values())
+
+
 def read_sdf(blocks: Blocks, request: Request) -> Content:
-    by_molecule: dict[object, list[_Record]] = {}
+    alike: dict[object, list[_Record]] = {}
     for record in _records(blocks):
-        by_molecule.setdefault(record.molecule, []).append(record)
-    molecules = list(by_molecule.values())
+        alike.setdefault(record.molecule, []).append(record)
+    # A field that differs within most molecules, such as an energy, is about the conformers.
+    counts = Counter(name for records in alike.values() for name in _differing(records))
+    varying = [name for name, count in counts.items() if 2 * count > len(alike)]
+    molecules = [own for each in alike.values() for own in _by_measurement(each, set(varying))]
+    molecules.sort(key=lambda own: own[0].line)
     names = list(dict.fromkeys(name for own in molecules for r in own for name in r.fields))
     check_width(len(names), _MOST_FIELDS, "data fields")
-    values = {
-        name: [{r.fields.get(name, "") for r in own} - {""} for own in molecules] for name in names
-    }
+    values = {name: [{r.fields.get(name, "") for r in own} for own in molecules] for name in names}
     if (count := sum(map(len, molecules))) > len(molecules):
         note(f"The {count:,} records are conformers of {counted(len(molecules), 'molecule')}.")
-    if varying := [name for name in names if max(map(len, values[name])) > 1]:
-        note(f"Not used, as they differ between a molecule's records: {name_some(varying)}.")
+    if varying:
+        note(
+            f"Not used, as they differ between a molecule's records: {name_some(sorted(varying))}."
+        )
     titles = [own[0].title or f"molecule {place}" for place, own in enumerate(molecules, 1)]
+    titles = [request.stem] if len(molecules) == 1 and not molecules[0][0].title else titles
     columns = {"title" if "title" not in names else "title of the record": titles}
     columns |= {n: ["".join(own) for own in values[n]] for n in names if n not in varying}
     table = table_of_texts(columns, lambda row: f"Line {molecules[row][0].line}")

@@ -20,7 +20,7 @@ from mildm_core.support.errors import DataError
 _MEASURE = "and open the table of measurements."
 _AS_CSV = "Export the table as CSV."
 _PICTURE = (
-    "It is a picture. Only those named .jpg, .png or .tif can be read, so save it as one of these. "
+    "It is a picture. To learn from it, save it as JPEG, PNG or TIFF, with that suffix. "
     f"Or measure its cells or tiles in a program such as QuPath or CellProfiler, {_MEASURE}"
 )
 _RECORDING = f"It is a sound or video recording. Measure its parts first, {_MEASURE}"

@@ -162,3 +162,13 @@ def ask_about_stand_ins(
         if questions.ask(text, [missing, real], real) is missing:
             names[labels.values.index(name)] = None
     return labels.renamed(names)
+
+
+def note_if_skewed(column: Column, labels: Categories) -> None:
+    values = values_of(labels)
+    low, middle, high = np.nanquantile(values, [0, 0.5, 1]) if labels.distinct() else (0, 0, 0)
+    if low > 0 and high >= 1000 * low and high >= 20 * middle:
+        note(
+            f"{column.name} runs from {low:g} to {high:g}, so its few largest values will decide "
+            "what is learned. Such a number is better given as its logarithm."
+        )

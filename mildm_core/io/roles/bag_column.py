@@ -11,8 +11,8 @@ from mildm_core.io.roles.partitions import (
     is_contiguous,
     same_partition,
 )
-from mildm_core.io.tables import cells, naming
-from mildm_core.io.tables.table import Column, RawItems, Table, outer_columns
+from mildm_core.io.tables import naming
+from mildm_core.io.tables.table import Column, Table, outer_columns
 from mildm_core.io.tables.values import classes_of, faults_of, holds_fractions, is_dates, is_numeric
 from mildm_core.numerics import Ints
 from mildm_core.progress import note
@@ -226,17 +226,3 @@ def guess_id(table: Table, free: list[Column]) -> Column | None:
         if hinted(named, "bag") or distinct(best) > 0.75 * len(table) or len(table) < 8:
             return best
     return max(unnamed, key=distinct, default=None)
-
-
-def name_items(table: Table, free: list[Column], items: RawItems) -> Column:
-    """The column that names raw items. Files, and items without a name, stand for themselves."""
-    if not isinstance(items.raw[0], str):
-        return items.column
-    # Whole numbers that all differ may well be the label.
-    names = [c for c in free if naming.hint(c.name) in naming.ID_HINTS or _holds_words(table, c)]
-    return guess_id(table, names) or items.column
-
-
-def _holds_words(table: Table, column: Column) -> bool:
-    texts = table.categories(column).values if column.is_coded else []
-    return 2 * sum(map(cells.resembles_number, texts)) < len(texts)

@@ -146,7 +146,10 @@ class LabelFinder:
         elif columns and (last := self._last_if_instance_labels(columns)):
             columns = [last, *columns]
         elif len(columns) == 1 and self._is_plausible(columns[0]):
-            note(f"The labels are taken from {columns[0].name}, judging by its values.")
+            if columns[0].doubt == naming.FILING:
+                note("The labels are the names of the subfolders.")
+            else:
+                note(f"The labels are taken from {columns[0].name}, judging by its values.")
         elif columns:
             self._ask(columns, questions, stands=False)
             return None

@@ -26,7 +26,7 @@ EMPTY = "it is empty"
 DATES = "it holds dates"
 NAMES = "it holds names"
 ROW_NUMBERS = "it holds row numbers"
-_SPLIT = "it says how the bags were once split for training and testing"
+SPLIT = "it says how the bags were once split for training and testing"
 _SPLIT_NAME = re.compile(
     r"(train|test|val|valid|validat|dev|eval|hold.?out)(?:ing|ion|uation)?(?:.?set)?"
 )
@@ -39,7 +39,7 @@ def mark_splits(table: Table, traits: list[Trait]) -> None:
             found = table.categories(trait.column)
             names = [_SPLIT_NAME.fullmatch(folded(name)) for name in found.values]
             if all(names) and any(name and name[1] == "train" for name in names):
-                trait.column.doubt = _SPLIT
+                trait.column.doubt = SPLIT
 
 
 def mark_clocks(columns: list[Column]) -> None:

@@ -16,6 +16,7 @@ from mildm_core.io.roles import (
     file_bags,
     groups,
     ids,
+    item_labels,
     labels,
     matching,
     regrouping,
@@ -28,7 +29,7 @@ from mildm_core.io.roles.merged import fill_merged_cells
 from mildm_core.io.roles.number_giveaways import halves, is_cut_of
 from mildm_core.io.roles.partitions import per_owner
 from mildm_core.io.roles.positions import position_columns
-from mildm_core.io.roles.screening import mark_clocks, mark_splits
+from mildm_core.io.roles.screening import SPLIT, mark_clocks, mark_splits
 from mildm_core.io.roles.traits import Trait, find_traits, worth_a_look
 from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import ITEM_NUMBER, Categories, Column, Content, listed
@@ -179,14 +180,27 @@ class Roles:
             return None
         return naming.find(name, self._free(), by_number=False)
 
+    def _label_as_in_training(self) -> Column | None:
+        label = self._as_in_training(self.like.label_column)
+        # Subfolders that gave the training labels may mean something else beside a sheet.
+        is_overruled = label and label.doubt == naming.FILING and self.content.labels_from
+        if self.is_new and (is_overruled or (self.content.items and not label)):
+            free = [c for c in self._free() if c.is_joined or self.content.items]
+            return item_labels.label_like_training(self.table, free, self.like) or label
+        return label
+
     def _find_bags(self) -> None:
         table = self.table
         if self.options.label_column is None:
-            self.label = self._as_in_training(self.like.label_column)
+            self.label = self._label_as_in_training()
         hint = self._as_in_training(self.like.bag_column)
         if self.content.items:
             free = self._free()
-            self.bag = self.bag or hint or bag_column.name_items(table, free, self.content.items)
+            self.bag = (
+                self.bag
+                or hint
+                or item_labels.name_items(table, free, self.content.items, self.is_new)
+            )
             self.bags = ids.name_rows(table, self.bag)
             return
         if self.is_nested:
@@ -268,6 +282,8 @@ class Roles:
         self.labels = Categories(np.full(count, -1), [])
         taken = self.bag, self.label, self.group, self.item_column
         others = [column for column in table.columns if column not in taken]
+        signs = [c for c in others if self.content.items and item_labels.is_relation(table, c)]
+        others = [column for column in others if column not in signs]
         may_be_label = {*named_labels(others), *bag_column.hinted(others, "outcome")}
         may_be_label -= set(self.known)
         self.stand_ins.apply(table, [c for c in others if c not in may_be_label])
@@ -275,8 +291,7 @@ class Roles:
         if self.is_nested:
             self.stand_ins.apply(self.instances, self.instances.columns)
         has_schema = self.is_new and (
-            table.has_header
-            or (len(self.features) <= len(self.request.features or ()) and not self.item_column)
+            table.has_header or len(self.features) <= len(self.request.features or ())
         )
         if not has_schema:
             self.traits = find_traits(table, others, self.bags.codes, count)
@@ -287,6 +302,11 @@ class Roles:
             self._take_if_numbers(self.label)
         if self.label and self.target_kind == "classes" and not self.is_label_open:
             self._take_classes()
+        for column in signs:
+            if column not in self.ignored and self.target_kind == "numbers":
+                item_labels.ask_about_limits(
+                    table, column, self.labels, self.bags.values, self.questions
+                )
 
     def _may_be_numbers(self, label: Column) -> bool:
         if self.task:
@@ -321,6 +341,8 @@ class Roles:
             self.labels = amounts.ask_about_stand_ins(
                 label, self.labels, self.stand_ins, self.questions
             )
+        if not self.is_new:
+            amounts.note_if_skewed(label, self.labels)
 
     def _take_classes(self) -> None:
         options, table = self.options, self.table
@@ -377,9 +399,11 @@ class Roles:
             return named[0] if len(named) == 1 else None
         traits = [trait for trait in self.traits if trait.column in set(free)]
         asked = len(self.questions.open)
-        # Raw items need no measurements, so a lone column of numbers can only be their label.
-        takes_numbers = wants_numbers or self.item_column is not None
-        finder = LabelFinder(self.table, free, traits, self.bags, takes_numbers)
+        finder = LabelFinder(self.table, free, traits, self.bags, wants_numbers)
+        if self.content.items:
+            varied = [trait.column for trait in traits if trait.distinct > 1]
+            # Raw items need no measurements, so a lone column of numbers is their label.
+            finder = item_labels.ItemLabelFinder(self.table, varied, traits, self.bags, True)
         label = finder.choose(Questions(take_as_it_stands=True) if self.is_new else self.questions)
         self.is_label_open = label is None and len(self.questions.open) > asked
         if label is None and not (self.is_new or self.is_label_open):
@@ -473,6 +497,12 @@ class Roles:
             if unused := [column for column in self.table.columns if column not in used]:
                 what = "columns" if self.item_column else "attributes of the bags"
                 note(f"These {what} are not used: {listed(unused)}.")
+            if splits := [column for column in unused if column.doubt == SPLIT]:
+                note(
+                    f"{splits[0].name} marks the data as train or test, but both parts are used "
+                    "alike. To keep that split, open the training part, and make the other the "
+                    "test file."
+                )
         review = FeatureReview(self)
         if self.is_label_open:
             review.leave_out()

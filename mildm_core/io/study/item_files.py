@@ -1,16 +1,19 @@
 """Reading a folder in which each file is a raw item, such as a picture."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from mildm_core.io.formats.registry import read_file
 from mildm_core.io.hashing import quick_hash
 from mildm_core.io.questions import Answer, ChoiceNeeded, Question
-from mildm_core.io.request import Request, suffix_of
+from mildm_core.io.request import Request, suffix_of, worded
 from mildm_core.io.roles.ids import note_left_out
 from mildm_core.io.study import listing, sheets
 from mildm_core.io.study.folder import path_from
+from mildm_core.io.study.item_columns import with_item_column
 from mildm_core.io.study.joining import Side, add_sheet
 from mildm_core.io.study.spellings import Names
 from mildm_core.io.study.subfolders import add_subfolders
@@ -18,7 +21,7 @@ from mildm_core.io.tables import naming
 from mildm_core.io.tables.table import Content, RawItems, table_of_texts
 from mildm_core.makers.base import MakerEntry
 from mildm_core.makers.registry import ROWS, makers
-from mildm_core.progress import note
+from mildm_core.progress import checkpoint, collecting_notes, note
 from mildm_core.support.errors import DataError
 from mildm_core.support.parallel import parallel_map
 from mildm_core.support.wording import counted, folded, name_some
@@ -38,6 +41,33 @@ def read_item_files(request: Request, names: list[str], chosen: list[str]) -> Co
         if own and _are_meant(entry, len(own), sum(map(listing.is_data, chosen)), request):
             return _content(entry, folder, own, names, request)
     return None
+
+
+def read_lone_items(request: Request, names: list[str], chosen: list[str]) -> Content | None:
+    """The content of a folder whose files each hold the text of one item, as .mol files do."""
+    for entry in makers():
+        own = [name for name in chosen if suffix_of(name) in entry.text_suffixes]
+        if own and 2 * len(own) > sum(map(listing.is_data, chosen)):
+            return _content(entry, request.path, own, names, request)
+    return None
+
+
+def _texts(paths: list[Path], request: Request) -> list[str]:
+    """A file that cannot be read gives "", which its maker will name."""
+    texts = []
+    for path in paths:
+        checkpoint()
+        items = None
+        with suppress(DataError), worded(), collecting_notes():
+            own = replace(request, path=path)
+            items = with_item_column(read_file(own), own).items
+        if items and len(items.raw) > 1:
+            raise DataError(
+                f"{path.name} holds {len(items.raw):,} of the bags, but in a folder each file must "
+                "be one. Open it by itself, or join the files into one."
+            )
+        texts.append(str(items.raw[0]) if items else "")
+    return texts
 
 
 def _are_meant(entry: MakerEntry, items: int, data_files: int, request: Request) -> bool:
@@ -91,7 +121,9 @@ def _content(
         left_out=tuple(name for name in options.leave_out if folded(name) in gone),
         unread=tuple(filter(listing.may_be_bag, listing.without(names, companions))),
     )
-    return content.with_items(RawItems(instances, file, [folder.resolve() / n for n in items]))
+    paths = [folder.resolve() / name for name in items]
+    raw = _texts(paths, request) if suffix_of(items[0]) in entry.text_suffixes else paths
+    return content.with_items(RawItems(instances, file, raw))
 
 
 def _hash(path: Path) -> str:

@@ -22,7 +22,7 @@ from mildm_core.learners.auto.thinning import (
     picked,
     without_outsized,
 )
-from mildm_core.learners.auto.witness import LandmarkWitness, WindowWitness, Witness
+from mildm_core.learners.auto.witness import LandmarkWitness, WindowWitness
 from mildm_core.numerics import Floats, Ints, is_sparse, reciprocal
 from mildm_core.progress import note, step
 from mildm_core.support.parallel import one_blas_thread
@@ -128,13 +128,11 @@ class Ensemble(BagLearner):
             self.held_out_margins_[is_tested] = self._margins(held_out[:, is_tested])
         weigh(np.ones(len(y), dtype=bool))
 
-    def _group_scores(self, bags: Bags, uncapped: bool = False) -> Floats:
+    def _group_scores(self, bags: Bags) -> Floats:
         scores = []
         for kind, groups in self.groups_.items():
             scaled = Bags(self.scales_[kind].transform(bags.instances), bags.offsets)
-            for group in groups:
-                is_uncapped = uncapped and isinstance(group, Witness)
-                scores.append((group.uncapped_scores if is_uncapped else group.scores)(scaled))
+            scores += [group.scores(scaled) for group in groups]
         return np.concatenate(scores)
 
     def _margins(self, scores: Floats) -> Floats:
@@ -158,7 +156,7 @@ class Ensemble(BagLearner):
             slopes = self.slopes_[-len(self.kinds_.subjects()) :]
             margins, oddness = self.kinds_.instance_margins(bags, slopes)
             seen, rows = self._seen(bags, oddness)
-            alone = self._margins(self._group_scores(seen.singletons(), uncapped=True))
+            alone = self._margins(self._group_scores(seen.singletons()))
         # One instance is unlike any large bag, so only its lead over the bag's others counts.
         usual = np.add.reduceat(alone, seen.offsets[:-1]) / seen.sizes[:, None]
         reach *= self.shares_[: -len(slopes)].sum()

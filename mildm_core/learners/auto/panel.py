@@ -46,7 +46,10 @@ class Panel(Estimator):
             for part in blocks(len(others), BLOCK):
                 distances[:, others[part]] = self._distances(bags[others[part]].detached())
 
-        self.models_ = [[DistanceRidge(curved) for curved in VIEWS[name].curves] for name in rows]
+        self.models_ = [[DistanceRidge(curved=False)] for _ in rows]
+        for models, name in zip(self.models_, rows, strict=True):
+            if VIEWS[name].may_curve(rows[name], self.references_):
+                models.append(DistanceRidge(curved=True))
         held_out = []
         for models, view_distances in zip(self.models_, distances, strict=True):
             for model in models:

@@ -10,13 +10,15 @@ from mildm_core.bags import Bags
 from mildm_core.distances.kernel import BLOCK, nearest, squared_distances
 from mildm_core.learners.auto.scales import side_by_side
 from mildm_core.mappings.extremes import extremes
-from mildm_core.numerics import Floats, Matrix, blocks, reciprocal
+from mildm_core.numerics import Floats, Matrix, blocks, dense, reciprocal
 
 SHARPNESS = 16
 """A match fades to 1/e at this fraction of the mean squared distance between instances."""
 
 LIKENESS = 3
 """The same for instances that are counted as alike."""
+
+OWN_SHARE = 0.25
 
 
 def _relative_distances(bags: Bags, references: Bags) -> Floats:
@@ -72,19 +74,30 @@ def summary(bags: Bags) -> Matrix:
     return side_by_side([low, high, bags.means(), bags.sizes[:, None]])
 
 
+def _are_mostly_of_others(matches: Matrix, references: Bags) -> bool:
+    """Whether reference bags differ mainly in how they match the instances of other bags.
+
+    A training bag matches its own instances exactly. If that is what puts it far from the others,
+    no new bag is as far out, and a curved model would score new bags on another scale.
+    """
+    squares = (dense(matches) - matches.mean(axis=0)) ** 2
+    own = squares[references.owners, np.arange(references.n_instances)]
+    return bool(own.sum() < OWN_SHARE * squares.sum())
+
+
 class View(NamedTuple):
     rows: Callable[[Bags, Bags], Matrix]  # from bags and the reference bags
     words: str
     mixed_units: bool = False
-    curves: tuple[bool, ...] = (False, True)
+    may_curve: Callable[[Matrix, Bags], bool] = lambda rows, references: True
 
 
 VIEWS = {
     "distances": View(rows=_distances, words="how near the bag comes to each known instance"),
-    # A training bag matches its own instances exactly, which puts it far from every other bag. No
-    # new bag is that far out, so a curved model would score it on another scale.
     "matches": View(
-        rows=_matches, words="which known instances have a close match in the bag", curves=(False,)
+        rows=_matches,
+        words="which known instances have a close match in the bag",
+        may_curve=_are_mostly_of_others,
     ),
     "mind": View(rows=_mind, words="how near the bag's instances lie to each known bag"),
     "totals": View(rows=_totals, words="each feature's total over the bag"),

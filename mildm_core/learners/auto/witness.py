@@ -103,17 +103,14 @@ def _descend(
 
 def _as_models(margins: Floats) -> Floats:
     """Scores of shape (n_models, n_bags, n_targets), from margins of shape (n_bags, n_classes)."""
-    return _by_model(expit(margins) - 0.5)
-
-
-def _by_model(scores: Floats) -> Floats:
+    scores = expit(margins) - 0.5
     if scores.shape[1] > 2:
         return scores[np.newaxis]
     # The one target is the second class, so evidence for the first counts against it.
     return np.stack([scores[:, 1:], -scores[:, :1]])
 
 
-class Witness(Estimator):
+class _Witness(Estimator):
     """Looks for each class's telling instances. Subclasses say what φ is.
 
     Of two classes either may have them, so there are then two models of the one target.
@@ -150,16 +147,9 @@ class Witness(Estimator):
         self.intercepts_ = intercepts[-classes:]
         return held_out(margins)
 
-    def _margins(self, bags: Bags) -> Floats:
-        features = Bags(self._features(bags.instances), bags.offsets)
-        return _pooled(features, self.weights_) + self.intercepts_
-
     def scores(self, bags: Bags) -> Floats:
-        return _as_models(self._margins(bags))
-
-    def uncapped_scores(self, bags: Bags) -> Floats:
-        """Like `scores`, but they go on rising where those would all be tied at their limit."""
-        return _by_model(np.logaddexp(0, self._margins(bags)) / 4)
+        features = Bags(self._features(bags.instances), bags.offsets)
+        return _as_models(_pooled(features, self.weights_) + self.intercepts_)
 
     def subjects(self) -> list[str]:
         """What each model looks at, in words."""
@@ -167,7 +157,7 @@ class Witness(Estimator):
         return [self.words] * model_count
 
 
-class WindowWitness(Witness):
+class WindowWitness(_Witness):
     """φ holds each feature and its square, so w can favour a window of values in a few features."""
 
     words = "whether any instance has its key features in the right range"
@@ -186,7 +176,7 @@ class WindowWitness(Witness):
         return side_by_side([instances, instances * instances - instances * (2 * self.centre_)])
 
 
-class LandmarkWitness(Witness):
+class LandmarkWitness(_Witness):
     """φ is a Gaussian kernel's, approximated through a sample of instances (Nyström's method)."""
 
     words = "whether any instance is of a telling kind"

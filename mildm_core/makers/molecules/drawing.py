@@ -86,7 +86,7 @@ def _draw_structure(axes: Axes, original: Chem.Mol, notes: dict[int, str], ink: 
     drawer = rdMolDraw2D.MolDraw2DSVG(-1, -1)
     options = drawer.drawOptions()
     options.scalingFactor, options.clearBackground = _BOND / 1.5, False
-    options.annotationFontScale = 0.7
+    options.annotationFontScale = 0.85
     options.useBWAtomPalette()  # colour is kept for what is telling
     drawer.DrawMolecule(molecule)
     drawer.FinishDrawing()

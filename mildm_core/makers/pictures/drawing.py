@@ -19,24 +19,24 @@ SURROUNDINGS = 5
 
 _MOST_SHOWN, _MOST_IN_GALLERY = 1400, 300
 _WIDE = 1.8
-_OPACITY = 0.65
+_OPACITY = 0.4
 
 
 def draw_explanation(figure: Figure, picture: Image.Image, places: Ints, heat: Floats) -> None:
     """`places` has each patch's x, y, width and height."""
     if tuple((places[:, :2] + places[:, 2:]).max(axis=0)) != picture.size:
         raise DataError("Its file has changed since it was read.")
-    whole, gallery = _axes(figure, is_wide=picture.width > _WIDE * picture.height)
+    shown = leading(places, heat)
+    whole, gallery = _axes(figure, len(shown), is_wide=picture.width > _WIDE * picture.height)
     _show(whole, picture, (0, 0, *picture.size), _MOST_SHOWN)
     _tint(whole, places, heat)
-    for rank, (axes, patch) in enumerate(zip(gallery, leading(places, heat), strict=False), 1):
+    for rank, (axes, patch) in enumerate(zip(gallery, shown, strict=True), 1):
         x, y, width, height = places[patch].tolist()
         colour = FOR if heat[patch] >= 0 else AGAINST
-        line = "solid" if abs(heat[patch]) >= TELLING_HEAT else "dotted"
         box = _surroundings(picture, x, y, width, height)
         _show(axes, picture, box, _MOST_IN_GALLERY)
         for own in axes, whole:
-            own.add_patch(Rectangle((x, y), width, height, fill=False, ec=colour, ls=line, lw=1.3))
+            own.add_patch(Rectangle((x, y), width, height, fill=False, ec=colour, lw=1.3))
         _number(axes, rank, colour, box[:2], xytext=(3, -3), ha="left", va="top")
         # Towards the middle, so that it stays on the picture.
         is_left, is_up = 2 * x < picture.width, 2 * y < picture.height
@@ -47,9 +47,9 @@ def draw_explanation(figure: Figure, picture: Image.Image, places: Ints, heat: F
 
 
 def leading(places: Ints, heat: Floats) -> list[int]:
-    """The telling patches, or else the strongest, without those in an earlier one's square."""
+    """The telling patches, the strongest first, without those in an earlier one's square."""
     is_telling = np.abs(heat) >= TELLING_HEAT
-    left = np.argsort(-np.abs(heat), kind="stable")[: is_telling.sum() or None]
+    left = np.argsort(-np.abs(heat), kind="stable")[: is_telling.sum()]
     reach, chosen = places[:, 2:].max(axis=0) * (SURROUNDINGS // 2), list[int]()
     while len(left) and len(chosen) < GALLERY:
         chosen.append(int(left[0]))
@@ -57,14 +57,19 @@ def leading(places: Ints, heat: Floats) -> list[int]:
     return chosen
 
 
-def _axes(figure: Figure, is_wide: bool) -> tuple[Axes, list[Axes]]:
-    """The gallery is below a wide picture, and beside any other."""
-    if is_wide:
-        cells = figure.add_gridspec(2, GALLERY, height_ratios=[2.2, 1])
-        whole, small = cells[0, :], [cells[1, place] for place in range(GALLERY)]
+def _axes(figure: Figure, count: int, is_wide: bool) -> tuple[Axes, list[Axes]]:
+    """A gallery of `count` is below a wide picture, and beside any other."""
+    if not count:
+        whole, small = figure.add_gridspec(1, 1)[0], []
+    elif is_wide:
+        cells = figure.add_gridspec(2, count, height_ratios=[2.2, 1])
+        whole, small = cells[0, :], [cells[1, place] for place in range(count)]
     else:
-        cells = figure.add_gridspec(GALLERY // 2, 3, width_ratios=[4, 1, 1])
-        whole, small = cells[:, 0], [cells[place // 2, 1 + place % 2] for place in range(GALLERY)]
+        rows = min(count, GALLERY // 2)
+        columns = -(-count // rows)
+        cells = figure.add_gridspec(rows, 1 + columns, width_ratios=[2] + [1 / columns] * columns)
+        whole = cells[:, 0]
+        small = [cells[place // columns, 1 + place % columns] for place in range(count)]
     first, *rest = (figure.add_subplot(cell) for cell in (whole, *small))
     for axes in first, *rest:
         axes.set_axis_off()

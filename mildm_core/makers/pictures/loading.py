@@ -55,7 +55,7 @@ def load(path: Path) -> Image.Image:
 
 
 def _opened(path: Path) -> ImageFile:
-    return Image.open(path, formats=("JPEG", "PNG", "TIFF"))
+    return Image.open(path, formats=("JPEG", "PNG", "TIFF", "BMP", "WEBP"))
 
 
 @contextmanager
@@ -73,7 +73,9 @@ def _plain_errors() -> Iterator[None]:
     except MemoryError as error:
         raise DataError("There is not enough memory to read it.") from error
     except UnidentifiedImageError as error:
-        raise DataError("It is no JPEG, PNG or TIFF picture of a kind that is known.") from error
+        raise DataError(
+            "It is no JPEG, PNG, TIFF, BMP or WebP picture of a kind that is known."
+        ) from error
     except Exception as error:  # decoders raise many kinds
         raise DataError("Its file is damaged or cut short.") from error
 

@@ -74,6 +74,8 @@ def _data(findings: Sequence[Finding]) -> Iterator[str]:
         groups = (
             f" from {counted(about.groups, trial.group_word or 'group')}" if about.groups else ""
         )
+        if about.groups and trial.group_word == words.bag:
+            groups = f" ({about.groups:,} different ones)"
         features = counted(about.features, "feature")
         yield (
             f"{trial.name} has {bags}{groups}, with {instances} in all, each "

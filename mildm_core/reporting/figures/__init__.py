@@ -37,7 +37,7 @@ from mildm_core.reporting.figures.features import (
 from mildm_core.reporting.figures.folder import save_drawings, save_figures
 from mildm_core.reporting.figures.grid import grid_figure, is_grid, leading_rows
 from mildm_core.reporting.figures.heat_map import heat_map_figure
-from mildm_core.reporting.figures.items import item_figure
+from mildm_core.reporting.figures.items import item_figure, raw_item_figure
 from mildm_core.reporting.figures.saving import FIGURE_SIZES, FIGURE_SUFFIXES, save_figure
 from mildm_core.reporting.figures.themes import DARK, LIGHT, Theme
 
@@ -70,6 +70,7 @@ __all__ = [
     "predicted_figure",
     "predictions_figure",
     "ranks_figure",
+    "raw_item_figure",
     "residuals_figure",
     "roc_figure",
     "save_drawings",

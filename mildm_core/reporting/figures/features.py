@@ -40,7 +40,7 @@ def features_figure(ranking: FeatureRanking, theme: Theme = LIGHT) -> Figure:
     classes = ranking["class"][:count] if "class" in ranking.header else [""] * count
     is_low = np.array([d == "lower" or str(d).startswith("is not ") for d in directions])
     colours = [
-        theme.colours[int(low)] if name in ranking.stands_out else theme.muted
+        theme.colours[int(not low)] if name in ranking.stands_out else theme.muted
         for name, low in zip(names, is_low, strict=True)
     ]
     lengths = np.where(is_low, -1, 1) * ranking["importance"][:count]

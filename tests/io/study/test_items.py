@@ -192,6 +192,7 @@ def test_a_model_takes_the_same_kind_of_items(tmp_path):
     answers = model.predict(new, force=True)
     assert answers["bag"].tolist() == ["CCCO", "CXC", "CCN"]
     assert np.isnan(answers["predicted"]).tolist() == [False, True, False]
+    assert answers["doubt"].tolist() == ["", "It has an X.", ""]
     assert len(model.predict(written(tmp_path, ["Structure,lot", "CCO,4"], "one.csv"))) == 1
     with pytest.raises(DataError, match="holds no molecules, which training had"):
         model.read(written(tmp_path, ["a,b", "1,2", "3,4"], "numbers.csv"))
@@ -201,9 +202,9 @@ def test_a_model_takes_the_same_kind_of_items(tmp_path):
         read(study(tmp_path), instances="bonds")
 
 
-def record(title, x, fields, atom="C"):
+def record(title, z, fields, atom="C"):
     block = f"{title}\n  made up\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n"
-    block += f"{x:10.4f}    0.0000    0.0000 {atom}   0  0\nM  END\n"
+    block += f"    0.0000    0.0000{z:10.4f} {atom}   0  0\nM  END\n"
     return block + "".join(f">  <{n}>  (1)\n{v}\n\n" for n, v in fields.items()) + "$$$$\n"
 
 
@@ -322,3 +323,64 @@ def test_a_first_molecule_whose_label_is_a_word_is_no_row_of_units(tmp_path):
     with pytest.raises(ChoiceNeeded, match="not tested"):
         read(path)
     assert texts_of(read(path, missing="not tested")) == ["CCCCCCCCCCN", *SMILES]
+
+
+@pytest.mark.parametrize("z", [0, 1.5])
+def test_a_molecule_that_an_sdf_measures_twice_stays_two(tmp_path, z):
+    pairs = [*zip(NAMES, POTENCY, strict=True), (NAMES[0], 9.99)]
+    records = [record(name, z, {"pKi": value, "MW": 100.5 + len(name)}) for name, value in pairs]
+    (tmp_path / "a.sdf").write_text("".join(records))
+    data = read(tmp_path / "a.sdf")
+    assert list(zip(data.ids, data.label_values(), strict=True)) == pairs
+
+
+def test_a_database_export_offers_its_potency_and_asks_about_limits():
+    frame = pd.DataFrame({"Smiles": SMILES, "AlogP": np.linspace(0.1, 3, 18).round(2)[::-1] ** 2})
+    frame["Relation"] = ["'>'", *["'='"] * 17]
+    frame = frame.assign(**{"pChEMBL Value": POTENCY, "Target Name": "CA II"})
+    with pytest.raises(ChoiceNeeded) as caught:
+        read(frame)
+    assert caught.value.candidates == ("pChEMBL Value", "AlogP", "")
+    with pytest.raises(ChoiceNeeded, match="1 label as only a limit") as caught:
+        read(frame, label_column="pChEMBL Value")
+    taken, left = (answer.applied_to() for answer in caught.value.questions[0].answers)
+    assert read(frame, taken, label_column="pChEMBL Value").label_values().tolist() == POTENCY
+    assert read(frame, left, label_column="pChEMBL Value").label_values().tolist() == POTENCY[1:]
+
+
+def test_numbers_that_span_powers_of_ten_get_a_note(tmp_path):
+    frame = pd.DataFrame({"smiles": SMILES, "IC50": 10 ** (np.array(POTENCY) - 4)})
+    assert any("logarithm" in text for text in read(frame).notes)
+    assert not any("logarithm" in text for text in read(study(tmp_path)).notes)
+
+
+@pytest.mark.parametrize(
+    "lines", [["CCO 702", "CCCN 2244"], ["CID,SMILES", "702,CCO", "2244,CCCN"]]
+)
+def test_numbers_that_name_new_molecules_are_no_labels(tmp_path, lines):
+    answers = mildm.train(study(tmp_path), "MILMR").predict(written(tmp_path, lines, "new.smi"))
+    assert answers["bag"].tolist() == ["702", "2244"]
+    assert "actual" not in answers.header
+
+
+def test_new_pictures_take_their_labels_from_their_sheet(tmp_path):
+    model = mildm.train(pictures(tmp_path), "MILMR")
+    new = pictures(tmp_path / "new", ("day1", "day2"))
+    truth = {f"shot{n}": "sound" if n < 4 else "defect" for n in range(12)}
+    written(new, ["file,result", *map(",".join, truth.items())])
+    data = model.read(new)
+    assert dict(zip(data.ids, data.labels, strict=True)) == truth
+
+
+def test_a_folder_may_have_a_file_for_each_molecule(tmp_path):
+    for number, text in enumerate(SMILES):
+        (folder := tmp_path / "all" / ("active", "inactive")[number % 2]).mkdir(
+            parents=True, exist_ok=True
+        )
+        written(folder, [text], f"m{number}.smi")
+    data = read(tmp_path / "all")
+    assert texts_of(data) == SMILES[::2] + SMILES[1::2]
+    assert data.labels == ("active",) * 9 + ("inactive",) * 9
+    written(folder, SMILES, "m1.smi")
+    with pytest.raises(DataError, match="holds 18 of the bags"):
+        read(tmp_path / "all")
