@@ -22,18 +22,15 @@ RUNS = {
     ),
 }
 
-# Each side reports on its own result. Reading the files again to rank the features is included.
+# Each report has a new process. Reading the files again to rank the features is included.
 _TIMED = """
 import json, sys, time
 import mildm_core as mildm
 
-paths, choices, folder = json.loads(sys.argv[1])
-result, seconds = mildm.evaluate(paths, **choices), {}
-for suffix in ".pdf", ".html":
-    start = time.process_time()
-    mildm.write_report(result, f"{folder}/report{suffix}")
-    seconds[suffix] = time.process_time() - start
-print(json.dumps(seconds))
+paths, choices, report = json.loads(sys.argv[1])
+result, start = mildm.evaluate(paths, **choices), time.process_time()
+mildm.write_report(result, report)
+print(time.process_time() - start)
 """
 
 
@@ -44,13 +41,14 @@ def pages_before_appendix(path: Path) -> int:
 
 def rows(release: Path) -> Iterator[list[object]]:
     for name, (sets, choices) in RUNS.items():
-        with TemporaryDirectory() as folder:
-            task = json.dumps([[str(BENCHMARKS / f"{s}.arff") for s in sets], choices, folder])
-            then, now = (json.loads(run_in(code, "-c", _TIMED, task)) for code in (release, HERE))
-            pages = pages_before_appendix(Path(folder, "report.pdf"))
-        for suffix, seconds in now.items():
-            times = f"{seconds:.1f} s", f"{then[suffix]:.1f} s", f"{seconds / then[suffix]:.2f}"
-            yield [name, suffix, pages if suffix == ".pdf" else "", *times]
+        paths = [str(BENCHMARKS / f"{own}.arff") for own in sets]
+        for suffix in ".pdf", ".html":
+            with TemporaryDirectory() as folder:
+                report = Path(folder, f"report{suffix}")
+                task = json.dumps([paths, choices, str(report)])
+                then, now = (float(run_in(code, "-c", _TIMED, task)) for code in (release, HERE))
+                pages = pages_before_appendix(report) if suffix == ".pdf" else ""
+            yield [name, suffix, pages, f"{now:.1f} s", f"{then:.1f} s", f"{now / then:.2f}"]
 
 
 if __name__ == "__main__":

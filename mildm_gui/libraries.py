@@ -13,6 +13,7 @@ _MODULES = (
     "mildm_core.model.project",
     "mildm_core.reporting.figures",
     "matplotlib.backends.backend_agg",
+    "mildm_gui.workspace",
 )
 
 

@@ -100,8 +100,9 @@ class Window(QMainWindow):
         workspace = Workspace(self, self.tasks, self.banners)
         for page in workspace.make_pages(self.choose_files, self.choose_folder):
             yield True
-            self.stack.addWidget(page)  # styles all its widgets again
-            yield True
+            if page is not None:
+                self.stack.addWidget(page)  # styles all its widgets again
+                yield True
         self.workspace = workspace
         session = workspace.session
         session.said.connect(self._say)

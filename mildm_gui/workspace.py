@@ -41,8 +41,11 @@ class Workspace:
 
     def make_pages(
         self, choose_files: Callable[[], object], choose_folder: Callable[[], object]
-    ) -> Iterator[QWidget]:
-        """One at a time, in the order of the steps, so that the window can answer in between."""
+    ) -> Iterator[QWidget | None]:
+        """One at a time, in the order of the steps, so that the window can answer in between.
+
+        None is a break within a page.
+        """
         session, opener = self.session, self.opener
         self.data = DataPage(session, opener, choose_files, choose_folder)
         yield self.data
@@ -50,6 +53,7 @@ class Workspace:
         yield self.experiment
         self.results = ResultsPage(session)
         yield self.results
+        yield from self.results.add_views()
         self.predict = PredictPage(session, opener, self.results)
         yield self.predict
 

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import special
@@ -236,6 +237,10 @@ def _test_name(metric: str, single: bool, plain: bool) -> str:
     return "corrected resampled t-test"
 
 
+_comparisons = WeakKeyDictionary[Result, dict[tuple[DatasetTrial, str], Comparison]]()
+"""Every table of a report asks for the same ones."""
+
+
 def compare(
     result: Result, trial: DatasetTrial | None = None, metric: str | None = None
 ) -> Comparison:
@@ -257,8 +262,15 @@ def compare(
     >>> len(compare(result).pairs)
     1
     """
-    trial, baseline = trial or result.trials[0], result.baseline_of(trial or result.trials[0])
-    metric, splits = ranking_metric(result, trial, metric), trial.splits
+    trial = trial or result.trials[0]
+    metric, known = ranking_metric(result, trial, metric), _comparisons.setdefault(result, {})
+    if (trial, metric) not in known:
+        known[trial, metric] = _compared(result, trial, metric)
+    return known[trial, metric]
+
+
+def _compared(result: Result, trial: DatasetTrial, metric: str) -> Comparison:
+    baseline, splits = result.baseline_of(trial), trial.splits
     single, plain = splits.max() == 0, result.settings.plain_t_test
 
     def p_value(first: MethodResult, second: MethodResult) -> float:

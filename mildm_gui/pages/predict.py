@@ -97,16 +97,17 @@ class PredictPage(QFrame):
         self.features = ModelFeatures(session)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views of the model")
-        self.tabs.addTab(self._predictions(), "Predictions")
-        self.tabs.addTab(self.features, "Features")
-        self.tabs.addTab(self.pool, "Pool")
-        self.tabs.addTab(self.notes, "Notes")
         report = button("Model report…", self._report_on_model, "link", _MODEL_REPORT)
         model = card(row(term("Model", "strong"), self.about, report, spacing=14, grow=self.about))
         self.stack = QStackedWidget()
         self.stack.addWidget(empty_state(self.empty_title, self.empty_text, self.train_button))
         self.stack.addWidget(framed(column(model, self.notice, self.tabs, grow=self.tabs)))
         self.setLayout(page_layout(header, self.stack, grow=self.stack))
+        # Last, since a widget is styled again each time that it gets a new ancestor.
+        self.tabs.addTab(self._predictions(), "Predictions")
+        self.tabs.addTab(self.features, "Features")
+        self.tabs.addTab(self.pool, "Pool")
+        self.tabs.addTab(self.notes, "Notes")
         session.model_changed.connect(self._refresh)
 
     def _predictions(self) -> QStackedWidget:

@@ -1,5 +1,6 @@
 """Step 3: what a run found."""
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -88,27 +89,33 @@ class ResultsPage(QFrame):
         session.runs_changed.connect(self._runs_changed)
         session.data_changed.connect(lambda: None if self.focus else self._show_nothing())
         session.restored.connect(self._forget_runs)
+
+    def add_views(self) -> Iterator[None]:
+        """Finish the page a tab at a time, since all at once would pause the window."""
+        session = self.session
+        self.overview = views.Overview(session, self._pick)
+        makers: dict[str, Callable[[], views.ResultView]] = {
+            "Overview": lambda: self.overview,
+            "Plots": lambda: views.Plots(session, self.overview.curves),
+            "Cut-off": lambda: CutOff(session),
+            "Features": lambda: Features(session),
+            "Significance": lambda: views.Significance(session),
+            "Bags": lambda: method_views.BagOutcomes(session),
+            "Pool": lambda: method_views.Pool(session, self._pick),
+            "Tables": lambda: views.MoreTables(session),
+            "Notes": lambda: views.Notes(session),
+        }
+        for name, make in makers.items():
+            self.views[name] = make()
+            self.tabs.addTab(self.views[name], name)
+            yield
+        self.wording.tab(self.tabs, self.views["Bags"])
         self._runs_changed()
 
     def _tabs(self) -> QTabWidget:
-        session = self.session
-        self.overview = views.Overview(session, self._pick)
-        self.views: dict[str, views.ResultView] = {
-            "Overview": self.overview,
-            "Plots": views.Plots(session, self.overview.curves),
-            "Cut-off": CutOff(session),
-            "Features": Features(session),
-            "Significance": views.Significance(session),
-            "Bags": method_views.BagOutcomes(session),
-            "Pool": method_views.Pool(session, self._pick),
-            "Tables": views.MoreTables(session),
-            "Notes": views.Notes(session),
-        }
+        self.views: dict[str, views.ResultView] = {}
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views of the results")
-        for name, view in self.views.items():
-            self.tabs.addTab(view, name)
-        self.wording.tab(self.tabs, self.views["Bags"])
         self.methods = Choice("Method", width=13)
         self.methods.activated.connect(
             lambda at: self._pick(self.focus.rows[at]) if self.focus else None

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from mildm_core.progress import checkpoint
 from mildm_core.reporting.document import Document, Plot
+from mildm_core.reporting.figures.chart import Chart
 
 STYLE: dict[Any, Any] = {"pdf.fonttype": 42}
 """TrueType, since journals refuse Type 3 fonts."""
@@ -22,6 +23,11 @@ def _figure(plot: Plot) -> Figure:
         figure.set_size_inches(plot.size)
     for artist in figure.findobj(lambda artist: artist.get_rasterized()):  # such as a colour bar
         artist.set_rasterized(False)
+    if isinstance(figure, Chart) and (engine := figure.get_layout_engine()):
+        # Laid out once here, or saving would first draw it all just to measure it.
+        figure.fit()
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     return figure
 
 
