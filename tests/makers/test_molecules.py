@@ -302,3 +302,10 @@ def test_other_methods_keep_their_own_models_on_atoms():
     data = read(EXAMPLES / "smiles.csv").subset(slice(40))
     assert set(train(data, "auto").estimator.groups_) == {"marks"}
     assert set(train(data, "MInD").estimator.groups_) == {"spread"}
+
+
+def test_embedding_on_several_threads_prints_nothing(capfd):
+    items = ["CS(=O)C", "CC(=O)[O-].[Na+]", "C1CC"] * 20
+    with using_workers(2):
+        made = list(MoleculeMaker(ReadOptions(instances="conformers")).make(items))
+    assert len(made) == 60 and capfd.readouterr().err == ""

@@ -21,7 +21,10 @@ def run(program, *arguments, folder=None):
 
 def sheets(path):
     with CalamineWorkbook.from_path(path) as book:
-        return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        return {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in book.sheet_names
+        }
 
 
 def shown(result, folder, suffix):

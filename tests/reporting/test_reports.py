@@ -17,7 +17,7 @@ from mildm_core.reporting.tables import ReportTable
 from tests.reporting.reading import sheets, shown
 from tests.reporting.samples import ODD_NAMES, ODD_TITLE, by_fold
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:.*load_merged_cells")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 READABLE = ".html", ".pdf", ".tex", ".xlsx"
 

@@ -1,7 +1,9 @@
 """The bag maker for molecules."""
 
+import logging
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,12 +40,12 @@ class MoleculeMaker(BagMaker):
 
     def make(self, items: Sequence[Item]) -> Iterator[bytes | DataError]:
         # Of RDKit's calls here, only embedding lets other threads run.
-        return map(self._made, items) if self._of_atoms else parallel_map(self._made, items)
+        with rdBase.BlockLogs() if self._of_atoms else _silenced():
+            yield from map(self._made, items) if self._of_atoms else parallel_map(self._made, items)
 
     def _made(self, item: Item) -> bytes | DataError:
         try:
-            with rdBase.BlockLogs():  # which holds for one thread only
-                return self._entry(str(item)).packed()
+            return self._entry(str(item)).packed()
         except DataError as error:
             return error
         except RuntimeError, ValueError:
@@ -107,6 +109,18 @@ class MoleculeMaker(BagMaker):
             shown = sorted(heats, key=lambda number: -abs(heats[number]))[: drawing.MOST_CONFORMERS]
             found = conformers.conformers_of(parent, later, shown)
             drawing.draw_conformers(figure, parent, [(n, found[n], heats[n]) for n in shown])
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Embedding switches RDKit's log on and off, so on several threads it cannot be blocked."""
+    log = logging.getLogger("rdkit")
+    was_disabled, log.disabled = log.disabled, True
+    rdBase.LogToPythonLogger()
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 def _scaffold(entry: Entry) -> str:
