@@ -1,12 +1,13 @@
 """Reading a folder in which each file is a raw item, such as a picture."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from mildm_core.io.formats.registry import read_file
+from mildm_core.io.formats.registry import READ_SUFFIXES, read_file
 from mildm_core.io.hashing import quick_hash
 from mildm_core.io.questions import Answer, ChoiceNeeded, Question
 from mildm_core.io.request import Request, suffix_of, worded
@@ -31,24 +32,22 @@ _MOST_SHEETS = 3
 
 
 def read_item_files(request: Request, names: list[str], chosen: list[str]) -> Content | None:
-    """The content of a folder of items, or of one such file. None for anything else.
+    """The content of a folder with a file for each item, or of one picture. Otherwise None.
 
     `names` are all the files, and `chosen` those that may be bags.
     """
     folder = request.path if request.is_folder else request.path.parent
+    counts = Counter(map(suffix_of, chosen))
+    data_files = sum(counts[suffix] for suffix in READ_SUFFIXES)
     for entry in makers():
-        own = [name for name in chosen if suffix_of(name) in entry.suffixes]
-        if own and _are_meant(entry, len(own), sum(map(listing.is_data, chosen)), request):
+        if count := sum(counts[suffix] for suffix in entry.suffixes):
+            is_meant, suffixes = _are_meant(entry, count, data_files, request), entry.suffixes
+        else:  # such as .mol files, which are data files too
+            suffixes = entry.text_suffixes
+            is_meant = 2 * sum(counts[suffix] for suffix in suffixes) > data_files
+        if is_meant:
+            own = [name for name in chosen if suffix_of(name) in suffixes]
             return _content(entry, folder, own, names, request)
-    return None
-
-
-def read_lone_items(request: Request, names: list[str], chosen: list[str]) -> Content | None:
-    """The content of a folder whose files each hold the text of one item, as .mol files do."""
-    for entry in makers():
-        own = [name for name in chosen if suffix_of(name) in entry.text_suffixes]
-        if own and 2 * len(own) > sum(map(listing.is_data, chosen)):
-            return _content(entry, request.path, own, names, request)
     return None
 
 

@@ -15,7 +15,7 @@ from mildm_core.io.study import listing, sheets
 from mildm_core.io.study.folder import Folder, path_from
 from mildm_core.io.study.index import listed_files
 from mildm_core.io.study.item_columns import with_item_column
-from mildm_core.io.study.item_files import read_item_files, read_lone_items
+from mildm_core.io.study.item_files import read_item_files
 from mildm_core.io.study.joining import Join, Sheet, Side, add_sheet, sides_of
 from mildm_core.io.study.spellings import Names
 from mildm_core.io.tables.table import Content
@@ -49,9 +49,7 @@ def parse(request: Request) -> Content:
 
 def _of_folder(request: Request) -> Content:
     names, chosen = listing.all_and_chosen(request.path, request.options.files)
-    if content := read_item_files(request, names, chosen) or read_lone_items(
-        request, names, chosen
-    ):
+    if content := read_item_files(request, names, chosen):
         return content
     return with_item_column(Folder(request, names, chosen).content(), request)
 
