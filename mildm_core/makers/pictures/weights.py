@@ -110,6 +110,8 @@ def _downloaded(name: str) -> Path | None:
 class _Progress(tqdm):
     """Takes the place of the client's bar."""
 
+    monitor_interval = 0  # or tqdm would leave a thread running
+
     def __init__(self, **settings: Any) -> None:
         settings["file"] = StringIO()
         super().__init__(**settings)
