@@ -1,5 +1,6 @@
 """What a data set holds, and anything odd about it."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from hashlib import sha1
 
@@ -130,9 +131,9 @@ def _fingerprints(bags: Bags) -> list[bytes]:
     return [each for part in parallel_map(digests, parts) for each in part] if parts else []
 
 
-def first_copies(digests: list[bytes]) -> Ints:
+def first_copies(digests: Sequence[Hashable]) -> Ints:
     """For each bag, the position of the first bag that is identical to it."""
-    first: dict[bytes, int] = {}
+    first: dict[Hashable, int] = {}
     return np.array([first.setdefault(digest, i) for i, digest in enumerate(digests)], np.intp)
 
 

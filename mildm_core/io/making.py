@@ -8,6 +8,7 @@ import numpy as np
 
 from mildm_core.bags import Bags
 from mildm_core.data.dataset import Dataset
+from mildm_core.data.description import first_copies
 from mildm_core.data.features import Feature
 from mildm_core.data.items import Items
 from mildm_core.data.source import ReadOptions
@@ -139,8 +140,7 @@ def _grouped(dataset: Dataset, made: Made) -> Dataset:
     """With copies of an item, and any items of one scaffold, kept together in tests."""
     assert dataset.items
     identities, word = dataset.items.identities, dataset.words.bag
-    firsts: dict[str, int] = {}
-    pairs = [(place, firsts.setdefault(own, place)) for place, own in enumerate(identities)]
+    pairs = enumerate(first_copies(identities).tolist())
     if copies := [(place, first) for place, first in pairs if place != first]:
         ids, labels = dataset.ids, dataset.labels
         named = [(ids[place], ids[first]) for place, first in copies]

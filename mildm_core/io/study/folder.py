@@ -44,13 +44,7 @@ class Folder:
     def __init__(self, request: Request, names: list[str], chosen: list[str]) -> None:
         self.request, self.options, self.path = request, request.options, request.path
         self.names, self.chosen = names, self._possible_bags(names, chosen)
-        unwanted = set(map(folded, self.options.leave_out))
-        self.skipped = [
-            name for name in self.chosen if unwanted and listing.spellings(name) & unwanted
-        ]
-        skipped = set(self.skipped)
-        if not (wanted := [name for name in self.chosen if name not in skipped]):
-            raise DataError("Every bag is left out. Keep at least one.")
+        wanted, self.skipped = listing.wanted_and_skipped(self.chosen, self.options.leave_out)
         with step(0, 4, length=3):
             self.found: Found = read_files({name: self.path / name for name in wanted}, request)
         self._rename_columns()
@@ -147,7 +141,6 @@ class Folder:
         companions = {name: self.found.hashes[name] for name in names}
         if join and join.sheet.path:
             companions[path_from(self.path, join.sheet.path)] = quick_hash(join.sheet.path)
-        gone = set().union(*map(listing.spellings, self.skipped))
         return Content(
             table,
             companions=companions,
@@ -155,7 +148,7 @@ class Folder:
             file_column=file,
             labels_from=join.sheet.name if join else None,
             labels_key=join.key.name if join and not join.is_shared else None,
-            left_out=tuple(name for name in self.options.leave_out if folded(name) in gone),
+            left_out=listing.naming_any(self.skipped, self.options.leave_out),
             unread=tuple(n for n in self.names if n not in companions and listing.may_be_bag(n)),
         )
 

@@ -25,7 +25,7 @@ from mildm_core.makers.registry import ROWS, makers
 from mildm_core.progress import checkpoint, collecting_notes, note
 from mildm_core.support.errors import DataError
 from mildm_core.support.parallel import parallel_map
-from mildm_core.support.wording import counted, folded, name_some
+from mildm_core.support.wording import counted, name_some
 
 _MOST_SHEETS = 3
 """More data files than this may be the study, with the pictures as its illustrations."""
@@ -88,10 +88,7 @@ def _content(
     entry: MakerEntry, folder: Path, chosen: list[str], names: list[str], request: Request
 ) -> Content:
     options, instances = request.options, request.instances_of(entry)
-    unwanted = set(map(folded, options.leave_out))
-    skipped = [name for name in chosen if unwanted and listing.spellings(name) & unwanted]
-    if not (items := listing.without(chosen, skipped)):
-        raise DataError("Every bag is left out. Keep at least one.")
+    items, skipped = listing.wanted_and_skipped(chosen, options.leave_out)
     ids = listing.ids_of(items)
     table = table_of_texts({"file": ids}, lambda row: items[row])
     file = table.columns[0]
@@ -112,15 +109,15 @@ def _content(
     others = listing.without(names, [*chosen, *companions, *tables])
     if others and not options.files:
         note(f"Passed over, as no {entry.name}: {name_some(others, 3)}.")
-    gone = set().union(*map(listing.spellings, skipped))
     content = Content(
         table,
         companions=companions,
         labels_from=join.sheet.name if join else None,
-        left_out=tuple(name for name in options.leave_out if folded(name) in gone),
+        left_out=listing.naming_any(skipped, options.leave_out),
         unread=tuple(filter(listing.may_be_bag, listing.without(names, companions))),
     )
-    paths = [folder.resolve() / name for name in items]
+    root = folder.resolve()
+    paths = [root / name for name in items]
     raw = _texts(paths, request) if suffix_of(items[0]) in entry.text_suffixes else paths
     return content.with_items(RawItems(instances, file, raw))
 

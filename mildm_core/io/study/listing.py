@@ -36,7 +36,7 @@ def may_be_bag(name: str) -> bool:
     return is_data(name) or is_item(name)
 
 
-def spellings(name: str) -> set[str]:
+def _spellings(name: str) -> set[str]:
     """What the user may call a file."""
     return {folded(name), folded(stem_of(name.rpartition("/")[2]))}
 
@@ -44,6 +44,21 @@ def spellings(name: str) -> set[str]:
 def without(names: Iterable[str], unwanted: Iterable[str]) -> list[str]:
     gone = set(unwanted)
     return [name for name in names if name not in gone]
+
+
+def wanted_and_skipped(names: list[str], leave_out: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The files to read, and those that the user has left out."""
+    unwanted = set(map(folded, leave_out))
+    skipped = [name for name in names if unwanted and _spellings(name) & unwanted]
+    if not (wanted := without(names, skipped)):
+        raise DataError("Every bag is left out. Keep at least one.")
+    return wanted, skipped
+
+
+def naming_any(skipped: list[str], leave_out: Sequence[str]) -> tuple[str, ...]:
+    """Those of the user's names that the skipped files account for."""
+    gone = set().union(*map(_spellings, skipped))
+    return tuple(name for name in leave_out if folded(name) in gone)
 
 
 def all_and_chosen(folder: Path, given: Sequence[str]) -> tuple[list[str], list[str]]:

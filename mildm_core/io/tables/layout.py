@@ -85,6 +85,13 @@ def find_layout(rows: list[list[str]]) -> Layout:
         is_unnamed = cells.says_no_number(rows[position][0])
         return bool(numeric and not numbers and (words or is_unnamed) and own_words(position))
 
+    def is_data(position: int) -> bool:
+        if not above:
+            return not is_header(position)
+        if any(map(is_plainly_an_item, rows[position])):
+            return True  # a molecule whose label is a word, such as n.d., is no row of units
+        return not is_units(position) and not (numeric and is_header(position))
+
     # Details of an export, such as "Year,2024", may come before a header that fills every column.
     full = next((p for p, row in enumerate(rows) if filled(row) >= width), 0)
     first = full if names_roles(rows[full]) and is_header(full) else 0
@@ -92,11 +99,7 @@ def find_layout(rows: list[list[str]]) -> Layout:
     for position in range(first, min(len(rows), first + _MOST_ROWS_ABOVE)):
         if filled(rows[position]) <= max(1, width / 2) and not above:
             continue
-        # A molecule whose label is a word, such as n.d., is no row of units.
-        if (above and any(map(is_plainly_an_item, rows[position]))) or (
-            not (above and is_units(position))
-            and ((above and not numeric) or not is_header(position))
-        ):
+        if is_data(position):
             start = position
             break
         above.append(position)
